@@ -1,0 +1,34 @@
+/* Facts taken from a tool's whole input or output, before its text is cut for storage. */
+#ifndef TMA1_AGENTS_DERIVE_H
+#define TMA1_AGENTS_DERIVE_H
+
+#include "tma1/base/buf.h"
+
+#define DERIVE_SIGNATURE_MAX 200
+#define DERIVE_TESTS_MAX 20
+#define DERIVE_PATCH_MAX ((size_t)16 * 1024)
+
+/* Reads a command's output in one pass, whatever its exit code. Appends to `signature` the line
+ * that best names what went wrong, without colour codes or timings, and to `tests` a JSON array
+ * of the tests it reports as failed. Each is left alone when there is nothing to say. */
+void derive_failure(struct str output, struct buf *signature, struct buf *tests);
+
+/* The changes that one tool call made. A zeroed one is empty. */
+struct edits {
+    struct buf files;    /* a JSON array of paths, each once; empty while there are none */
+    struct buf patch;    /* unified hunks under `+++ <path>` lines; whole lines, DERIVE_PATCH_MAX */
+    int64_t lines_added; /* these two count everything, also what the cap left out */
+    int64_t lines_removed;
+};
+
+void edits_release(struct edits *edits);
+/* Starts a file, to which the next changes belong. A relative path is joined to `cwd`. */
+void edits_add_file(struct edits *edits, struct str path, struct str cwd);
+/* Adds the replacement of one text by another; lines they share at either end are no change. */
+void edits_add_replacement(struct edits *edits, struct str old_text, struct str new_text);
+/* Adds hunks that are already in unified form. */
+void edits_add_hunks(struct edits *edits, struct str hunks);
+/* Adds every file and hunk of a `*** Begin Patch` text. */
+void edits_add_apply_patch(struct edits *edits, struct str patch, struct str cwd);
+
+#endif

@@ -1,0 +1,26 @@
+/* Time. Instants are milliseconds since 1970 UTC unless their name says otherwise. */
+#ifndef TMA1_BASE_CLOCK_H
+#define TMA1_BASE_CLOCK_H
+
+#include "tma1/base/str.h"
+
+#define MS_PER_SECOND INT64_C(1000)
+#define MS_PER_MINUTE (60 * MS_PER_SECOND)
+#define MS_PER_HOUR (60 * MS_PER_MINUTE)
+#define MS_PER_DAY (24 * MS_PER_HOUR)
+#define NS_PER_MS INT64_C(1000000)
+
+#define CLOCK_TEXT_SIZE 40
+
+int64_t clock_now_ms(void);
+/* A clock that never jumps, for measuring intervals. */
+int64_t clock_steady_ms(void);
+
+/* Days since 1970-01-01 of a Gregorian date. Returns false when there is no such date. */
+bool clock_days_of_date(int year, int month, int day, int64_t *days);
+/* Reads RFC 3339, also with a space for the T, or no zone, which means UTC. */
+bool clock_parse(struct str text, int64_t *ms);
+/* Writes "2026-01-02T03:04:05.678Z". */
+void clock_format(int64_t ms, char out[CLOCK_TEXT_SIZE]);
+
+#endif

@@ -1,0 +1,45 @@
+/* One hook event at rest, as tma1-hook spools it and as the daemon journals it. Uses libc alone.
+ *
+ * A spool file is `<data>/spool/<anything>.hook`, holds one envelope and appears by rename.
+ * A journal segment holds one envelope after another. */
+#ifndef TMA1_BASE_ENVELOPE_H
+#define TMA1_BASE_ENVELOPE_H
+
+#include "tma1/base/buf.h"
+
+#define HOOK_BODY_MAX ((size_t)32 * 1024 * 1024)
+#define ENVELOPE_ID_SIZE 33
+
+#define SPOOL_DIRECTORY "spool"
+#define SPOOL_SUFFIX ".hook"
+/* tma1-hook appends one byte to this file in the spool for each event that it could not keep. */
+#define SPOOL_DROPPED_FILE "dropped"
+
+/* tma1-hook sends the id and time that it would spool, so an event stored twice is one row. */
+#define HOOK_ID_HEADER "x-tma1-event-id"
+#define HOOK_TIME_HEADER "x-tma1-event-time"
+
+struct envelope {
+    struct str id;     /* passes envelope_is_word */
+    struct str source; /* the agent_source; passes envelope_is_word */
+    int64_t time_ms;
+    struct str body; /* the masked payload, at most HOOK_BODY_MAX */
+};
+
+enum envelope_status {
+    ENVELOPE_OK,
+    ENVELOPE_PARTIAL, /* more bytes could complete it */
+    ENVELOPE_BROKEN,
+    ENVELOPE_NEWER, /* written in a later format than this release reads */
+};
+
+/* True for 1 to 64 letters, digits, '_', '-' and '.'. */
+bool envelope_is_word(struct str text);
+/* Writes an id that no other process or call produces. */
+void envelope_mint_id(char out[ENVELOPE_ID_SIZE]);
+
+void envelope_add(struct buf *out, const struct envelope *envelope);
+/* On ENVELOPE_OK, takes one envelope off `*rest`; its fields point into those bytes. */
+enum envelope_status envelope_take(struct str *rest, struct envelope *envelope);
+
+#endif

@@ -1,0 +1,26 @@
+/* Blocking file helpers. What they create is private: directories 0700, files 0600. */
+#ifndef TMA1_BASE_FS_H
+#define TMA1_BASE_FS_H
+
+#include "tma1/base/buf.h"
+#include "tma1/base/error.h"
+
+/* Creates a directory and any missing parents. */
+int fs_make_dirs(const char *path, struct error *err);
+/* Appends a regular file to `out`. The code is ENOENT when missing, EFBIG past `max_bytes`. */
+int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err);
+/* Replaces a file whole or not at all, and syncs it. */
+int fs_replace_file(const char *path, struct str content, struct error *err);
+/* Writes all of `bytes`. Returns -1 with errno set when it cannot. */
+int fs_write_all(int fd, struct str bytes);
+/* Appends up to `len` bytes from `offset` to `out`; fewer only at the end of the file.
+ * Returns -1 with errno set on failure. */
+int fs_read_at(int fd, int64_t offset, size_t len, struct buf *out);
+
+/* What follows the last slash, and what precedes it ("/" for a top-level name). */
+struct str path_base(struct str path);
+struct str path_parent(struct str path);
+/* True when `path` is `directory` or lies beneath it. */
+bool path_within(struct str path, struct str directory);
+
+#endif

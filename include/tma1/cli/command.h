@@ -1,0 +1,41 @@
+/* Subcommands. Each is described once, and its help and flag parsing come from that. */
+#ifndef TMA1_CLI_COMMAND_H
+#define TMA1_CLI_COMMAND_H
+
+#include "tma1/base/error.h"
+
+#include <stdbool.h>
+
+#define COMMAND_MAX_FLAGS 16
+
+struct flag {
+    const char *name;  /* without the dashes */
+    const char *value; /* what help calls its value; NULL for a switch */
+    const char *help;
+};
+
+struct invocation {
+    const struct command *command;
+    const char *values[COMMAND_MAX_FLAGS]; /* read through flag_value */
+    const char *operand;                   /* NULL when none was given */
+};
+
+struct command {
+    const char *name;
+    const char *operand; /* what help calls the one word it takes; NULL when it takes none */
+    const char *summary;
+    const char *details;                      /* may be NULL */
+    struct flag flags[COMMAND_MAX_FLAGS + 1]; /* up to the first without a name */
+    /* On -1 the program prints "<name>: <message>" and exits with 1. */
+    int (*run)(const struct invocation *invocation, struct error *err);
+};
+
+/* The flag's value, "" for a switch that was given, or NULL when it was not given. */
+const char *flag_value(const struct invocation *invocation, const char *name);
+
+extern const struct command serve_command;
+extern const struct command status_command;
+extern const struct command sync_command;
+extern const struct command usage_command;
+
+#endif

@@ -1,0 +1,26 @@
+/* A command's way to the daemon of its data directory. Every call blocks. */
+#ifndef TMA1_CLI_REMOTE_H
+#define TMA1_CLI_REMOTE_H
+
+#include "tma1/base/buf.h"
+#include "tma1/base/error.h"
+
+struct remote;
+
+enum remote_mode {
+    REMOTE_RUNNING_ONLY, /* fails with the code ESRCH when no daemon runs */
+    REMOTE_OR_TEMPORARY, /* else runs one in this process, until remote_close */
+};
+
+/* NULL on failure. */
+struct remote *remote_open(enum remote_mode mode, struct error *err);
+void remote_close(struct remote *remote);
+
+/* Waits until everything now on disk, spooled or queued is readable, or only its numbers.
+ * Shows progress on a terminal, and the daemon's warnings on stderr. */
+int remote_sync(struct remote *remote, bool numbers_only, struct error *err);
+/* `target` is a path and query. Appends the body of any reply to `reply`. A status other than
+ * 200 is an error that carries the daemon's own message. */
+int remote_get(struct remote *remote, const char *target, struct buf *reply, struct error *err);
+
+#endif

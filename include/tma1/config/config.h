@@ -1,0 +1,37 @@
+/* Configuration: a non-empty variable, else `<data>/settings.json`, else the default. */
+#ifndef TMA1_CONFIG_CONFIG_H
+#define TMA1_CONFIG_CONFIG_H
+
+#include "tma1/base/error.h"
+#include "tma1/base/log.h"
+
+enum engine {
+    ENGINE_AUTO,
+    ENGINE_GREPTIME,
+    ENGINE_BUILTIN,
+};
+
+struct config {
+    char *home;     /* absolute, with no final slash */
+    char *data_dir; /* likewise */
+    char *host;
+    int port; /* 0 takes a free one */
+
+    enum engine engine;
+    int store_port; /* 0 takes a free one */
+
+    enum log_level log_level;
+    char *data_ttl;      /* as written: "60d", "forever" */
+    int64_t data_ttl_ms; /* 0 for ever */
+    int query_concurrency;
+    /* How much may wait on disk for the store, in each of the journal and the outbox. */
+    int64_t queue_limit_bytes;
+};
+
+/* Reads the environment, and the settings file when `with_settings`. Creates nothing. */
+int config_load(struct config *config, bool with_settings, struct error *err);
+void config_release(struct config *config);
+/* `<data>/<name>`, owned by the caller. */
+char *config_path(const struct config *config, const char *name);
+
+#endif

@@ -1,0 +1,45 @@
+/* HTTP requests through libcurl, on a libuv loop or blocking. */
+#ifndef TMA1_HTTP_CLIENT_H
+#define TMA1_HTTP_CLIENT_H
+
+#include "tma1/base/buf.h"
+#include "tma1/base/error.h"
+
+#include <uv.h>
+
+struct http_client;
+
+/* Everything in it is copied. */
+struct http_call {
+    const char *method; /* NULL means GET */
+    const char *url;
+    const char *const *headers; /* "Name: value" lines, ending with NULL; may be NULL */
+    struct str body;
+    const char *user; /* with `password`, for Basic authentication; may be NULL */
+    const char *password;
+    uint64_t timeout_ms; /* 0 waits for ever */
+    bool use_proxy;      /* obey the user's proxy variables; off for anything local */
+};
+
+struct http_result {
+    int status; /* 0 when no reply came; `error` then says why */
+    const char *content_type;
+    struct str body;
+    struct error error; /* the code is ECONNREFUSED, ETIMEDOUT, ECANCELED or 0 */
+};
+
+/* `result` is borrowed for the call. */
+typedef void (*http_done)(const struct http_result *result, void *arg);
+
+struct http_client *http_client_new(uv_loop_t *loop);
+/* Cancels what is in flight, calling each `done` with ECANCELED. Freed from the loop. */
+void http_client_close(struct http_client *client);
+/* Loop thread only. `done` runs exactly once, and never before this returns. */
+void http_client_send(struct http_client *client, const struct http_call *call, http_done done,
+                      void *arg);
+
+/* For commands, never for the loop. Returns the status and appends the body to `reply`, or
+ * returns -1 when no reply came. */
+int http_fetch(const struct http_call *call, struct buf *reply, struct error *err);
+
+#endif

@@ -1,0 +1,12 @@
+/* Query strings and application/x-www-form-urlencoded bodies. */
+#ifndef TMA1_HTTP_FORM_H
+#define TMA1_HTTP_FORM_H
+
+#include "tma1/base/buf.h"
+
+/* Replaces `*value` with the first field of that name, decoded. Returns how many there are. */
+size_t form_get(struct str form, const char *name, struct buf *value);
+/* Appends `name=value`, after '&' unless `form` is empty, escaping only what must be. */
+void form_add(struct buf *form, const char *name, struct str value);
+
+#endif

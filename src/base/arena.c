@@ -1,0 +1,71 @@
+#include "tma1/base/arena.h"
+
+#include "tma1/base/buf.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+#define BLOCK_SIZE ((size_t)32 * 1024)
+
+struct arena_block {
+    struct arena_block *next;
+    size_t used;
+    size_t size;
+    alignas(max_align_t) char bytes[];
+};
+
+static struct arena_block *add_block(struct arena_block **link, size_t size)
+{
+    struct arena_block *block = xmalloc(sizeof(*block) + size);
+    block->next = *link;
+    block->used = 0;
+    block->size = size;
+    *link = block;
+    return block;
+}
+
+void *arena_alloc(struct arena *arena, size_t size)
+{
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    struct arena_block *block = arena->blocks;
+    if (!block || block->size - block->used < size) {
+        /* A large piece gets its own block, behind the one being filled. */
+        if (size > BLOCK_SIZE / 8)
+            block = add_block(block ? &block->next : &arena->blocks, size);
+        else
+            block = add_block(&arena->blocks, BLOCK_SIZE);
+    }
+    void *memory = block->bytes + block->used;
+    block->used += size;
+    return memory;
+}
+
+struct str arena_copy(struct arena *arena, struct str s)
+{
+    if (s.len == 0)
+        return STR_EMPTY;
+    char *copy = arena_alloc(arena, s.len + 1);
+    str_copy(copy, s.len + 1, s);
+    return (struct str){copy, s.len};
+}
+
+struct str arena_printf(struct arena *arena, const char *format, ...)
+{
+    struct buf text = BUF_INIT;
+    va_list arguments;
+    va_start(arguments, format);
+    buf_vprintf(&text, format, arguments);
+    va_end(arguments);
+    struct str copy = arena_copy(arena, buf_str(&text));
+    buf_release(&text);
+    return copy;
+}
+
+void arena_release(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+}

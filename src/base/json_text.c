@@ -1,0 +1,156 @@
+/* Turning JSON strings into text, and text into JSON strings. */
+#include "tma1/base/json.h"
+
+#include "tma1/base/text.h"
+
+#include <string.h>
+
+#define UNICODE_ESCAPE_LEN 6
+
+static bool read_unicode_escape(struct str text, uint32_t *unit)
+{
+    static const char digits[] = "0123456789abcdef";
+    if (text.len < UNICODE_ESCAPE_LEN || !str_starts(text, "\\u"))
+        return false;
+    *unit = 0;
+    for (size_t i = 2; i < UNICODE_ESCAPE_LEN; i++) {
+        char c = text.ptr[i];
+        const char *digit = memchr(digits, c >= 'A' && c <= 'F' ? c + ('a' - 'A') : c, 16);
+        if (!digit)
+            return false;
+        *unit = *unit << 4 | (uint32_t)(digit - digits);
+    }
+    return true;
+}
+
+/* `unit` was just taken off `*rest`. Completes a surrogate pair. */
+static uint32_t finish_character(uint32_t unit, struct str *rest)
+{
+    if (unit != 0 && (unit < 0xD800 || unit > 0xDFFF))
+        return unit;
+    uint32_t low;
+    bool is_high = unit >= 0xD800 && unit < 0xDC00;
+    if (!is_high || !read_unicode_escape(*rest, &low) || low < 0xDC00 || low > 0xDFFF)
+        return TEXT_REPLACEMENT;
+    *rest = str_skip(*rest, UNICODE_ESCAPE_LEN);
+    return 0x10000 + ((unit - 0xD800) << 10) + (low - 0xDC00);
+}
+
+static uint32_t simple_escape(char letter)
+{
+    switch (letter) {
+    case 'n':
+        return '\n';
+    case 't':
+        return '\t';
+    case 'r':
+        return '\r';
+    case 'b':
+        return '\b';
+    case 'f':
+        return '\f';
+    case '"':
+    case '\\':
+    case '/':
+        return (uint32_t)letter;
+    default:
+        return 0;
+    }
+}
+
+/* `*rest` starts with a backslash. One that starts no escape stands for itself. */
+static uint32_t take_escape(struct str *rest)
+{
+    uint32_t character = rest->len > 1 ? simple_escape(rest->ptr[1]) : 0;
+    if (character) {
+        *rest = str_skip(*rest, 2);
+        return character;
+    }
+    if (read_unicode_escape(*rest, &character)) {
+        *rest = str_skip(*rest, UNICODE_ESCAPE_LEN);
+        return finish_character(character, rest);
+    }
+    *rest = str_skip(*rest, 1);
+    return '\\';
+}
+
+void span_add_text(struct buf *out, struct span value, size_t max_bytes)
+{
+    struct str rest = span_raw(value);
+    size_t start = out->len;
+    while (rest.len > 0 && out->len - start < max_bytes) {
+        if (rest.ptr[0] == '\\') {
+            text_add_char(out, take_escape(&rest));
+            continue;
+        }
+        /* Look a whole character past the limit, so that the cut below finds a boundary. */
+        size_t room = max_bytes - (out->len - start);
+        struct str run = room < rest.len ? str_head(rest, room + 4) : rest;
+        const char *backslash = memchr(run.ptr, '\\', run.len);
+        if (backslash)
+            run.len = (size_t)(backslash - run.ptr);
+        text_add_repaired(out, run);
+        rest = str_skip(rest, run.len);
+    }
+    buf_set_len(out, start + text_cut(str_skip(buf_str(out), start), max_bytes).len);
+}
+
+static void add_escape(struct buf *out, unsigned char c)
+{
+    static const char plain[] = "\"\\\n\r\t";
+    static const char letters[] = "\"\\nrt";
+    const char *found = memchr(plain, c, sizeof(plain) - 1);
+    if (found)
+        buf_add(out, (char[]){'\\', letters[found - plain]}, 2);
+    else
+        buf_printf(out, "\\u%04x", c);
+}
+
+void json_add_string(struct buf *out, struct str text)
+{
+    buf_add_char(out, '"');
+    size_t start = 0;
+    for (size_t at = 0; at < text.len; at++) {
+        unsigned char c = (unsigned char)text.ptr[at];
+        if (c >= 0x20 && c != '"' && c != '\\')
+            continue;
+        text_add_repaired(out, (struct str){text.ptr + start, at - start});
+        add_escape(out, c);
+        start = at + 1;
+    }
+    text_add_repaired(out, str_skip(text, start));
+    buf_add_char(out, '"');
+}
+
+static void add_compact(struct buf *out, struct span value, size_t max_string, struct buf *scratch)
+{
+    enum span_type type = span_type(value);
+    if (type == SPAN_STRING) {
+        buf_clear(scratch);
+        span_add_text(scratch, value, max_string);
+        json_add_string(out, buf_str(scratch));
+        return;
+    }
+    if (type != SPAN_OBJECT && type != SPAN_ARRAY) {
+        buf_add_str(out, span_source(value));
+        return;
+    }
+    /* An object's names and values come alternately, like the elements of an array. */
+    struct span_cursor cursor = type == SPAN_OBJECT ? span_members(value) : span_elements(value);
+    struct span item;
+    buf_add_char(out, value.ptr[0]);
+    for (size_t i = 0; span_next_element(&cursor, &item); i++) {
+        bool is_name = type == SPAN_OBJECT && i % 2 == 0;
+        if (i > 0)
+            buf_add_char(out, type == SPAN_OBJECT && !is_name ? ':' : ',');
+        add_compact(out, item, is_name ? SIZE_MAX : max_string, scratch);
+    }
+    buf_add_char(out, value.ptr[value.len - 1]);
+}
+
+void span_add_compact(struct buf *out, struct span value, size_t max_string_bytes)
+{
+    struct buf scratch = BUF_INIT;
+    add_compact(out, value, max_string_bytes, &scratch);
+    buf_release(&scratch);
+}
