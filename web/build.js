@@ -1,0 +1,26 @@
+// Bundles the dashboard into ./dist with the packages in ./node_modules, both relative to the
+// working directory. That lets CMake build from a directory of its own.
+import { createRequire } from "node:module";
+import path from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+
+const source = path.dirname(fileURLToPath(import.meta.url));
+const esbuild = createRequire(path.join(process.cwd(), "package.json"))("esbuild");
+
+await esbuild.build({
+  entryPoints: [
+    { in: path.join(source, "src/main.tsx"), out: "app" },
+    { in: path.join(source, "public/index.html"), out: "index" },
+    { in: path.join(source, "public/icon.svg"), out: "icon" },
+  ],
+  loader: { ".html": "copy", ".svg": "copy" },
+  // An aliased package is looked up from the working directory, not from the importing file.
+  alias: { preact: "preact", uplot: "uplot" },
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  format: "iife",
+  target: "es2022",
+  logLevel: "warning",
+});
