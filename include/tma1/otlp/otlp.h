@@ -9,6 +9,14 @@
 
 /* The largest body, as sent and once inflated. */
 #define OTLP_BODY_MAX ((size_t)32 * 1024 * 1024)
+/* How deep messages may nest; a map within an attribute takes three levels. */
+#define OTLP_DEPTH_MAX 100
+/* Fields in one request, at every depth; an attribute takes four. */
+#define OTLP_FIELDS_MAX 2000000
+/* The memory for a decoded request. */
+#define OTLP_MEMORY_MAX ((size_t)256 * 1024 * 1024)
+/* What a store repeats on every row (resource, scope, a bucket's labels), over all rows. */
+#define OTLP_REPEATED_MAX ((uint64_t)512 * 1024 * 1024)
 
 /* The values are stored in the outbox. */
 enum otlp_signal {

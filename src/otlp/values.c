@@ -1,0 +1,268 @@
+/* Attribute values: finding them, reading them as a type, and writing them as text. */
+#include "request.h"
+
+#include "tma1/base/json.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+Otlp__AnyValue__ValueCase otlp_value_kind(const Otlp__AnyValue *value)
+{
+    return value ? value->value_case : OTLP__ANY_VALUE__VALUE__NOT_SET;
+}
+
+bool otlp_point_value(const Otlp__NumberPoint *point, double *value)
+{
+    if (point->value_case == OTLP__NUMBER_POINT__VALUE__NOT_SET)
+        return false;
+    bool is_int = point->value_case == OTLP__NUMBER_POINT__VALUE_AS_INT;
+    *value = is_int ? (double)point->as_int : point->as_double;
+    return true;
+}
+
+const Otlp__AnyValue *otlp_find(struct otlp_attributes attributes, const char *key)
+{
+    struct str wanted = str_of(key);
+    for (size_t i = attributes.count; i-- > 0;) {
+        const Otlp__KeyValue *attribute = otlp_attribute_at(attributes, i);
+        if (attribute->key.len == wanted.len && str_equal(otlp_str(attribute->key), wanted))
+            return attribute->value;
+    }
+    return NULL;
+}
+
+static struct str text_of(const Otlp__AnyValue *value)
+{
+    bool is_string = otlp_value_kind(value) == OTLP__ANY_VALUE__VALUE_STRING_VALUE;
+    return is_string ? otlp_str(value->string_value) : STR_EMPTY;
+}
+
+static bool double_of(const Otlp__AnyValue *value, double *number)
+{
+    switch (otlp_value_kind(value)) {
+    case OTLP__ANY_VALUE__VALUE_INT_VALUE:
+        *number = (double)value->int_value;
+        return true;
+    case OTLP__ANY_VALUE__VALUE_DOUBLE_VALUE:
+        if (!isfinite(value->double_value))
+            return false;
+        *number = value->double_value;
+        return true;
+    default:
+        return str_to_double(text_of(value), number);
+    }
+}
+
+struct str otlp_text(struct otlp_attributes attributes, const char *key)
+{
+    return text_of(otlp_find(attributes, key));
+}
+
+bool otlp_int(struct otlp_attributes attributes, const char *key, int64_t *value)
+{
+    const Otlp__AnyValue *found = otlp_find(attributes, key);
+    if (otlp_value_kind(found) == OTLP__ANY_VALUE__VALUE_INT_VALUE) {
+        *value = found->int_value;
+        return true;
+    }
+    if (str_to_int(text_of(found), value))
+        return true;
+    double real;
+    if (!double_of(found, &real) || fabs(real) > 0x1p53)
+        return false;
+    *value = llround(real);
+    return true;
+}
+
+bool otlp_double(struct otlp_attributes attributes, const char *key, double *value)
+{
+    return double_of(otlp_find(attributes, key), value);
+}
+
+bool otlp_bool(struct otlp_attributes attributes, const char *key, bool *value)
+{
+    const Otlp__AnyValue *found = otlp_find(attributes, key);
+    if (otlp_value_kind(found) == OTLP__ANY_VALUE__VALUE_BOOL_VALUE) {
+        *value = found->bool_value;
+        return true;
+    }
+    bool is_true = str_is_nocase(text_of(found), "true");
+    if (!is_true && !str_is_nocase(text_of(found), "false"))
+        return false;
+    *value = is_true;
+    return true;
+}
+
+void otlp_hash(struct otlp_attributes attributes, struct hash *hash)
+{
+    struct buf json = BUF_INIT;
+    otlp_add_attributes_json(&json, attributes);
+    hash_add(hash, buf_str(&json));
+    buf_release(&json);
+}
+
+void otlp_add_hex(struct buf *out, struct str bytes)
+{
+    static const char digits[] = "0123456789abcdef";
+    char *room = buf_reserve(out, 2 * bytes.len);
+    for (size_t i = 0; i < bytes.len; i++) {
+        room[2 * i] = digits[(unsigned char)bytes.ptr[i] >> 4];
+        room[2 * i + 1] = digits[(unsigned char)bytes.ptr[i] & 0x0F];
+    }
+    buf_set_len(out, out->len + 2 * bytes.len);
+}
+
+/* `number` is finite and above zero. */
+static void add_decimal(struct buf *out, double number)
+{
+    char text[32]; /* d.ddde+xx */
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(text, sizeof(text), "%.*e", digits - 1, number);
+        if (strtod(text, NULL) == number)
+            break;
+    }
+    const char *exponent = strchr(text, 'e');
+    long whole_digits = strtol(exponent + 1, NULL, 10) + 1;
+    text[1] = text[0]; /* over the point */
+    const char *digits = text + 1;
+    long count = exponent - digits;
+    while (digits[count - 1] == '0')
+        count--;
+    for (long i = whole_digits > 0 ? 0 : whole_digits - 1; i < count || i < whole_digits; i++) {
+        if (i == whole_digits)
+            buf_add_char(out, '.');
+        buf_add_char(out, (char)(i >= 0 && i < count ? digits[i] : '0'));
+    }
+}
+
+void otlp_add_double(struct buf *out, double number)
+{
+    if (isnan(number)) {
+        buf_add_cstr(out, "NaN");
+        return;
+    }
+    if (signbit(number))
+        buf_add_char(out, '-');
+    number = fabs(number);
+    if (isinf(number))
+        buf_add_cstr(out, "inf");
+    else if (number < 0x1p53 && number == floor(number))
+        buf_add_int(out, (int64_t)number);
+    else
+        add_decimal(out, number);
+}
+
+void otlp_add_value_text(struct buf *out, const Otlp__AnyValue *value)
+{
+    switch (otlp_value_kind(value)) {
+    case OTLP__ANY_VALUE__VALUE__NOT_SET:
+        break;
+    case OTLP__ANY_VALUE__VALUE_STRING_VALUE:
+        buf_add_str(out, otlp_str(value->string_value));
+        break;
+    case OTLP__ANY_VALUE__VALUE_DOUBLE_VALUE:
+        otlp_add_double(out, value->double_value);
+        break;
+    case OTLP__ANY_VALUE__VALUE_BYTES_VALUE:
+        otlp_add_hex(out, otlp_str(value->bytes_value));
+        break;
+    default:
+        otlp_add_value_json(out, value);
+    }
+}
+
+/* For a value whose text needs no escapes. */
+static void add_quoted(struct buf *out, const Otlp__AnyValue *value)
+{
+    buf_add_char(out, '"');
+    otlp_add_value_text(out, value);
+    buf_add_char(out, '"');
+}
+
+static void add_double_json(struct buf *out, const Otlp__AnyValue *value)
+{
+    if (!isfinite(value->double_value)) {
+        add_quoted(out, value);
+        return;
+    }
+    otlp_add_double(out, value->double_value);
+    if (value->double_value == floor(value->double_value))
+        buf_add_cstr(out, ".0");
+}
+
+static void add_array_json(struct buf *out, const Otlp__ArrayValue *array)
+{
+    buf_add_char(out, '[');
+    for (size_t i = 0; i < array->n_values; i++) {
+        if (i > 0)
+            buf_add_char(out, ',');
+        otlp_add_value_json(out, array->values[i]);
+    }
+    buf_add_char(out, ']');
+}
+
+void otlp_add_value_json(struct buf *out, const Otlp__AnyValue *value)
+{
+    switch (otlp_value_kind(value)) {
+    case OTLP__ANY_VALUE__VALUE_STRING_VALUE:
+        json_add_string(out, otlp_str(value->string_value));
+        break;
+    case OTLP__ANY_VALUE__VALUE_BOOL_VALUE:
+        buf_add_cstr(out, value->bool_value ? "true" : "false");
+        break;
+    case OTLP__ANY_VALUE__VALUE_INT_VALUE:
+        buf_add_int(out, value->int_value);
+        break;
+    case OTLP__ANY_VALUE__VALUE_DOUBLE_VALUE:
+        add_double_json(out, value);
+        break;
+    case OTLP__ANY_VALUE__VALUE_BYTES_VALUE:
+        add_quoted(out, value);
+        break;
+    case OTLP__ANY_VALUE__VALUE_ARRAY_VALUE:
+        add_array_json(out, value->array_value);
+        break;
+    case OTLP__ANY_VALUE__VALUE_KVLIST_VALUE:
+        otlp_add_attributes_json(out, (struct otlp_attributes){value->kvlist_value->values,
+                                                               value->kvlist_value->n_values});
+        break;
+    default:
+        buf_add_cstr(out, "null");
+    }
+}
+
+struct member {
+    struct str key;
+    size_t index;
+};
+
+static int compare_members(const void *left, const void *right)
+{
+    const struct member *a = left;
+    const struct member *b = right;
+    int order = str_compare(a->key, b->key);
+    return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
+}
+
+void otlp_add_attributes_json(struct buf *out, struct otlp_attributes attributes)
+{
+    struct member *members = xcalloc(attributes.count + 1, sizeof(*members));
+    for (size_t i = 0; i < attributes.count; i++)
+        members[i] = (struct member){otlp_str(otlp_attribute_at(attributes, i)->key), i};
+    qsort(members, attributes.count, sizeof(*members), compare_members);
+    buf_add_char(out, '{');
+    for (size_t i = 0; i < attributes.count; i++) {
+        bool is_last = i + 1 == attributes.count;
+        if (!is_last && str_equal(members[i].key, members[i + 1].key))
+            continue;
+        json_add_string(out, members[i].key);
+        buf_add_char(out, ':');
+        otlp_add_value_json(out, otlp_attribute_at(attributes, members[i].index)->value);
+        if (!is_last)
+            buf_add_char(out, ',');
+    }
+    buf_add_char(out, '}');
+    free(members);
+}
