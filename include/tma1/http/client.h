@@ -17,13 +17,14 @@ struct http_call {
     struct str body;
     const char *user; /* with `password`, for Basic authentication; may be NULL */
     const char *password;
-    uint64_t timeout_ms; /* 0 waits for ever */
-    bool use_proxy;      /* obey the user's proxy variables; off for anything local */
+    uint64_t timeout_ms;    /* 0 waits for ever */
+    bool use_proxy;         /* obey the user's proxy variables; off for anything local */
+    size_t max_reply_bytes; /* a longer reply is a failure; 0 means 256 MiB */
 };
 
 struct http_result {
-    int status; /* 0 when no reply came; `error` then says why */
-    const char *content_type;
+    int status;               /* 0 when no reply came; `error` then says why */
+    const char *content_type; /* "" when there is none */
     struct str body;
     struct error error; /* the code is ECONNREFUSED, ETIMEDOUT, ECANCELED or 0 */
 };
@@ -32,7 +33,8 @@ struct http_result {
 typedef void (*http_done)(const struct http_result *result, void *arg);
 
 struct http_client *http_client_new(uv_loop_t *loop);
-/* Cancels what is in flight, calling each `done` with ECANCELED. Freed from the loop. */
+/* Cancels what is in flight, calling each `done` with ECANCELED before it returns. The client is
+ * freed from the loop. */
 void http_client_close(struct http_client *client);
 /* Loop thread only. `done` runs exactly once, and never before this returns. */
 void http_client_send(struct http_client *client, const struct http_call *call, http_done done,

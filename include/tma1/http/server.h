@@ -18,7 +18,7 @@ struct http_request {
     const char *path;  /* as sent, without the query */
     const char *query; /* what follows '?', or "" */
     struct buf body;   /* the handler may change it, or take it and leave BUF_INIT */
-    /* The body passed max_body_bytes and was discarded; the handler chooses the answer. */
+    /* The body passed max_body_bytes and is discarded; the handler chooses the answer. */
     bool body_too_large;
 };
 
@@ -31,9 +31,15 @@ struct http_server_options {
     size_t max_body_bytes;
     http_handler handler;
     void *arg;
+
+    /* For each of these, 0 takes the default. */
+    size_t max_connections;    /* 512; at the limit, idle and stalled ones give way */
+    size_t max_buffered_bytes; /* of all large unanswered bodies; four times max_body_bytes */
+    uint64_t stall_timeout_ms; /* 30 s, for a client that stops mid-request or mid-reply */
 };
 
-/* NULL on failure; the code is EADDRINUSE for a busy port. Run the loop afterwards either way. */
+/* NULL on failure; the code is EADDRINUSE for a busy port. Run the loop afterwards either way.
+ * Makes the process ignore SIGPIPE. */
 struct http_server *http_server_listen(uv_loop_t *loop, const struct http_server_options *options,
                                        struct error *err);
 int http_server_port(const struct http_server *server);
