@@ -11,6 +11,23 @@ enum engine {
     ENGINE_BUILTIN,
 };
 
+/* What only GreptimeDB uses. A text that is not set is NULL. */
+struct greptime_config {
+    char *version; /* a release tag, or "latest" */
+    char *binary;  /* absolute; used as it is, and nothing is downloaded */
+    char *mirror;  /* replaces the address of the releases; no final slash */
+    int grpc_port; /* 0 takes a free one */
+    int mysql_port;
+
+    char *url; /* an existing server, so nothing is supervised; no final slash */
+    char *database;
+    char *user;
+    char *password;
+    char *reader_user;
+    char *reader_password;
+    char *ca_file;
+};
+
 struct config {
     char *home;     /* absolute, with no final slash */
     char *data_dir; /* likewise */
@@ -19,6 +36,11 @@ struct config {
 
     enum engine engine;
     int store_port; /* 0 takes a free one */
+    bool store_auth_off;
+    /* Set by a short-lived command, with a store_port of 0: the store then downloads nothing,
+     * and fails where the daemon's would keep trying. */
+    bool temporary;
+    struct greptime_config greptime;
 
     enum log_level log_level;
     char *data_ttl;      /* as written: "60d", "forever" */
@@ -33,5 +55,8 @@ int config_load(struct config *config, bool with_settings, struct error *err);
 void config_release(struct config *config);
 /* `<data>/<name>`, owned by the caller. */
 char *config_path(const struct config *config, const char *name);
+/* "auto", "greptime" or "builtin". */
+const char *engine_name(enum engine engine);
+bool engine_parse(struct str name, enum engine *engine);
 
 #endif

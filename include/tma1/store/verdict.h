@@ -1,0 +1,40 @@
+/* What a store's reply means for the request that got it. */
+#ifndef TMA1_STORE_VERDICT_H
+#define TMA1_STORE_VERDICT_H
+
+#include "tma1/base/buf.h"
+
+/* A body above this can never pass the store's limit on bytes in flight. */
+#define VERDICT_BODY_LIMIT ((size_t)64 * 1024 * 1024)
+
+enum request_kind {
+    REQUEST_READ,
+    REQUEST_WRITE,
+    REQUEST_OTLP,
+};
+
+enum verdict {
+    VERDICT_DONE,
+    VERDICT_RETRY,
+    VERDICT_RETRY_BRIEFLY, /* may pass, but a request that keeps causing it is at fault */
+    VERDICT_NO_SCHEMA,     /* a write found no table or database: create them and retry */
+    VERDICT_REJECT,
+};
+
+struct exchange {
+    enum request_kind kind;
+    size_t sent_bytes;
+    int status;
+    struct str body;
+};
+
+struct judgement {
+    enum verdict verdict;
+    int code;         /* the store's error code, or 0 */
+    int64_t rejected; /* items refused through OTLP's partial_success */
+};
+
+/* Appends the store's own words for a failure to `message`. */
+struct judgement verdict_judge(const struct exchange *exchange, struct buf *message);
+
+#endif

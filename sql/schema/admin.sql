@@ -1,0 +1,12 @@
+-- name: probe
+SELECT 1;
+
+-- name: version
+SELECT max("version") AS "version" FROM tma1_schema_version;
+
+-- name: record_version
+INSERT INTO tma1_schema_version ("ts", "version", "description")
+VALUES (:ts, :version, :description);
+
+-- name: set_ttl
+ALTER DATABASE public SET 'ttl' = :ttl;

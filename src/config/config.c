@@ -1,0 +1,307 @@
+#include "tma1/config/config.h"
+
+#include "source.h"
+#include "tma1/base/clock.h"
+
+#include <limits.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PINNED_GREPTIMEDB "v1.2.1"
+#define DEFAULT_TTL "60d"
+#define DEFAULT_QUERY_CONCURRENCY 4
+#define MAX_QUERY_CONCURRENCY 32
+#define DEFAULT_QUEUE_LIMIT_MB 1024
+#define MAX_QUEUE_LIMIT_MB 1e9
+#define BYTES_PER_MB (1024.0 * 1024.0)
+#define MAX_TTL_MS (MS_PER_DAY * 365 * 10000)
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
+#define TAG_CHARACTERS NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-"
+
+static const char *const engine_names[] = {
+    [ENGINE_AUTO] = "auto",
+    [ENGINE_GREPTIME] = "greptime",
+    [ENGINE_BUILTIN] = "builtin",
+};
+
+const char *engine_name(enum engine engine)
+{
+    return engine_names[engine];
+}
+
+bool engine_parse(struct str name, enum engine *engine)
+{
+    for (size_t i = 0; i < COUNT_OF(engine_names); i++) {
+        if (str_is_nocase(name, engine_names[i])) {
+            *engine = (enum engine)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The variable exactly as it is, else `fallback`, which may be NULL. */
+static char *text_variable(const char *variable, const char *fallback)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        text = fallback;
+    return text ? xstrdup(text) : NULL;
+}
+
+static void add_path_parts(struct buf *out, struct str path)
+{
+    struct str part;
+    while (str_split(&path, '/', &part)) {
+        if (part.len > 0 && !str_is(part, "."))
+            buf_printf(out, "/%.*s", STR_ARG(part));
+    }
+}
+
+/* Replaces `*path`, unless it is NULL, with an absolute one that has no final slash. */
+static int make_absolute(char **path, const char *home, struct error *err)
+{
+    if (!*path)
+        return 0;
+    struct str rest = str_of(*path);
+    struct buf out = BUF_INIT;
+    if (home && (str_is(rest, "~") || str_starts(rest, "~/"))) {
+        add_path_parts(&out, str_of(home));
+        rest = str_skip(rest, 1);
+    } else if (!str_starts(rest, "/")) {
+        char directory[PATH_MAX];
+        if (!getcwd(directory, sizeof(directory)))
+            return error_errno(err, "cannot find the directory that '%s' is relative to", *path);
+        add_path_parts(&out, str_of(directory));
+    }
+    add_path_parts(&out, rest);
+    if (out.len == 0)
+        buf_add_char(&out, '/');
+    free(*path);
+    *path = buf_detach(&out);
+    return 0;
+}
+
+static int load_directories(struct config *config, struct error *err)
+{
+    config->home = text_variable("HOME", NULL);
+    if (!config->home) {
+        const struct passwd *user = getpwuid(getuid());
+        if (!user || !user->pw_dir || !*user->pw_dir)
+            return error_set(err, "cannot find the home directory: set HOME");
+        config->home = xstrdup(user->pw_dir);
+    }
+    config->data_dir = text_variable("TMA1_DATA_DIR", "~/.tma1");
+    if (make_absolute(&config->home, NULL, err) < 0)
+        return -1;
+    return make_absolute(&config->data_dir, config->home, err);
+}
+
+static int port_variable(const char *variable, int fallback)
+{
+    struct setting setting = setting_of_variable(variable);
+    int64_t port;
+    if (str_to_int(setting.text, &port) && port >= 0 && port <= UINT16_MAX)
+        return (int)port;
+    if (setting.text.len > 0)
+        setting_warn(setting, "a port from 0 to 65535");
+    return fallback;
+}
+
+static int64_t load_queue_limit(void)
+{
+    struct setting setting = setting_of_variable("TMA1_QUEUE_LIMIT_MB");
+    double megabytes;
+    if (str_to_double(setting.text, &megabytes) && megabytes * BYTES_PER_MB >= 1 &&
+        megabytes <= MAX_QUEUE_LIMIT_MB)
+        return (int64_t)(megabytes * BYTES_PER_MB);
+    if (setting.text.len > 0)
+        setting_warn(setting, "a positive number of megabytes");
+    return (int64_t)(DEFAULT_QUEUE_LIMIT_MB * BYTES_PER_MB);
+}
+
+static int load_query_concurrency(struct settings *settings)
+{
+    struct setting setting = settings_get(settings, "TMA1_QUERY_CONCURRENCY", "query_concurrency");
+    int64_t count = 0;
+    if (setting.text.len > 0 && !str_to_int(setting.text, &count))
+        setting_warn(setting, "a whole number");
+    if (count < 1)
+        return DEFAULT_QUERY_CONCURRENCY;
+    return count > MAX_QUERY_CONCURRENCY ? MAX_QUERY_CONCURRENCY : (int)count;
+}
+
+/* A month and a year are as long as GreptimeDB takes them to be: 30.44 and 365.25 days. */
+static bool parse_ttl(struct str text, int64_t *ms)
+{
+    static const struct {
+        char letter;
+        int64_t ms;
+    } units[] = {
+        {'s', MS_PER_SECOND},
+        {'m', MS_PER_MINUTE},
+        {'h', MS_PER_HOUR},
+        {'d', MS_PER_DAY},
+        {'w', 7 * MS_PER_DAY},
+        {'M', 3044 * MS_PER_DAY / 100},
+        {'y', 36525 * MS_PER_DAY / 100},
+    };
+    if (str_is(text, "forever")) {
+        *ms = 0;
+        return true;
+    }
+    int64_t count;
+    if (text.len < 2 || text.ptr[0] == '+' || !str_to_int(str_head(text, text.len - 1), &count))
+        return false;
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        if (units[i].letter == text.ptr[text.len - 1] && count > 0 &&
+            count <= MAX_TTL_MS / units[i].ms) {
+            *ms = count * units[i].ms;
+            return true;
+        }
+    }
+    return false;
+}
+
+static int load_ttl(struct config *config, struct settings *settings, struct error *err)
+{
+    struct setting setting = settings_get(settings, "TMA1_DATA_TTL", "data_ttl");
+    if (parse_ttl(setting.text, &config->data_ttl_ms)) {
+        config->data_ttl = str_dup(setting.text);
+        return 0;
+    }
+    config->data_ttl = xstrdup(DEFAULT_TTL);
+    parse_ttl(STR(DEFAULT_TTL), &config->data_ttl_ms);
+    if (setting.text.len == 0)
+        return 0;
+    return setting_invalid(setting, "a number above 0 and one of s m h d w M y, or forever", err);
+}
+
+static int load_log_level(struct config *config, struct settings *settings, struct error *err)
+{
+    struct setting setting = settings_get(settings, "TMA1_LOG_LEVEL", "log_level");
+    config->log_level = LOG_LEVEL_INFO;
+    if (setting.text.len == 0 || log_level_parse(setting.text, &config->log_level))
+        return 0;
+    return setting_invalid(setting, "debug, info, warn or error", err);
+}
+
+static int load_store(struct config *config, struct error *err)
+{
+    config->store_port = port_variable("TMA1_GREPTIMEDB_HTTP_PORT", 14000);
+    struct setting engine = setting_of_variable("TMA1_ENGINE");
+    if (engine.text.len > 0 && !engine_parse(engine.text, &config->engine))
+        return setting_invalid(engine, "auto, greptime or builtin", err);
+    struct setting auth = setting_of_variable("TMA1_GREPTIMEDB_AUTH");
+    config->store_auth_off = str_is_nocase(auth.text, "off");
+    if (auth.text.len > 0 && !config->store_auth_off && !str_is_nocase(auth.text, "on"))
+        return setting_invalid(auth, "on or off", err);
+    return 0;
+}
+
+/* The value is left out of the error, since it may hold a password. */
+static int url_variable(const char *variable, char **url, struct error *err)
+{
+    struct str text = setting_of_variable(variable).text;
+    if (text.len == 0)
+        return 0;
+    while (str_ends(text, "/"))
+        text.len--;
+    if (!str_starts(text, "http://") && !str_starts(text, "https://"))
+        return error_set(err, "invalid %s: expected an http:// or https:// address", variable);
+    *url = str_dup(text);
+    return 0;
+}
+
+static int word_variable(const char *variable, const char *fallback, const char *characters,
+                         const char *expected, char **word, struct error *err)
+{
+    struct setting setting = setting_of_variable(variable);
+    *word = str_dup(str_or(setting.text, str_of(fallback)));
+    if (strspn(*word, characters) != strlen(*word))
+        return setting_invalid(setting, expected, err);
+    return 0;
+}
+
+static int load_server(struct greptime_config *greptime, struct error *err)
+{
+    greptime->user = text_variable("TMA1_GREPTIMEDB_USER", NULL);
+    greptime->password = text_variable("TMA1_GREPTIMEDB_PASSWORD", NULL);
+    greptime->reader_user = text_variable("TMA1_GREPTIMEDB_READER_USER", NULL);
+    greptime->reader_password = text_variable("TMA1_GREPTIMEDB_READER_PASSWORD", NULL);
+    if (url_variable("TMA1_GREPTIMEDB_URL", &greptime->url, err) < 0)
+        return -1;
+    if (str_contains(str_of(greptime->url), "@"))
+        return error_set(err, "invalid TMA1_GREPTIMEDB_URL: give the login in "
+                              "TMA1_GREPTIMEDB_USER and TMA1_GREPTIMEDB_PASSWORD");
+    return word_variable("TMA1_GREPTIMEDB_DATABASE", "tma1", NAME_CHARACTERS,
+                         "lower-case letters, digits and '_'", &greptime->database, err);
+}
+
+static int load_greptime(struct greptime_config *greptime, const char *home, struct error *err)
+{
+    greptime->grpc_port = port_variable("TMA1_GREPTIMEDB_GRPC_PORT", 14001);
+    greptime->mysql_port = port_variable("TMA1_GREPTIMEDB_MYSQL_PORT", 14002);
+    greptime->binary = text_variable("TMA1_GREPTIMEDB_BIN", NULL);
+    greptime->ca_file = text_variable("TMA1_GREPTIMEDB_CA_FILE", NULL);
+    if (make_absolute(&greptime->binary, home, err) < 0 ||
+        make_absolute(&greptime->ca_file, home, err) < 0 ||
+        url_variable("TMA1_GREPTIMEDB_MIRROR", &greptime->mirror, err) < 0 ||
+        load_server(greptime, err) < 0)
+        return -1;
+    return word_variable("TMA1_GREPTIMEDB_VERSION", PINNED_GREPTIMEDB, TAG_CHARACTERS,
+                         "a release tag such as " PINNED_GREPTIMEDB ", or latest",
+                         &greptime->version, err);
+}
+
+static int load(struct config *config, struct settings *settings, bool with_settings,
+                struct error *err)
+{
+    if (load_directories(config, err) < 0)
+        return -1;
+    if (with_settings) {
+        char *path = config_path(config, "settings.json");
+        settings_load(settings, path);
+        free(path);
+    }
+    config->host = text_variable("TMA1_HOST", "127.0.0.1");
+    config->port = port_variable("TMA1_PORT", 14318);
+    config->query_concurrency = load_query_concurrency(settings);
+    config->queue_limit_bytes = load_queue_limit();
+    if (load_store(config, err) < 0 || load_log_level(config, settings, err) < 0 ||
+        load_ttl(config, settings, err) < 0)
+        return -1;
+    return load_greptime(&config->greptime, config->home, err);
+}
+
+int config_load(struct config *config, bool with_settings, struct error *err)
+{
+    *config = (struct config){0};
+    struct settings settings = {0};
+    int rc = load(config, &settings, with_settings, err);
+    settings_release(&settings);
+    if (rc < 0)
+        config_release(config);
+    return rc;
+}
+
+void config_release(struct config *config)
+{
+    struct greptime_config *greptime = &config->greptime;
+    char *texts[] = {
+        config->home,      config->data_dir,   config->host,          config->data_ttl,
+        greptime->version, greptime->binary,   greptime->mirror,      greptime->url,
+        greptime->user,    greptime->password, greptime->reader_user, greptime->reader_password,
+        greptime->ca_file, greptime->database,
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+    *config = (struct config){0};
+}
+
+char *config_path(const struct config *config, const char *name)
+{
+    return xasprintf("%s/%s", config->data_dir, name);
+}

@@ -1,0 +1,31 @@
+/* Where values come from: the environment, then the settings file. */
+#ifndef TMA1_CONFIG_SOURCE_H
+#define TMA1_CONFIG_SOURCE_H
+
+#include "tma1/base/json.h"
+
+/* A zeroed one has no settings. */
+struct settings {
+    struct buf text;
+    struct span root;
+    struct buf value;
+};
+
+/* A value as text. `text` is empty when it is not set, and lives until the next look-up. */
+struct setting {
+    struct str text;
+    const char *name; /* the variable or key that gave it */
+    bool from_environment;
+};
+
+/* A missing or broken file counts as empty, the broken one with a warning. */
+void settings_load(struct settings *settings, const char *path);
+void settings_release(struct settings *settings);
+struct setting settings_get(struct settings *settings, const char *variable, const char *key);
+struct setting setting_of_variable(const char *variable);
+/* Refuses a variable. For a key of the settings file, warns and returns 0. */
+int setting_invalid(struct setting setting, const char *expected, struct error *err);
+/* Says that a value is passed over for the default. */
+void setting_warn(struct setting setting, const char *expected);
+
+#endif

@@ -1,0 +1,284 @@
+#include "connection.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/http/client.h"
+#include "tma1/http/form.h"
+#include "tma1/store/sql.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/queue.h>
+
+#define READ_TIMEOUT_HEADER "x-greptime-timeout: 30s"
+#define READ_TIMEOUT_MS (31 * MS_PER_SECOND) /* so that the store's own limit ends it first */
+#define WRITE_TIMEOUT_MS (70 * MS_PER_SECOND)
+#define PROBE_TIMEOUT_MS (10 * MS_PER_SECOND)
+#define NOT_READY "the store is not ready"
+
+static const uint64_t brief_retry_delays_ms[] = {100, 400, 1600};
+
+struct request {
+    struct connection *connection;
+    LIST_ENTRY(request) among_all;
+    STAILQ_ENTRY(request) in_queue;
+    uv_timer_t timer; /* defers a refusal, or a retry */
+    enum request_kind kind;
+    enum otlp_signal signal;
+    struct buf body;
+    const struct login *login;
+    uint64_t timeout_ms;
+    bool internal;
+    bool holds_read_slot;
+    size_t retries;
+    store_done done;
+    void *arg;
+};
+
+struct connection {
+    uv_loop_t *loop;
+    const struct endpoint *endpoint;
+    struct connection_hooks hooks;
+    struct http_client *http; /* NULL once cancelled */
+    bool paused;
+    LIST_HEAD(, request) requests;
+    STAILQ_HEAD(, request) waiting_reads;
+    int free_read_slots;
+    uv_timer_t closer;
+    void (*closed)(void *arg);
+    void *closed_arg;
+};
+
+static void dispatch(struct request *request);
+
+static void free_connection(uv_handle_t *closer)
+{
+    struct connection *connection = closer->data;
+    connection->closed(connection->closed_arg);
+    free(connection);
+}
+
+static void close_when_idle(struct connection *connection)
+{
+    uv_handle_t *closer = (uv_handle_t *)&connection->closer;
+    if (connection->closed && LIST_EMPTY(&connection->requests) && !uv_is_closing(closer))
+        uv_close(closer, free_connection);
+}
+
+static void free_request(uv_handle_t *timer)
+{
+    struct request *request = timer->data;
+    LIST_REMOVE(request, among_all);
+    close_when_idle(request->connection);
+    buf_release(&request->body);
+    free(request);
+}
+
+static void admit_reads(struct connection *connection)
+{
+    while (connection->free_read_slots > 0 && !STAILQ_EMPTY(&connection->waiting_reads)) {
+        struct request *request = STAILQ_FIRST(&connection->waiting_reads);
+        STAILQ_REMOVE_HEAD(&connection->waiting_reads, in_queue);
+        connection->free_read_slots--;
+        request->holds_read_slot = true;
+        dispatch(request);
+    }
+}
+
+static void finish(struct request *request, const struct store_reply *reply)
+{
+    request->done(reply, request->arg);
+    if (request->holds_read_slot) {
+        request->connection->free_read_slots++;
+        admit_reads(request->connection);
+    }
+    uv_close((uv_handle_t *)&request->timer, free_request);
+}
+
+static void refuse(uv_timer_t *timer)
+{
+    finish(timer->data, &(struct store_reply){.verdict = STORE_RETRY, .error = NOT_READY});
+}
+
+static void retry(uv_timer_t *timer)
+{
+    dispatch(timer->data);
+}
+
+static enum store_verdict final_verdict(enum verdict verdict)
+{
+    if (verdict == VERDICT_DONE)
+        return STORE_DONE;
+    return verdict == VERDICT_RETRY || verdict == VERDICT_NO_SCHEMA ? STORE_RETRY : STORE_REJECT;
+}
+
+static void on_reply(struct request *request, const struct http_result *result)
+{
+    struct connection *connection = request->connection;
+    struct exchange exchange = {request->kind, request->body.len, result->status, result->body};
+    struct buf message = BUF_INIT;
+    struct judgement judgement = verdict_judge(&exchange, &message);
+    if (judgement.verdict == VERDICT_RETRY_BRIEFLY &&
+        request->retries < COUNT_OF(brief_retry_delays_ms)) {
+        uv_timer_start(&request->timer, retry, brief_retry_delays_ms[request->retries++], 0);
+    } else {
+        if (judgement.verdict == VERDICT_NO_SCHEMA && !request->internal)
+            connection->hooks.schema_missing(connection->hooks.arg);
+        finish(request, &(struct store_reply){
+                            .verdict = final_verdict(judgement.verdict),
+                            .status = result->status,
+                            .code = judgement.code,
+                            .error = buf_cstr(&message),
+                            .body = result->body,
+                            .rejected = judgement.rejected,
+                        });
+    }
+    buf_release(&message);
+}
+
+static void on_result(const struct http_result *result, void *arg)
+{
+    struct request *request = arg;
+    if (result->status != 0) {
+        on_reply(request, result);
+        return;
+    }
+    const struct connection_hooks *hooks = &request->connection->hooks;
+    bool slow_query = request->kind == REQUEST_READ && result->error.code == ETIMEDOUT;
+    if (!request->internal && !slow_query && result->error.code != ECANCELED)
+        hooks->unreachable(result->error.message, hooks->arg);
+    finish(request, &(struct store_reply){.verdict = STORE_RETRY, .error = result->error.message});
+}
+
+static void dispatch(struct request *request)
+{
+    struct connection *connection = request->connection;
+    const struct endpoint *endpoint = connection->endpoint;
+    if (!connection->http || (connection->paused && !request->internal)) {
+        uv_timer_start(&request->timer, refuse, 0, 0);
+        return;
+    }
+    char *database = xasprintf("x-greptime-db-name: %s", endpoint->database);
+    const char *headers[] = {database, NULL, NULL, NULL};
+    char *url;
+    if (request->kind == REQUEST_OTLP) {
+        url = xasprintf("%s/v1/otlp/v1/%s", endpoint->url, otlp_signal_name(request->signal));
+        headers[1] = "Content-Type: application/x-protobuf";
+        if (request->signal == OTLP_TRACES)
+            headers[2] = "x-greptime-pipeline-name: greptime_trace_v1";
+    } else {
+        url = xasprintf("%s/v1/sql", endpoint->url);
+        headers[1] = "Content-Type: application/x-www-form-urlencoded";
+        if (request->kind == REQUEST_READ)
+            headers[2] = READ_TIMEOUT_HEADER;
+    }
+    struct http_call call = {
+        .method = "POST",
+        .url = url,
+        .headers = headers,
+        .body = buf_str(&request->body),
+        .user = request->login ? request->login->user : NULL,
+        .password = request->login ? request->login->password : NULL,
+        .timeout_ms = request->timeout_ms,
+        .use_proxy = endpoint->remote,
+    };
+    http_client_send(connection->http, &call, on_result, request);
+    free(url);
+    free(database);
+}
+
+static struct request *request_new(struct connection *connection, enum request_kind kind,
+                                   struct str payload, store_done done, void *arg)
+{
+    const struct endpoint *endpoint = connection->endpoint;
+    struct request *request = xmalloc(sizeof(*request));
+    *request = (struct request){
+        .connection = connection,
+        .kind = kind,
+        .login = kind == REQUEST_READ ? &endpoint->reader : &endpoint->writer,
+        .timeout_ms = kind == REQUEST_READ ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS,
+        .done = done,
+        .arg = arg,
+    };
+    if (kind == REQUEST_OTLP)
+        buf_add_str(&request->body, payload);
+    else
+        form_add(&request->body, "sql", payload);
+    uv_timer_init(connection->loop, &request->timer);
+    request->timer.data = request;
+    LIST_INSERT_HEAD(&connection->requests, request, among_all);
+    return request;
+}
+
+void connection_send(struct connection *connection, enum request_kind kind, enum otlp_signal signal,
+                     struct str payload, store_done done, void *arg)
+{
+    struct request *request = request_new(connection, kind, payload, done, arg);
+    request->signal = signal;
+    if (kind != REQUEST_READ) {
+        dispatch(request);
+        return;
+    }
+    STAILQ_INSERT_TAIL(&connection->waiting_reads, request, in_queue);
+    admit_reads(connection);
+}
+
+void connection_admin(struct connection *connection, struct str sql, store_done done, void *arg)
+{
+    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    request->internal = true;
+    dispatch(request);
+}
+
+void connection_probe(struct connection *connection, bool with_login, store_done done, void *arg)
+{
+    struct request *request =
+        request_new(connection, REQUEST_WRITE, sql_text("schema/admin#probe"), done, arg);
+    request->internal = true;
+    request->timeout_ms = PROBE_TIMEOUT_MS;
+    if (!with_login)
+        request->login = NULL;
+    dispatch(request);
+}
+
+struct connection *connection_new(uv_loop_t *loop, const struct endpoint *endpoint, int max_reads,
+                                  struct connection_hooks hooks)
+{
+    struct connection *connection = xmalloc(sizeof(*connection));
+    *connection = (struct connection){
+        .loop = loop,
+        .endpoint = endpoint,
+        .hooks = hooks,
+        .http = http_client_new(loop),
+        .paused = true,
+        .free_read_slots = max_reads > 0 ? max_reads : 1,
+    };
+    LIST_INIT(&connection->requests);
+    STAILQ_INIT(&connection->waiting_reads);
+    uv_timer_init(loop, &connection->closer);
+    connection->closer.data = connection;
+    return connection;
+}
+
+void connection_set_paused(struct connection *connection, bool paused)
+{
+    connection->paused = paused;
+}
+
+void connection_cancel(struct connection *connection)
+{
+    struct http_client *http = connection->http;
+    connection->http = NULL;
+    http_client_close(http);
+    for (struct request *request = LIST_FIRST(&connection->requests); request;
+         request = LIST_NEXT(request, among_all)) {
+        if (uv_is_active((uv_handle_t *)&request->timer))
+            uv_timer_start(&request->timer, refuse, 0, 0);
+    }
+}
+
+void connection_close(struct connection *connection, void (*closed)(void *arg), void *arg)
+{
+    connection->closed = closed;
+    connection->closed_arg = arg;
+    close_when_idle(connection);
+}

@@ -1,0 +1,12 @@
+/* The rows in a reply to one statement. */
+#ifndef TMA1_STORE_RESULT_H
+#define TMA1_STORE_RESULT_H
+
+#include "tma1/base/json.h"
+
+/* Finds no rows in a body that is no such reply. */
+struct span_cursor result_rows(struct str body);
+/* Cells that the row lacks are left absent. */
+bool result_next_row(struct span_cursor *rows, struct span cells[], size_t count);
+
+#endif

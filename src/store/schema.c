@@ -1,0 +1,136 @@
+/* sql/schema/ describes the tables as they are now, so a new store needs no migration. An older
+ * one runs the upgrades above its ledger's highest version, and then gets the tables it lacks.
+ * The ledger is written last, and everything before it can be run twice. */
+#include "schema.h"
+
+#include "result.h"
+#include "tma1/base/clock.h"
+#include "tma1/store/sql.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#define CODE_NO_TABLE 4001
+
+/* A version is its place here, from 1. The first six are the Go TMA1's, and mean what they mean
+ * there. */
+static const char *const versions[] = {
+    "conversation, permission, metadata, token and duration columns",
+    "derived tool columns",
+    "anomaly, build, change and project tables",
+    "reasoning tokens",
+    "source record ids",
+    "rubric version",
+    "merging tables; calls, sessions and tool calls",
+};
+#define CURRENT_VERSION ((int64_t)COUNT_OF(versions))
+
+static const char *const table_files[] = {"schema/events", "schema/model", "schema/traces"};
+
+struct run {
+    struct connection *connection;
+    struct schema_options options;
+    int64_t found_version;
+    void (*next)(struct run *run, const struct store_reply *reply);
+};
+
+static void finish(struct run *run, enum store_verdict verdict, const char *problem)
+{
+    run->options.done(verdict, problem, run->options.arg);
+    free(run);
+}
+
+static void fail(struct run *run, const struct store_reply *reply)
+{
+    struct error problem;
+    error_set(&problem, "cannot set up the store's tables: %s", reply->error);
+    finish(run, STORE_RETRY, problem.message);
+}
+
+static void on_reply(const struct store_reply *reply, void *arg)
+{
+    struct run *run = arg;
+    if (reply->verdict == STORE_DONE)
+        run->next(run, reply);
+    else
+        fail(run, reply);
+}
+
+/* Releases `sql`. */
+static void send_then(struct run *run, struct buf *sql,
+                      void (*next)(struct run *run, const struct store_reply *reply))
+{
+    run->next = next;
+    connection_admin(run->connection, buf_str(sql), on_reply, run);
+    buf_release(sql);
+}
+
+static void end_statement(struct buf *sql)
+{
+    buf_add_cstr(sql, ";\n");
+}
+
+static void add_ledger_rows(struct buf *sql, int64_t found_version)
+{
+    int64_t now = clock_now_ms();
+    for (int64_t version = found_version + 1; version <= CURRENT_VERSION; version++) {
+        SQL_RENDER(sql, "schema/admin#record_version", SQL_ARG_INT("ts", now + version),
+                   SQL_ARG_INT("version", version),
+                   SQL_ARG_TEXT("description", str_of(versions[version - 1])));
+        end_statement(sql);
+    }
+}
+
+static void succeed(struct run *run, const struct store_reply *reply)
+{
+    (void)reply;
+    finish(run, STORE_DONE, "");
+}
+
+static void bring_up_to_date(struct run *run)
+{
+    struct buf sql = BUF_INIT;
+    SQL_RENDER(&sql, "schema/admin#set_ttl",
+               SQL_ARG_TEXT("ttl", str_of(run->options.config->data_ttl)));
+    end_statement(&sql);
+    if (run->found_version < CURRENT_VERSION || run->options.repair) {
+        for (size_t i = 0; i < COUNT_OF(table_files); i++) {
+            buf_add_str(&sql, sql_text(table_files[i]));
+            end_statement(&sql);
+        }
+        add_ledger_rows(&sql, run->found_version);
+    }
+    send_then(run, &sql, succeed);
+}
+
+static void on_version(const struct store_reply *reply, void *arg)
+{
+    struct run *run = arg;
+    if (reply->verdict != STORE_DONE && reply->code != CODE_NO_TABLE) {
+        fail(run, reply);
+        return;
+    }
+    struct span_cursor rows = result_rows(reply->body);
+    struct span highest;
+    if (result_next_row(&rows, &highest, 1))
+        span_int(highest, &run->found_version);
+    if (run->found_version < 0)
+        run->found_version = 0;
+    if (run->found_version <= CURRENT_VERSION) {
+        bring_up_to_date(run);
+        return;
+    }
+    struct error problem;
+    error_set(&problem,
+              "the store has schema version %" PRId64 ", newer than this tma1's %" PRId64
+              ": upgrade tma1",
+              run->found_version, CURRENT_VERSION);
+    finish(run, STORE_REJECT, problem.message);
+}
+
+void schema_apply(struct connection *connection, const struct schema_options *options)
+{
+    struct run *run = xmalloc(sizeof(*run));
+    *run = (struct run){.connection = connection, .options = *options};
+    connection_admin(connection, sql_text("schema/admin#version"), on_version, run);
+}
