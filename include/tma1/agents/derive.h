@@ -19,6 +19,7 @@ struct edits {
     struct buf patch;    /* unified hunks under `+++ <path>` lines; whole lines, DERIVE_PATCH_MAX */
     int64_t lines_added; /* these two count everything, also what the cap left out */
     int64_t lines_removed;
+    bool is_cut; /* the patch has reached its cap */
 };
 
 void edits_release(struct edits *edits);
