@@ -67,6 +67,8 @@ void catalog_close(struct catalog *catalog);
 sqlite3 *catalog_db(struct catalog *catalog);
 /* Gives back the memory of its caches. Not within a transaction. */
 void catalog_trim(struct catalog *catalog);
+/* Empties the write-ahead log, unless a query is using it. Not within a transaction. */
+void catalog_checkpoint(struct catalog *catalog);
 
 int catalog_begin(struct catalog *catalog, struct error *err);
 /* Commits when `rc` is 0 and otherwise rolls back. Returns 0 when it committed. */
@@ -108,5 +110,13 @@ bool catalog_take_ttl_change(struct catalog *catalog);
  * the column's type. */
 int catalog_write_row(struct catalog *catalog, struct catalog_table *table, const struct cell row[],
                       struct error *err);
+/* Gives every row the same value in one column. */
+int catalog_fill_column(struct catalog *catalog, struct catalog_table *table, size_t position,
+                        const struct cell *value, struct error *err);
+
+/* The quoted name of the FTS5 table behind a column with INDEX_FULLTEXT, valid until the
+ * transaction ends. */
+struct str catalog_text_index(struct catalog *catalog, const struct catalog_table *table,
+                              size_t position);
 
 #endif

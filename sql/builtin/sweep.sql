@@ -1,0 +1,24 @@
+-- Removing expired rows, and giving their space back.
+
+-- name: tables
+SELECT table_name, effective_ttl_ms FROM (
+  SELECT t.table_name, CASE t.ttl_ms WHEN 0 THEN d.ttl_ms ELSE t.ttl_ms END AS effective_ttl_ms
+  FROM _tma1_tables t, _tma1_database d)
+WHERE table_name > :after ORDER BY table_name LIMIT 1;
+
+-- name: expire
+DELETE FROM :table WHERE _rowid_ IN (
+  SELECT _rowid_ FROM :table WHERE :time < :cutoff ORDER BY :time LIMIT :rows);
+
+-- name: count-up-to
+SELECT count(*) FROM (SELECT 1 FROM :table LIMIT :rows);
+
+-- name: merge-text
+-- A negative number starts a merge of all segments, a positive one carries it on.
+INSERT INTO :index (:index, rank) VALUES ('merge', :pages);
+
+-- name: free-pages
+PRAGMA freelist_count;
+
+-- name: vacuum
+PRAGMA incremental_vacuum(:pages);
