@@ -169,6 +169,7 @@ static void cancel_calls(struct http_client *client)
     struct http_result result = {.content_type = "", .body = STR_EMPTY};
     error_set_code(&result.error, ECANCELED, "the request was cancelled");
     while (!TAILQ_EMPTY(&client->calls))
+        /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see TAILQ_REMOVE move the head */
         finish(client, TAILQ_FIRST(&client->calls), &result);
 }
 

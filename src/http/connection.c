@@ -20,14 +20,14 @@ static const unsigned may_enter[] = {
 
 static void on_stall(uv_timer_t *timer);
 
-static void enter(struct connection *connection, enum connection_state state)
+static void enter(struct http_connection *connection, enum http_connection_state state)
 {
     assert(state == CONNECTION_CLOSED || (may_enter[connection->state] & BIT(state)));
     connection->state = state;
     uv_timer_stop(&connection->timer);
 }
 
-static void watch_for_stall(struct connection *connection)
+static void watch_for_stall(struct http_connection *connection)
 {
     connection->last_progress = sender_progress(&connection->sender);
     uv_timer_start(&connection->timer, on_stall, connection->server->options.stall_timeout_ms, 0);
@@ -35,31 +35,31 @@ static void watch_for_stall(struct connection *connection)
 
 static void on_stall(uv_timer_t *timer)
 {
-    struct connection *connection = timer->data;
+    struct http_connection *connection = timer->data;
     if (connection->state == CONNECTION_RECEIVING)
-        connection_refuse(connection, 408, "the rest of the request did not arrive in time");
+        http_connection_refuse(connection, 408, "the rest of the request did not arrive in time");
     else if (sender_progress(&connection->sender) != connection->last_progress)
         watch_for_stall(connection);
     else
-        connection_close(connection);
+        http_connection_close(connection);
 }
 
-static void begin_request(struct connection *connection)
+static void begin_request(struct http_connection *connection)
 {
     enter(connection, CONNECTION_RECEIVING);
     connection->exchange = exchange_new(connection->server, connection);
 }
 
-static void await_rest(struct connection *connection)
+static void await_rest(struct http_connection *connection)
 {
     watch_for_stall(connection);
     if (connection->exchange->awaits_continue) {
         connection->exchange->awaits_continue = false;
-        connection_send(connection, &STR("HTTP/1.1 100 Continue\r\n\r\n"), 1);
+        http_connection_send(connection, &STR("HTTP/1.1 100 Continue\r\n\r\n"), 1);
     }
 }
 
-static void parse_request(struct connection *connection, struct str *input)
+static void parse_request(struct http_connection *connection, struct str *input)
 {
     const struct http_server_options *options = &connection->server->options;
     struct exchange *exchange = connection->exchange;
@@ -67,7 +67,7 @@ static void parse_request(struct connection *connection, struct str *input)
     if (progress == EXCHANGE_PARTIAL) {
         await_rest(connection);
     } else if (progress == EXCHANGE_REFUSED) {
-        connection_refuse(connection, exchange->refusal_status, exchange->refusal);
+        http_connection_refuse(connection, exchange->refusal_status, exchange->refusal);
     } else {
         connection->input_follows = progress == EXCHANGE_TOO_LARGE || input->len > 0;
         enter(connection, CONNECTION_HANDLING);
@@ -75,7 +75,7 @@ static void parse_request(struct connection *connection, struct str *input)
     }
 }
 
-static void take_input(struct connection *connection, struct str input)
+static void take_input(struct http_connection *connection, struct str input)
 {
     while (input.len > 0) {
         switch (connection->state) {
@@ -101,19 +101,19 @@ static void take_input(struct connection *connection, struct str input)
 }
 
 /* A client that has only closed its sending side is still answered. */
-static void end_input(struct connection *connection)
+static void end_input(struct http_connection *connection)
 {
     connection->input_ended = true;
     if (connection->state == CONNECTION_RECEIVING)
-        connection_refuse(connection, 400, "it ends before it is complete");
+        http_connection_refuse(connection, 400, "it ends before it is complete");
     else if (connection->state != CONNECTION_HANDLING && connection->state != CONNECTION_REPLYING)
-        connection_close(connection);
+        http_connection_close(connection);
 }
 
 static void on_alloc(uv_handle_t *handle, size_t suggested_size, uv_buf_t *room)
 {
     (void)suggested_size;
-    struct connection *connection = handle->data;
+    struct http_connection *connection = handle->data;
     struct http_server *server = connection->server;
     *room = (uv_buf_t){0};
     if (connection->state == CONNECTION_RECEIVING)
@@ -124,7 +124,7 @@ static void on_alloc(uv_handle_t *handle, size_t suggested_size, uv_buf_t *room)
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *room)
 {
-    struct connection *connection = stream->data;
+    struct http_connection *connection = stream->data;
     if (count > 0) {
         TAILQ_REMOVE(&connection->server->connections, connection, link);
         TAILQ_INSERT_TAIL(&connection->server->connections, connection, link);
@@ -132,20 +132,20 @@ static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *room)
     } else if (count == UV_EOF) {
         end_input(connection);
     } else if (count < 0) {
-        connection_close(connection);
+        http_connection_close(connection);
     }
 }
 
-static void start_reading(struct connection *connection)
+static void start_reading(struct http_connection *connection)
 {
     int status = uv_read_start((uv_stream_t *)&connection->tcp, on_alloc, on_read);
     if (status < 0 && status != UV_EALREADY)
-        connection_close(connection);
+        http_connection_close(connection);
 }
 
 static void on_resume(uv_timer_t *timer)
 {
-    struct connection *connection = timer->data;
+    struct http_connection *connection = timer->data;
     struct buf input = connection->unread;
     connection->unread = BUF_INIT;
     enter(connection, CONNECTION_IDLE);
@@ -155,22 +155,22 @@ static void on_resume(uv_timer_t *timer)
 }
 
 /* Closing a socket with unread input resets it, which can cost the client its reply. */
-static void linger(struct connection *connection)
+static void linger(struct http_connection *connection)
 {
     enter(connection, CONNECTION_LINGERING);
     buf_release(&connection->unread);
     watch_for_stall(connection);
     if (uv_shutdown(&connection->shutdown, (uv_stream_t *)&connection->tcp, NULL) < 0)
-        connection_close(connection);
+        http_connection_close(connection);
     else
         start_reading(connection);
 }
 
-static void finish_reply(struct connection *connection)
+static void finish_reply(struct http_connection *connection)
 {
     bool is_last = !connection->keep_alive || connection->server->closing;
     if (connection->input_ended || (is_last && !connection->input_follows))
-        connection_close(connection);
+        http_connection_close(connection);
     else if (is_last)
         linger(connection);
     else if (connection->unread.len > 0) /* from the loop, so no handler runs inside a reply */
@@ -181,48 +181,49 @@ static void finish_reply(struct connection *connection)
 
 static void on_drained(struct sender *sender, int status)
 {
-    struct connection *connection = CONTAINER_OF(sender, struct connection, sender);
+    struct http_connection *connection = CONTAINER_OF(sender, struct http_connection, sender);
     if (status < 0)
-        connection_close(connection);
+        http_connection_close(connection);
     else if (connection->state == CONNECTION_REPLYING)
         finish_reply(connection);
     else if (connection->state != CONNECTION_RECEIVING)
         uv_timer_stop(&connection->timer);
 }
 
-void connection_send(struct connection *connection, const struct str parts[], size_t count)
+void http_connection_send(struct http_connection *connection, const struct str parts[],
+                          size_t count)
 {
     if (connection->state == CONNECTION_CLOSED)
         return;
     if (sender_send(&connection->sender, parts, count) < 0)
-        connection_close(connection);
+        http_connection_close(connection);
     else if (!sender_is_empty(&connection->sender) &&
              !uv_is_active((uv_handle_t *)&connection->timer))
         watch_for_stall(connection);
 }
 
-void connection_reply(struct connection *connection, struct str head, struct str body,
-                      bool keep_alive)
+void http_connection_reply(struct http_connection *connection, struct str head, struct str body,
+                           bool keep_alive)
 {
     enter(connection, CONNECTION_REPLYING);
     connection->exchange = NULL;
     connection->keep_alive = keep_alive;
-    connection_send(connection, (const struct str[]){head, body}, 2);
+    http_connection_send(connection, (const struct str[]){head, body}, 2);
     if (connection->state == CONNECTION_REPLYING && sender_is_empty(&connection->sender))
         finish_reply(connection);
 }
 
-void connection_start_stream(struct connection *connection, struct str head)
+void http_connection_start_stream(struct http_connection *connection, struct str head)
 {
     enter(connection, CONNECTION_STREAMING);
     connection->exchange = NULL;
     buf_release(&connection->unread);
     if (!connection->input_ended)
         start_reading(connection);
-    connection_send(connection, &head, 1);
+    http_connection_send(connection, &head, 1);
 }
 
-void connection_refuse(struct connection *connection, int status, const char *cause)
+void http_connection_refuse(struct http_connection *connection, int status, const char *cause)
 {
     if (connection->state == CONNECTION_IDLE)
         begin_request(connection);
@@ -234,9 +235,9 @@ void connection_refuse(struct connection *connection, int status, const char *ca
     http_reply_error(request, status, "%s%s", status == 400 ? "malformed request: " : "", cause);
 }
 
-struct connection *connection_accept(struct http_server *server)
+struct http_connection *http_connection_accept(struct http_server *server)
 {
-    struct connection *connection = xcalloc(1, sizeof(*connection));
+    struct http_connection *connection = xcalloc(1, sizeof(*connection));
     connection->server = server;
     uv_tcp_init(server->tcp.loop, &connection->tcp);
     uv_timer_init(server->tcp.loop, &connection->timer);
@@ -249,7 +250,7 @@ struct connection *connection_accept(struct http_server *server)
     server->handles++;
 
     if (uv_accept((uv_stream_t *)&server->tcp, (uv_stream_t *)&connection->tcp) < 0) {
-        connection_close(connection);
+        http_connection_close(connection);
         return NULL;
     }
     uv_tcp_nodelay(&connection->tcp, 1);
@@ -257,7 +258,7 @@ struct connection *connection_accept(struct http_server *server)
     return connection->state == CONNECTION_CLOSED ? NULL : connection;
 }
 
-bool connection_awaits_input(const struct connection *connection)
+bool http_connection_awaits_input(const struct http_connection *connection)
 {
     return connection->state == CONNECTION_IDLE || connection->state == CONNECTION_RECEIVING ||
            connection->state == CONNECTION_LINGERING;
@@ -265,7 +266,7 @@ bool connection_awaits_input(const struct connection *connection)
 
 static void on_timer_closed(uv_handle_t *handle)
 {
-    struct connection *connection = handle->data;
+    struct http_connection *connection = handle->data;
     if (connection->closed)
         connection->closed(connection->closed_arg);
     sender_release(&connection->sender);
@@ -276,11 +277,11 @@ static void on_timer_closed(uv_handle_t *handle)
 
 static void on_socket_closed(uv_handle_t *handle)
 {
-    struct connection *connection = handle->data;
+    struct http_connection *connection = handle->data;
     uv_close((uv_handle_t *)&connection->timer, on_timer_closed);
 }
 
-void connection_close(struct connection *connection)
+void http_connection_close(struct http_connection *connection)
 {
     if (connection->state == CONNECTION_CLOSED)
         return;

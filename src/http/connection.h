@@ -5,7 +5,7 @@
 #include "listener.h"
 #include "sender.h"
 
-enum connection_state {
+enum http_connection_state {
     CONNECTION_IDLE,
     CONNECTION_RECEIVING,
     CONNECTION_HANDLING,
@@ -15,10 +15,10 @@ enum connection_state {
     CONNECTION_CLOSED,
 };
 
-struct connection {
+struct http_connection {
     struct http_server *server;
-    TAILQ_ENTRY(connection) link;
-    enum connection_state state;
+    TAILQ_ENTRY(http_connection) link;
+    enum http_connection_state state;
     uv_tcp_t tcp;
     uv_timer_t timer;
     uv_shutdown_t shutdown;
@@ -37,19 +37,20 @@ struct connection {
 };
 
 /* NULL when the client has already gone. */
-struct connection *connection_accept(struct http_server *server);
+struct http_connection *http_connection_accept(struct http_server *server);
 /* May be repeated. A request that its handler still holds stays valid. */
-void connection_close(struct connection *connection);
+void http_connection_close(struct http_connection *connection);
 /* True when the next move is the client's, so that closing interrupts no work of ours. */
-bool connection_awaits_input(const struct connection *connection);
+bool http_connection_awaits_input(const struct http_connection *connection);
 /* Answers with an error in the handler's place, and ends the connection. */
-void connection_refuse(struct connection *connection, int status, const char *cause);
+void http_connection_refuse(struct http_connection *connection, int status, const char *cause);
 
 /* Either answers the request being handled, whose exchange the caller then frees. */
-void connection_reply(struct connection *connection, struct str head, struct str body,
-                      bool keep_alive);
-void connection_start_stream(struct connection *connection, struct str head);
+void http_connection_reply(struct http_connection *connection, struct str head, struct str body,
+                           bool keep_alive);
+void http_connection_start_stream(struct http_connection *connection, struct str head);
 /* Sends one message; a failure closes the connection. */
-void connection_send(struct connection *connection, const struct str parts[], size_t count);
+void http_connection_send(struct http_connection *connection, const struct str parts[],
+                          size_t count);
 
 #endif

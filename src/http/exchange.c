@@ -137,7 +137,7 @@ static const llhttp_settings_t callbacks = {
     .on_message_complete = on_request_end,
 };
 
-struct exchange *exchange_new(struct http_server *server, struct connection *connection)
+struct exchange *exchange_new(struct http_server *server, struct http_connection *connection)
 {
     struct exchange *exchange = xmalloc(sizeof(*exchange));
     *exchange = (struct exchange){

@@ -9,7 +9,7 @@
 struct exchange {
     struct http_request request;
     struct http_server *server;
-    struct connection *connection; /* NULL once the client has gone */
+    struct http_connection *connection; /* NULL once the client has gone */
 
     llhttp_t parser;
     struct buf head;   /* the target, then each header's name and value, all ending in NUL */
@@ -33,7 +33,7 @@ enum exchange_progress {
     EXCHANGE_REFUSED,   /* `refusal_status` and `refusal` say why */
 };
 
-struct exchange *exchange_new(struct http_server *server, struct connection *connection);
+struct exchange *exchange_new(struct http_server *server, struct http_connection *connection);
 void exchange_free(struct exchange *exchange);
 struct exchange *exchange_of(struct http_request *request);
 

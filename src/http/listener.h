@@ -11,7 +11,7 @@ struct http_server {
     uv_tcp_t tcp;
     uv_timer_t grace;
 
-    TAILQ_HEAD(, connection) connections; /* the open ones, the longest silent first */
+    TAILQ_HEAD(, http_connection) connections; /* the open ones, the longest silent first */
     size_t connection_count;
     size_t buffered_bytes;
 

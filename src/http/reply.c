@@ -92,7 +92,7 @@ void http_reply(struct http_request *request, int status, const char *content_ty
         buf_add_cstr(&head, "\r\n");
         if (!has_body || is_head(request))
             body = STR_EMPTY;
-        connection_reply(exchange->connection, buf_str(&head), body, exchange->keep_alive);
+        http_connection_reply(exchange->connection, buf_str(&head), body, exchange->keep_alive);
         buf_release(&head);
     }
     exchange_free(exchange);
@@ -115,19 +115,19 @@ void http_reply_error(struct http_request *request, int status, const char *form
     buf_release(&text);
 }
 
-struct connection *reply_open_stream(struct http_request *request, const char *content_type)
+struct http_connection *reply_open_stream(struct http_request *request, const char *content_type)
 {
     struct exchange *exchange = exchange_of(request);
-    struct connection *connection = exchange->connection;
+    struct http_connection *connection = exchange->connection;
     if (connection) {
         exchange->keep_alive = false;
         struct buf head = start_head(exchange, 200, content_type);
         buf_add_cstr(&head, "\r\n");
         if (is_head(request) || exchange->server->closing) {
-            connection_reply(connection, buf_str(&head), STR_EMPTY, false);
+            http_connection_reply(connection, buf_str(&head), STR_EMPTY, false);
             connection = NULL;
         } else {
-            connection_start_stream(connection, buf_str(&head));
+            http_connection_start_stream(connection, buf_str(&head));
         }
         buf_release(&head);
     }

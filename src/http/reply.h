@@ -6,6 +6,6 @@
 
 /* Answers with a body that lasts until the connection closes. Returns that connection, or NULL
  * when there is nothing more to send: the client has gone, asked HEAD, or the server is closing. */
-struct connection *reply_open_stream(struct http_request *request, const char *content_type);
+struct http_connection *reply_open_stream(struct http_request *request, const char *content_type);
 
 #endif

@@ -45,11 +45,11 @@ void listener_exchange_freed(struct http_server *server)
 /* Idle and stalled clients give way to a new one, so they can never lock it out. */
 static bool make_room(struct http_server *server)
 {
-    struct connection *connection = TAILQ_FIRST(&server->connections);
+    struct http_connection *connection = TAILQ_FIRST(&server->connections);
     while (connection && server->connection_count >= server->options.max_connections) {
-        struct connection *next = TAILQ_NEXT(connection, link);
-        if (connection_awaits_input(connection))
-            connection_close(connection);
+        struct http_connection *next = TAILQ_NEXT(connection, link);
+        if (http_connection_awaits_input(connection))
+            http_connection_close(connection);
         connection = next;
     }
     return server->connection_count < server->options.max_connections;
@@ -61,9 +61,9 @@ static void on_connection(uv_stream_t *stream, int status)
     if (status < 0)
         return;
     bool has_room = make_room(server);
-    struct connection *connection = connection_accept(server);
+    struct http_connection *connection = http_connection_accept(server);
     if (connection && !has_room)
-        connection_refuse(connection, 503, "too many connections at once");
+        http_connection_refuse(connection, 503, "too many connections at once");
 }
 
 static bool parse_address(const char *host, int port, struct sockaddr_storage *address)
@@ -152,7 +152,7 @@ static void on_grace_over(uv_timer_t *timer)
 {
     struct http_server *server = timer->data;
     while (!TAILQ_EMPTY(&server->connections))
-        connection_close(TAILQ_FIRST(&server->connections));
+        http_connection_close(TAILQ_FIRST(&server->connections));
 }
 
 void http_server_close(struct http_server *server, uint64_t grace_ms, void (*closed)(void *arg),
@@ -166,11 +166,11 @@ void http_server_close(struct http_server *server, uint64_t grace_ms, void (*clo
     uv_close((uv_handle_t *)&server->tcp, on_own_handle_closed);
     uv_timer_start(&server->grace, on_grace_over, grace_ms, 0);
 
-    struct connection *connection = TAILQ_FIRST(&server->connections);
+    struct http_connection *connection = TAILQ_FIRST(&server->connections);
     while (connection) {
-        struct connection *next = TAILQ_NEXT(connection, link);
+        struct http_connection *next = TAILQ_NEXT(connection, link);
         if (connection->state == CONNECTION_IDLE || connection->state == CONNECTION_STREAMING)
-            connection_close(connection);
+            http_connection_close(connection);
         connection = next;
     }
 }

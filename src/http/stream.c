@@ -15,7 +15,7 @@
 
 struct reader {
     struct stream_hub *hub;
-    struct connection *connection;
+    struct http_connection *connection;
     struct buf topic;
 };
 
@@ -38,9 +38,9 @@ static void on_heartbeat(uv_timer_t *timer)
 {
     struct stream_hub *hub = timer->data;
     for (size_t i = 0; i < COUNT_OF(hub->readers); i++) {
-        struct connection *connection = hub->readers[i].connection;
+        struct http_connection *connection = hub->readers[i].connection;
         if (connection && sender_is_empty(&connection->sender))
-            connection_send(connection, &STR(": heartbeat\n\n"), 1);
+            http_connection_send(connection, &STR(": heartbeat\n\n"), 1);
     }
 }
 
@@ -82,14 +82,14 @@ void stream_hub_close(struct stream_hub *hub)
     for (size_t i = 0; i < COUNT_OF(hub->readers); i++) {
         struct reader *reader = &hub->readers[i];
         if (reader->connection) {
-            connection_close(reader->connection);
+            http_connection_close(reader->connection);
             remove_reader(reader);
         }
     }
     uv_close((uv_handle_t *)&hub->heartbeat, on_closed);
 }
 
-static void add_reader(struct stream_hub *hub, struct connection *connection, struct buf topic)
+static void add_reader(struct stream_hub *hub, struct http_connection *connection, struct buf topic)
 {
     struct reader *reader = hub->readers;
     while (reader->connection)
@@ -118,7 +118,7 @@ void stream_hub_join(struct stream_hub *hub, struct http_request *request, struc
     buf_add_str(&own_topic, topic);
     http_add_header(request, "Cache-Control", "no-cache");
     http_add_header(request, "X-Accel-Buffering", "no");
-    struct connection *connection = reply_open_stream(request, "text/event-stream");
+    struct http_connection *connection = reply_open_stream(request, "text/event-stream");
     if (connection)
         add_reader(hub, connection, own_topic);
     else
@@ -138,6 +138,6 @@ void stream_hub_send(struct stream_hub *hub, struct str topic, struct str line)
         if (!reader->connection || is_behind(reader))
             continue;
         if (reader->topic.len == 0 || str_equal(buf_str(&reader->topic), topic))
-            connection_send(reader->connection, event, COUNT_OF(event));
+            http_connection_send(reader->connection, event, COUNT_OF(event));
     }
 }
