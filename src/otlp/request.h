@@ -39,11 +39,6 @@ static inline bool otlp_field_is_binary(const ProtobufCFieldDescriptor *field)
     return strcmp(field->name, "bytes_value") == 0;
 }
 
-static inline ProtobufCBinaryData otlp_bytes(struct str text)
-{
-    return (ProtobufCBinaryData){.len = text.len, .data = (uint8_t *)text.ptr};
-}
-
 /* The steps of decoding, in order. They fail with the codes of otlp_request_decode. */
 
 /* Sets `*plain` to the body itself, or to its inflated bytes in `storage`. */

@@ -21,18 +21,12 @@ static struct otlp_item item_within(enum otlp_signal signal, const Otlp__Resourc
     };
 }
 
-/* A time too late to be signed counts as not given, so that any two can be subtracted. */
-static int64_t time_of(uint64_t ns)
-{
-    return ns <= INT64_MAX ? (int64_t)ns : 0;
-}
-
 static void visit_span(struct visitor visitor, struct otlp_item item, const Otlp__Span *span)
 {
     item.attributes = OTLP_ATTRIBUTES(span);
     item.name = otlp_str(span->name);
-    item.start_ns = time_of(span->start_time_unix_nano);
-    item.time_ns = time_of(span->end_time_unix_nano);
+    item.start_ns = otlp_time(span->start_time_unix_nano);
+    item.time_ns = otlp_time(span->end_time_unix_nano);
     item.trace_id = otlp_str(span->trace_id);
     item.span_id = otlp_str(span->span_id);
     if (span->status) {
@@ -47,9 +41,7 @@ static void visit_record(struct visitor visitor, struct otlp_item item,
 {
     item.attributes = OTLP_ATTRIBUTES(record);
     item.name = otlp_str(record->event_name);
-    item.time_ns = time_of(record->time_unix_nano);
-    if (item.time_ns == 0)
-        item.time_ns = time_of(record->observed_time_unix_nano);
+    item.time_ns = otlp_record_time(record);
     if (otlp_value_kind(record->body) == OTLP__ANY_VALUE__VALUE_STRING_VALUE)
         item.body = otlp_str(record->body->string_value);
     visitor.visit(&item, visitor.arg);
@@ -67,8 +59,8 @@ static void visit_metric(struct visitor visitor, struct otlp_item item, const Ot
         if (!otlp_point_value(point, &item.value))
             continue;
         item.attributes = OTLP_ATTRIBUTES(point);
-        item.start_ns = time_of(point->start_time_unix_nano);
-        item.time_ns = time_of(point->time_unix_nano);
+        item.start_ns = otlp_time(point->start_time_unix_nano);
+        item.time_ns = otlp_time(point->time_unix_nano);
         visitor.visit(&item, visitor.arg);
     }
 }

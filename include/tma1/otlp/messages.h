@@ -21,6 +21,23 @@ static inline struct str otlp_str(ProtobufCBinaryData bytes)
     return bytes.len > 0 ? (struct str){(const char *)bytes.data, bytes.len} : STR_EMPTY;
 }
 
+static inline ProtobufCBinaryData otlp_bytes(struct str text)
+{
+    return (ProtobufCBinaryData){.len = text.len, .data = (uint8_t *)text.ptr};
+}
+
+/* A time too late to be signed counts as not given, so that any two can be subtracted. */
+static inline int64_t otlp_time(uint64_t ns)
+{
+    return ns <= INT64_MAX ? (int64_t)ns : 0;
+}
+
+static inline int64_t otlp_record_time(const Otlp__LogRecord *record)
+{
+    int64_t own = otlp_time(record->time_unix_nano);
+    return own != 0 ? own : otlp_time(record->observed_time_unix_nano);
+}
+
 /* The attributes of a message that has them; none when it is NULL. */
 #define OTLP_ATTRIBUTES(message) \
     ((message) ? (struct otlp_attributes){(message)->attributes, (message)->n_attributes} \
