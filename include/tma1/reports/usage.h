@@ -1,0 +1,29 @@
+/* The usage report: calls, tokens and cost, grouped as asked. docs/usage.md has its JSON. */
+#ifndef TMA1_REPORTS_USAGE_H
+#define TMA1_REPORTS_USAGE_H
+
+#include "tma1/reports/usage_query.h"
+#include "tma1/store/store.h"
+
+enum usage_measure {
+    USAGE_CALLS,
+    USAGE_INPUT,
+    USAGE_OUTPUT,
+    USAGE_REASONING,
+    USAGE_CACHE_READ,
+    USAGE_CACHE_WRITE,
+    USAGE_COST,
+    USAGE_UNPRICED_CALLS,
+    USAGE_MEASURE_COUNT,
+};
+
+extern const char *const usage_measure_names[USAGE_MEASURE_COUNT];
+
+/* Both are borrowed. `err` is NULL on success; its code is EAGAIN when the store is not ready. */
+typedef void (*usage_done)(struct str json, const struct error *err, void *arg);
+
+/* Takes `*query` and leaves it empty. `done` runs exactly once, and never before this returns.
+ * Loop thread only. */
+void usage_report(struct store *store, struct usage_query *query, usage_done done, void *arg);
+
+#endif

@@ -1,0 +1,70 @@
+-- The usage report. Numbers come from the quarter-hour rollup alone.
+
+-- name: sums
+SELECT sum("calls") AS calls_sum, sum("input_tokens") AS input_sum,
+  sum("output_tokens") AS output_sum, sum("reasoning_tokens") AS reasoning_sum,
+  sum("cache_read_tokens") AS cache_read_sum, sum("cache_write_tokens") AS cache_write_sum,
+  sum("cost_nanos") AS cost_sum, sum("unpriced_calls") AS unpriced_sum, :keys
+FROM tma1_usage_15m
+WHERE true :conditions
+GROUP BY :groups;
+
+-- name: unpriced_models
+SELECT "model", count(*) AS row_count
+FROM tma1_usage_15m
+WHERE "unpriced_calls" > 0 :conditions
+GROUP BY "model"
+ORDER BY "model";
+
+-- name: roots
+SELECT DISTINCT "project_root" FROM tma1_usage_15m;
+
+-- name: titles
+SELECT "session_id", "title"
+FROM tma1_sessions
+WHERE "title" <> '' :conditions
+ORDER BY "ts", "agent_source";
+
+-- name: from
+AND "ts" >= :ms;
+
+-- name: before
+AND "ts" < :ms;
+
+-- name: among
+AND :column IN (:values);
+
+-- name: slot
+-- An instant that stands for all rows of one local hour or day, so that the store returns few.
+-- Outside the stretches it is the row's own time. Either way the caller finds its local date.
+CASE WHEN "ts" >= :end THEN CAST("ts" AS BIGINT) :stretches ELSE CAST("ts" AS BIGINT) END AS slot;
+
+-- name: slot_stretch
+-- A stretch with one UTC offset, whose first whole hour or day begins at :edge. Latest first.
+WHEN "ts" >= :edge THEN :edge + (CAST("ts" AS BIGINT) - :edge) / :width * :width
+WHEN "ts" >= :start THEN :start;
+
+-- name: slot_name
+slot;
+
+-- name: agent
+-- From here on, the column of each key.
+"agent_source";
+
+-- name: model
+"model";
+
+-- name: project
+"project_root";
+
+-- name: branch
+"branch";
+
+-- name: session
+"session_id";
+
+-- name: host
+"host";
+
+-- name: user
+"user";

@@ -1,0 +1,41 @@
+#include "tma1/api/usage.h"
+
+#include "tma1/http/form.h"
+#include "tma1/reports/usage.h"
+
+#include <errno.h>
+
+static int read_query(struct str form, struct usage_query *query, struct error *err)
+{
+    struct buf values[USAGE_OPTION_COUNT] = {0};
+    struct str options[USAGE_OPTION_COUNT];
+    int rc = 0;
+    for (size_t i = 0; i < USAGE_OPTION_COUNT; i++) {
+        if (form_get(form, usage_option_names[i], &values[i]) > 1)
+            rc = error_set(err, "'%s' is given more than once", usage_option_names[i]);
+        options[i] = buf_str(&values[i]);
+    }
+    if (rc == 0)
+        rc = usage_query_parse(query, options, err);
+    for (size_t i = 0; i < USAGE_OPTION_COUNT; i++)
+        buf_release(&values[i]);
+    return rc;
+}
+
+static void reported(struct str json, const struct error *err, void *request)
+{
+    if (err)
+        http_reply_error(request, err->code == EAGAIN ? 503 : 502, "%s", err->message);
+    else
+        http_reply(request, 200, "application/json", json);
+}
+
+void api_usage(struct http_request *request, struct store *store)
+{
+    struct usage_query query;
+    struct error err;
+    if (read_query(str_of(request->query), &query, &err) < 0)
+        http_reply_error(request, 400, "%s", err.message);
+    else
+        usage_report(store, &query, reported, request);
+}

@@ -1,0 +1,180 @@
+/* A report takes up to four reads, one after another, since each may depend on those before. */
+#include "tma1/reports/usage.h"
+
+#include "usage_rows.h"
+#include "usage_sql.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/store/sql.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+/* With more rows than this, reading every title beats naming each session. */
+#define MAX_NAMED_SESSIONS 500
+
+struct report {
+    struct store *store;
+    struct usage_query query;
+    struct projects projects;
+    struct buf conditions;
+    struct usage_rows rows;
+    size_t step;
+    usage_done done;
+    void *arg;
+};
+
+static void ask_roots(struct report *report, struct buf *sql)
+{
+    if (report->query.project.len > 0 || usage_query_groups_by(&report->query, USAGE_PROJECT))
+        buf_add_str(sql, sql_text("reports/usage#roots"));
+}
+
+static bool take_root(struct report *report, struct span columns)
+{
+    struct span_cursor cursor = span_elements(columns);
+    struct span value;
+    if (!span_next_element(&cursor, &value))
+        return false;
+    struct buf root = BUF_INIT;
+    span_add_text(&root, value, SIZE_MAX);
+    projects_add(&report->projects, buf_str(&root));
+    buf_release(&root);
+    return true;
+}
+
+static void ask_sums(struct report *report, struct buf *sql)
+{
+    if (usage_sql_conditions(&report->conditions, &report->query, &report->projects))
+        usage_sql_sums(sql, &report->query, buf_str(&report->conditions), clock_now_ms());
+}
+
+static bool take_sums(struct report *report, struct span columns)
+{
+    return usage_rows_add_sums(&report->rows, columns);
+}
+
+static void ask_unpriced_models(struct report *report, struct buf *sql)
+{
+    if (report->rows.total[USAGE_UNPRICED_CALLS] > 0) {
+        SQL_RENDER(sql, "reports/usage#unpriced_models",
+                   SQL_ARG_FRAGMENT("conditions", buf_str(&report->conditions)));
+    }
+}
+
+static bool take_unpriced_model(struct report *report, struct span columns)
+{
+    return usage_rows_add_unpriced_model(&report->rows, columns);
+}
+
+static void ask_titles(struct report *report, struct buf *sql)
+{
+    const struct usage_rows *rows = &report->rows;
+    if (rows->count == 0 || !usage_query_groups_by(&report->query, USAGE_SESSION))
+        return;
+    struct buf sessions = BUF_INIT, conditions = BUF_INIT;
+    if (rows->count <= MAX_NAMED_SESSIONS) {
+        for (size_t i = 0; i < rows->count; i++)
+            usage_sql_add_value(&sessions, rows->items[i]->session_id);
+        usage_sql_among(&conditions, USAGE_SESSION, buf_str(&sessions));
+    }
+    SQL_RENDER(sql, "reports/usage#titles", SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
+    buf_release(&sessions);
+    buf_release(&conditions);
+}
+
+static bool take_title(struct report *report, struct span columns)
+{
+    return usage_rows_add_title(&report->rows, columns);
+}
+
+static const struct step {
+    void (*ask)(struct report *report, struct buf *sql); /* writes nothing to skip the step */
+    bool (*take)(struct report *report, struct span columns);
+} steps[] = {
+    {ask_roots, take_root},
+    {ask_sums, take_sums},
+    {ask_unpriced_models, take_unpriced_model},
+    {ask_titles, take_title},
+};
+
+static void finish(struct report *report, const struct error *err)
+{
+    struct buf json = BUF_INIT;
+    if (!err)
+        usage_rows_write(&report->rows, &json);
+    report->done(buf_str(&json), err, report->arg);
+    buf_release(&json);
+    usage_rows_release(&report->rows);
+    buf_release(&report->conditions);
+    projects_release(&report->projects);
+    usage_query_release(&report->query);
+    free(report);
+}
+
+static int take_reply(struct report *report, const struct store_reply *reply, struct error *err)
+{
+    if (reply->verdict != STORE_DONE) {
+        struct store_status status = store_status(report->store);
+        if (status.state != STORE_READY)
+            return error_set_code(err, EAGAIN, "the store is not ready: %s",
+                                  status.problem[0] ? status.problem : "it is starting");
+        return error_set(err, "the usage query failed: %s", reply->error);
+    }
+    struct span document, result = {0}, columns;
+    if (span_parse(reply->body, &document, err) < 0)
+        return error_wrap(err, "cannot read the store's reply");
+    struct span_cursor results = span_elements(span_get(document, "output"));
+    span_next_element(&results, &result);
+    struct span rows = span_get(span_get(result, "records"), "rows");
+    if (span_type(rows) != SPAN_ARRAY)
+        return error_set(err, "cannot read the store's reply: it has no rows");
+    for (struct span_cursor cursor = span_elements(rows); span_next_element(&cursor, &columns);) {
+        if (!steps[report->step].take(report, columns))
+            return error_set(err, "cannot read the store's reply: unexpected row %.*s",
+                             STR_ARG(str_head(span_source(columns), 200)));
+    }
+    return 0;
+}
+
+static void advance(struct report *report);
+
+static void replied(const struct store_reply *reply, void *arg)
+{
+    struct report *report = arg;
+    struct error err;
+    if (take_reply(report, reply, &err) < 0) {
+        finish(report, &err);
+        return;
+    }
+    report->step++;
+    advance(report);
+}
+
+static void advance(struct report *report)
+{
+    struct buf sql = BUF_INIT;
+    for (; report->step < COUNT_OF(steps); report->step++) {
+        steps[report->step].ask(report, &sql);
+        if (sql.len > 0) {
+            store_read(report->store, buf_str(&sql), replied, report);
+            buf_release(&sql);
+            return;
+        }
+    }
+    finish(report, NULL);
+}
+
+void usage_report(struct store *store, struct usage_query *query, usage_done done, void *arg)
+{
+    struct report *report = xmalloc(sizeof(*report));
+    *report = (struct report){
+        .store = store,
+        .query = *query,
+        .rows = {.query = &report->query, .projects = &report->projects},
+        .done = done,
+        .arg = arg,
+    };
+    *query = (struct usage_query){0};
+    advance(report);
+}

@@ -1,0 +1,130 @@
+#include "usage_sql.h"
+
+#include "tma1/reports/calendar.h"
+#include "tma1/store/sql.h"
+
+#include <stdio.h>
+
+/* The store sums whole local hours or days this far back. Older rows come by the quarter hour,
+ * which gives the same report, a little more slowly. */
+#define SLOT_HISTORY_MS (MS_PER_DAY * 366 * 5)
+#define SLOT_MAX_STRETCHES 32
+
+static struct str column_of(enum usage_key key)
+{
+    char name[64];
+    (void)snprintf(name, sizeof(name), "reports/usage#%s", usage_key_names[key]);
+    return sql_text(name);
+}
+
+static void add_listed(struct buf *list, struct str item)
+{
+    if (list->len > 0)
+        buf_add_cstr(list, ", ");
+    buf_add_str(list, item);
+}
+
+void usage_sql_add_value(struct buf *values, struct str value)
+{
+    add_listed(values, STR_EMPTY);
+    sql_add_value(values, &(struct sql_value){.type = SQL_TEXT, .text = value});
+}
+
+void usage_sql_among(struct buf *out, enum usage_key key, struct str values)
+{
+    buf_add_char(out, ' ');
+    SQL_RENDER(out, "reports/usage#among", SQL_ARG_FRAGMENT("column", column_of(key)),
+               SQL_ARG_FRAGMENT("values", values));
+}
+
+static void add_list_condition(struct buf *out, enum usage_key key, struct str comma_list)
+{
+    struct buf values = BUF_INIT;
+    struct str item;
+    while (str_split(&comma_list, ',', &item))
+        usage_sql_add_value(&values, item);
+    if (values.len > 0)
+        usage_sql_among(out, key, buf_str(&values));
+    buf_release(&values);
+}
+
+static void add_root(struct str root, void *values)
+{
+    usage_sql_add_value(values, root);
+}
+
+static bool add_project_condition(struct buf *out, const struct projects *projects,
+                                  struct str wanted)
+{
+    struct buf roots = BUF_INIT;
+    projects_select(projects, wanted, add_root, &roots);
+    bool found = roots.len > 0;
+    if (found)
+        usage_sql_among(out, USAGE_PROJECT, buf_str(&roots));
+    buf_release(&roots);
+    return found;
+}
+
+static void add_bound(struct buf *out, const char *statement, int64_t ms)
+{
+    buf_add_char(out, ' ');
+    SQL_RENDER(out, statement, SQL_ARG_INT("ms", ms));
+}
+
+bool usage_sql_conditions(struct buf *out, const struct usage_query *query,
+                          const struct projects *projects)
+{
+    if (query->from_ms != INT64_MIN)
+        add_bound(out, "reports/usage#from", query->from_ms);
+    if (query->before_ms != INT64_MAX)
+        add_bound(out, "reports/usage#before", query->before_ms);
+    add_list_condition(out, USAGE_AGENT, buf_str(&query->agents));
+    add_list_condition(out, USAGE_MODEL, buf_str(&query->models));
+    return query->project.len == 0 ||
+           add_project_condition(out, projects, buf_str(&query->project));
+}
+
+static void add_slot(struct buf *out, const struct zone *zone, int64_t width, int64_t now_ms)
+{
+    int64_t starts[SLOT_MAX_STRETCHES];
+    size_t count = 0;
+    int64_t horizon = now_ms + MS_PER_DAY;
+    int64_t end = now_ms - SLOT_HISTORY_MS;
+    for (; count < SLOT_MAX_STRETCHES && end < horizon; end = zone_next_change(zone, end))
+        starts[count++] = end;
+
+    struct buf stretches = BUF_INIT;
+    while (count > 0) {
+        int64_t start = starts[--count];
+        int64_t offset = zone_offset(zone, start);
+        int64_t edge = calendar_floor(start + offset, width) + width - offset;
+        buf_add_char(&stretches, '\n');
+        SQL_RENDER(&stretches, "reports/usage#slot_stretch", SQL_ARG_INT("start", start),
+                   SQL_ARG_INT("edge", edge), SQL_ARG_INT("width", width));
+    }
+    SQL_RENDER(out, "reports/usage#slot", SQL_ARG_INT("end", end < horizon ? end : horizon),
+               SQL_ARG_FRAGMENT("stretches", buf_str(&stretches)));
+    buf_release(&stretches);
+}
+
+void usage_sql_sums(struct buf *out, const struct usage_query *query, struct str conditions,
+                    int64_t now_ms)
+{
+    struct buf keys = BUF_INIT, groups = BUF_INIT;
+    if (usage_query_groups_by_time(query)) {
+        int64_t width = usage_query_groups_by(query, USAGE_HOUR) ? MS_PER_HOUR : MS_PER_DAY;
+        add_slot(&keys, query->zone, width, now_ms);
+        add_listed(&groups, sql_text("reports/usage#slot_name"));
+    }
+    for (size_t i = 0; i < query->by_count; i++) {
+        if (usage_key_is_time(query->by[i]))
+            continue;
+        add_listed(&keys, column_of(query->by[i]));
+        add_listed(&groups, column_of(query->by[i]));
+    }
+    SQL_RENDER(out, "reports/usage#sums", SQL_ARG_FRAGMENT("keys", buf_str(&keys)),
+               SQL_ARG_FRAGMENT("conditions", conditions),
+               SQL_ARG_FRAGMENT("groups", buf_str(&groups)));
+    buf_release(&keys);
+    buf_release(&groups);
+}
