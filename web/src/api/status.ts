@@ -1,0 +1,39 @@
+/** GET /status. */
+import { failureOf, get } from "./client";
+
+export interface Status {
+  version: string;
+  data_dir: string;
+  engine: string;
+  warnings: string[];
+  ingest: {
+    files_total: number;
+    /** Files whose text is not yet indexed. */
+    files_pending: number;
+    /** Files whose calls are not yet counted. */
+    numbers_pending: number;
+    queued_rows: number;
+  };
+}
+
+export type Health =
+  | { state: "connecting" | "unreachable"; status?: undefined }
+  | { state: "ready"; status: Status }
+  | { state: "storeDown"; status: Status; cause: string };
+
+function isStatus(body: unknown): body is Status {
+  return typeof body === "object" && body !== null && "ingest" in body && "warnings" in body;
+}
+
+/** Never rejects. */
+export async function fetchHealth(): Promise<Health> {
+  const reply = await get("/status").catch(() => undefined);
+  if (!reply || !isStatus(reply.body)) return { state: "unreachable" };
+  if (reply.status === 200) return { state: "ready", status: reply.body };
+  return { state: "storeDown", status: reply.body, cause: failureOf(reply) };
+}
+
+/** Whether calls that are on disk are still missing from the totals. */
+export function isImporting(health: Health): boolean {
+  return (health.status?.ingest.numbers_pending ?? 0) > 0;
+}

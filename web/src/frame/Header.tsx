@@ -1,0 +1,79 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { isImporting, type Health } from "../api/status";
+import { text } from "../text/messages";
+import { Icon } from "../ui/Icon";
+import { Segmented } from "../ui/Segmented";
+import { formatAddress, onPage, type Address } from "./address";
+import type { Pages } from "./page";
+import { currentTheme, setTheme, THEMES } from "./theme";
+
+function HealthDot({ health }: { health: Health }): JSX.Element {
+  const { status } = health;
+  const unindexed = status?.ingest.files_pending ?? 0;
+  const indexing = health.state === "ready" && unindexed > 0 && !isImporting(health);
+  return (
+    <div
+      class="health"
+      data-state={health.state}
+      title={status && text.health.details(status.version, status.engine)}
+    >
+      {indexing && <span class="health-work">{text.health.indexing(unindexed)}</span>}
+      <span class="health-dot" />
+      <span class="health-label" role="status">
+        {text.health[health.state]}
+      </span>
+    </div>
+  );
+}
+
+function ThemeSwitch(): JSX.Element {
+  const [theme, showTheme] = useState(currentTheme);
+  return (
+    <Segmented
+      label={text.theme.label}
+      value={theme}
+      choices={THEMES.map((value) => ({
+        value,
+        label: text.theme[value],
+        icon: <Icon name={value} />,
+      }))}
+      onChange={(chosen) => {
+        setTheme(chosen);
+        showTheme(chosen);
+      }}
+    />
+  );
+}
+
+interface HeaderProps {
+  pages: Pages;
+  address: Address;
+  health: Health;
+}
+
+export function Header({ pages, address, health }: HeaderProps): JSX.Element {
+  return (
+    <header class="header">
+      <div class="header-row">
+        <span class="brand">
+          <img src="/icon.svg" alt="" width="22" height="22" />
+          {text.name}
+        </span>
+        <nav aria-label={text.navigation}>
+          {pages.map(({ id }) => (
+            <a
+              key={id}
+              href={formatAddress(onPage(address, id))}
+              aria-current={id === address.page ? "page" : undefined}
+            >
+              {text.pages[id]}
+            </a>
+          ))}
+        </nav>
+        <HealthDot health={health} />
+        <ThemeSwitch />
+      </div>
+    </header>
+  );
+}

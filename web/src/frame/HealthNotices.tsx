@@ -1,0 +1,40 @@
+import type { JSX } from "preact";
+import { isImporting, type Health, type Status } from "../api/status";
+import { text } from "../text/messages";
+import { Notice } from "../ui/Notice";
+import { Prose } from "../ui/Prose";
+
+function ImportProgress({ ingest }: Pick<Status, "ingest">): JSX.Element {
+  const total = Math.max(ingest.files_total, ingest.numbers_pending);
+  const done = total - ingest.numbers_pending;
+  return (
+    <Notice tone="info" title={text.notices.importing}>
+      {text.notices.importingHelp(done, total)}
+      <progress value={done} max={total} aria-label={text.notices.importing} />
+    </Notice>
+  );
+}
+
+/** Whatever makes the figures below absent, old or incomplete, and the daemon's warnings. */
+export function HealthNotices({ health }: { health: Health }): JSX.Element {
+  return (
+    <>
+      {health.state === "unreachable" && (
+        <Notice tone="error" title={text.notices.unreachable}>
+          <Prose>{text.notices.unreachableHelp}</Prose>
+        </Notice>
+      )}
+      {health.state === "storeDown" && (
+        <Notice tone="error" title={text.notices.storeDown}>
+          {text.notices.storeDownHelp} <samp>{health.cause}</samp>
+        </Notice>
+      )}
+      {health.status && isImporting(health) && <ImportProgress ingest={health.status.ingest} />}
+      {health.status?.warnings.map((warning) => (
+        <Notice key={warning} tone="warning">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+/** When the page asks the daemon for news. A hidden page asks for nothing. */
+import { useEffect, useState } from "preact/hooks";
+import { fetchHealth, isImporting, type Health } from "../api/status";
+
+const STATUS_MS = 10_000;
+const BUSY_STATUS_MS = 1_000;
+const FIGURES_MS = 30_000;
+/** Lets the calls behind a burst of events reach the store, and bounds the rate of queries. */
+const ACTIVITY_DELAY_MS = 3_000;
+
+const listeners = new Set<() => void>();
+
+/** Returns a function that ends the subscription. */
+export function onRefresh(listener: () => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function refresh(): void {
+  for (const listener of listeners) listener();
+}
+
+function useVisible(): boolean {
+  const [visible, setVisible] = useState(!document.hidden);
+  useEffect(() => {
+    const follow = (): void => setVisible(!document.hidden);
+    follow();
+    document.addEventListener("visibilitychange", follow);
+    return () => document.removeEventListener("visibilitychange", follow);
+  }, []);
+  return visible;
+}
+
+/** Whether the stored figures are all that the daemon has. */
+function isSettled(health: Health): boolean {
+  return health.state === "ready" && !isImporting(health) && health.status.ingest.queued_rows === 0;
+}
+
+/** Polls the status until stopped, and refreshes the figures whenever they may have moved. */
+function watchHealth(report: (health: Health) => void): () => void {
+  let stopped = false;
+  let timer: number | undefined;
+  let outdated = true;
+
+  async function poll(): Promise<void> {
+    const health = await fetchHealth();
+    if (stopped) return;
+    report(health);
+    if (outdated && health.state === "ready") refresh();
+    outdated = !isSettled(health);
+    const busy = outdated || (health.status?.ingest.files_pending ?? 0) > 0;
+    timer = window.setTimeout(() => void poll(), busy ? BUSY_STATUS_MS : STATUS_MS);
+  }
+
+  void poll();
+  return () => {
+    stopped = true;
+    clearTimeout(timer);
+  };
+}
+
+/** Refreshes soon after an agent does something, and at intervals for sources without events. */
+function watchActivity(): () => void {
+  const interval = setInterval(refresh, FIGURES_MS);
+  const events = new EventSource("/api/hooks/stream");
+  let timer: number | undefined;
+
+  events.onmessage = () => {
+    timer ??= window.setTimeout(() => {
+      timer = undefined;
+      refresh();
+    }, ACTIVITY_DELAY_MS);
+  };
+  return () => {
+    events.close();
+    clearInterval(interval);
+    clearTimeout(timer);
+  };
+}
+
+/** Keeps the health and every query on the page current. Use it once, at the root. */
+export function useLiveHealth(): Health {
+  const visible = useVisible();
+  const [health, setHealth] = useState<Health>({ state: "connecting" });
+  const ready = health.state === "ready";
+
+  useEffect(() => (visible ? watchHealth(setHealth) : undefined), [visible]);
+  useEffect(() => (visible && ready ? watchActivity() : undefined), [visible, ready]);
+  return health;
+}

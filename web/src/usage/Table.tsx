@@ -1,0 +1,141 @@
+import type { JSX } from "preact";
+import { useMemo, useState } from "preact/hooks";
+import { FILTER_KEYS, type Figures, type Key, type Report, type Row } from "../api/usage";
+import { oneOf } from "../base/choices";
+import { setOptions } from "../frame/navigation";
+import { rowLabel } from "../text/labels";
+import { text } from "../text/messages";
+import { Icon } from "../ui/Icon";
+import { Pager, paginate } from "../ui/Pager";
+import { Figure } from "./Figure";
+import { FIGURE_NAMES } from "./figures";
+import { sortRows } from "./sorting";
+import { formatSort, nextSort, type Column, type Sort } from "./view";
+
+const PAGE_ROWS = 50;
+/** Enough to tell apart sessions that share a title, even with ids that begin with a time. */
+const SHORT_ID = 13;
+
+interface HeadingProps {
+  column: Column;
+  label: string;
+  kind: "name" | "figure";
+  sort: Sort;
+}
+
+function Heading({ column, label, kind, sort }: HeadingProps): JSX.Element {
+  const direction = sort.descending ? "descending" : "ascending";
+  const sorted = sort.column === column;
+  const resort = (): void => setOptions({ sort: formatSort(nextSort(sort, column)) });
+  return (
+    <th scope="col" class={kind} aria-sort={sorted ? direction : undefined}>
+      <button type="button" onClick={resort}>
+        {label}
+        {sorted && <Icon name={direction} />}
+      </button>
+    </th>
+  );
+}
+
+function NameCell({ name, row }: { name: Key; row: Row }): JSX.Element {
+  const value = row[name] ?? "";
+  const label = rowLabel(name, row);
+  const hint = name === "project" && row.project_root ? row.project_root : label;
+  const filter = value ? oneOf(FILTER_KEYS, name) : undefined;
+  return (
+    <th scope="row" class="name">
+      <div class={value ? "label" : "label unknown"}>
+        {filter ? (
+          <button
+            type="button"
+            title={text.filters.only(hint)}
+            onClick={() => setOptions({ [filter]: value })}
+          >
+            <bdi>{label}</bdi>
+          </button>
+        ) : (
+          <bdi title={hint}>{label}</bdi>
+        )}
+        {name === "session" && value && <small title={value}>{value.slice(0, SHORT_ID)}</small>}
+      </div>
+    </th>
+  );
+}
+
+/** With `dearest`, the cost gets a bar on that scale. */
+function FigureCells({ figures, dearest }: { figures: Figures; dearest?: number }): JSX.Element {
+  return (
+    <>
+      <td class="share" aria-hidden="true">
+        {dearest && figures.cost_usd ? (
+          <span style={{ width: `${(100 * figures.cost_usd) / dearest}%` }} />
+        ) : null}
+      </td>
+      {FIGURE_NAMES.map((name) => (
+        <td key={name} class={`figure ${name}`}>
+          <Figure name={name} figures={figures} />
+        </td>
+      ))}
+    </>
+  );
+}
+
+export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Element {
+  const { column, descending } = sort;
+  const { by } = report.query;
+  const rows = useMemo(
+    () => sortRows(report.rows, { column, descending }),
+    [report, column, descending],
+  );
+  const dearest = rows.reduce((most, row) => Math.max(most, row.cost_usd ?? 0), 0);
+
+  // A refresh keeps the reader's page. Another query or order begins at the first.
+  const listing = JSON.stringify([report.query, sort]);
+  const [turned, turn] = useState({ listing, page: 0 });
+  const paging = paginate(rows.length, PAGE_ROWS, turned.listing === listing ? turned.page : 0);
+
+  return (
+    <>
+      <Pager paging={paging} onChange={(page) => turn({ listing, page })} />
+      <div class="table-scroll">
+        <table aria-label={text.table.title}>
+          <thead>
+            <tr>
+              {by.map((key) => (
+                <Heading key={key} column={key} label={text.keys[key]} kind="name" sort={sort} />
+              ))}
+              <td class="share" aria-hidden="true" />
+              {FIGURE_NAMES.map((name) => (
+                <Heading
+                  key={name}
+                  column={name}
+                  label={text.figures[name]}
+                  kind="figure"
+                  sort={sort}
+                />
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {rows.slice(paging.start, paging.end).map((row) => (
+              <tr key={JSON.stringify([by.map((key) => row[key]), row.project_root])}>
+                {by.map((key) => (
+                  <NameCell key={key} name={key} row={row} />
+                ))}
+                <FigureCells figures={row} dearest={dearest} />
+              </tr>
+            ))}
+          </tbody>
+          <tfoot>
+            <tr>
+              <th scope="row" class="name" colSpan={by.length}>
+                {text.table.total}
+              </th>
+              <FigureCells figures={report.total} />
+            </tr>
+          </tfoot>
+        </table>
+      </div>
+    </>
+  );
+}

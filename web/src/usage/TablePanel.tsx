@@ -1,0 +1,45 @@
+import type { JSX } from "preact";
+import { KEYS, type Key } from "../api/usage";
+import { setOptions } from "../frame/navigation";
+import type { Usage } from "../frame/useUsage";
+import { text } from "../text/messages";
+import { Select } from "../ui/Select";
+import { Panel } from "./Panel";
+import { Table } from "./Table";
+import type { View } from "./view";
+
+/** A new grouping takes its own default order. */
+function group(first: Key, second: Key | ""): void {
+  setOptions({ by: second && second !== first ? `${first},${second}` : first, sort: "" });
+}
+
+export function TablePanel({ usage, view }: { usage: Usage; view: View }): JSX.Element {
+  const [first, second = ""] = view.by;
+  const choices = KEYS.map((value) => ({ value, label: text.keys[value] }));
+
+  const controls = (
+    <>
+      <Select
+        label={text.table.groupBy}
+        value={first}
+        choices={choices}
+        onChange={(key) => group(key, second)}
+      />
+      <Select<Key | "">
+        label={text.table.thenBy}
+        value={second}
+        choices={[
+          { value: "", label: text.table.nothing },
+          ...choices.filter(({ value }) => value !== first),
+        ]}
+        onChange={(key) => group(first, key)}
+      />
+    </>
+  );
+
+  return (
+    <Panel title={text.table.title} controls={controls} usage={usage}>
+      {(report) => <Table report={report} sort={view.sort} />}
+    </Panel>
+  );
+}

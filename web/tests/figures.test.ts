@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { formatCost, formatCostTick } from "../src/text/format";
+import { rowLabel } from "../src/text/labels";
+import { chooseLanguage, language } from "../src/text/messages";
+import { allTokens, cacheHitShare } from "../src/usage/figures";
+import { row } from "./rows";
+
+test("an unknown or tiny cost never reads as nothing", () => {
+  assert.equal(formatCost(null), "unknown");
+  assert.equal(formatCost(0.0004), "<$0.01");
+  assert.equal(formatCost(0), "$0.00");
+  assert.equal(formatCost(1234.565), "$1,234.57");
+  assert.equal(formatCostTick(0.0025), "$0.0025");
+});
+
+test("reasoning is not counted twice, and output is no part of the cache hit share", () => {
+  const call = row({ input: 10, output: 50, reasoning: 40, cache_read: 75, cache_write: 15 });
+  assert.equal(allTokens(call), 150);
+  assert.equal(cacheHitShare(call), 0.75);
+  assert.equal(cacheHitShare(row({ output: 5 })), null);
+});
+
+test("rows are labelled for people", () => {
+  assert.equal(rowLabel("session", row({ session: "s1", title: "Fix it" })), "Fix it");
+  assert.equal(rowLabel("session", row({ session: "s1", title: "" })), "Untitled session");
+  assert.equal(rowLabel("branch", row({ branch: "" })), "Not recorded");
+  assert.equal(rowLabel("agent", row({ agent: "claude_code" })), "Claude Code");
+  assert.equal(rowLabel("agent", row({ agent: "constructor" })), "constructor");
+  assert.equal(rowLabel("month", row({ month: "2024-02" })), "February 2024");
+  assert.equal(rowLabel("week", row({ week: "2024-01-01" })), "Week of Jan 1, 2024");
+});
+
+test("a language with no translation falls back to English", () => {
+  chooseLanguage(["", "tlh-Latn"]);
+  assert.equal(language, "en");
+});
