@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define DEFAULT_MAX_REPLY_BYTES ((size_t)256 * 1024 * 1024)
+#define MAX_REDIRECTS 10L
 
 static void start_library(void)
 {
@@ -22,6 +23,14 @@ static size_t on_reply_bytes(char *bytes, size_t size, size_t count, void *arg)
 {
     struct transfer *transfer = arg;
     size_t len = size * count;
+    long status = 0;
+    curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
+    if (transfer->receive && status / 100 == 2) {
+        curl_off_t body_length = -1;
+        curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &body_length);
+        struct http_piece piece = {(int)status, body_length, {bytes, len}};
+        return transfer->receive(&piece, transfer->receive_arg) ? len : 0;
+    }
     if (len > transfer->max_reply_bytes - transfer->reply.len) {
         transfer->reply_too_large = true;
         return 0;
@@ -64,6 +73,26 @@ static void set_method_and_body(CURL *easy, const struct http_call *call)
     }
 }
 
+static void follow_redirects(CURL *easy, const char *url)
+{
+    curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(easy, CURLOPT_MAXREDIRS, MAX_REDIRECTS);
+    if (!str_starts(str_of(url), "https:"))
+        return;
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+    curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS_STR, "https");
+#else
+    curl_easy_setopt(easy, CURLOPT_REDIR_PROTOCOLS, (long)CURLPROTO_HTTPS);
+#endif
+}
+
+static void limit_stalls(CURL *easy, uint64_t stall_ms)
+{
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long)stall_ms);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, (long)((stall_ms + 999) / 1000));
+}
+
 static void add_header(struct transfer *transfer, const char *line)
 {
     transfer->headers = curl_slist_append(transfer->headers, line);
@@ -80,6 +109,8 @@ void transfer_init(struct transfer *transfer, const struct http_call *call)
     *transfer = (struct transfer){
         .easy = easy,
         .max_reply_bytes = call->max_reply_bytes ? call->max_reply_bytes : DEFAULT_MAX_REPLY_BYTES,
+        .receive = call->receive,
+        .receive_arg = call->receive_arg,
     };
     set_url(easy, call->url);
     set_method_and_body(easy, call);
@@ -95,6 +126,12 @@ void transfer_init(struct transfer *transfer, const struct http_call *call)
     }
     if (!call->use_proxy)
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    if (call->ca_file)
+        curl_easy_setopt(easy, CURLOPT_CAINFO, call->ca_file);
+    if (call->follow_redirects)
+        follow_redirects(easy, call->url);
+    if (call->stall_ms > 0)
+        limit_stalls(easy, call->stall_ms);
 
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)call->timeout_ms);
     curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
@@ -126,7 +163,10 @@ void transfer_result(const struct transfer *transfer, CURLcode code, struct http
     char *content_type = NULL;
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &status);
     curl_easy_getinfo(transfer->easy, CURLINFO_CONTENT_TYPE, &content_type);
+    char *location = NULL;
+    curl_easy_getinfo(transfer->easy, CURLINFO_REDIRECT_URL, &location);
     result->status = (int)status;
+    result->location = location;
     result->body = buf_str(&transfer->reply);
     if (content_type)
         result->content_type = content_type;

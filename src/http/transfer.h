@@ -13,6 +13,8 @@ struct transfer {
     struct buf reply;
     size_t max_reply_bytes;
     bool reply_too_large;
+    bool (*receive)(const struct http_piece *piece, void *arg);
+    void *receive_arg;
     char cause[CURL_ERROR_SIZE];
 };
 

@@ -9,6 +9,13 @@
 
 struct http_client;
 
+/* The next bytes of a reply's body. */
+struct http_piece {
+    int status;
+    int64_t body_length; /* of the whole body; -1 when unknown */
+    struct str bytes;
+};
+
 /* Everything in it is copied. */
 struct http_call {
     const char *method; /* NULL means GET */
@@ -20,11 +27,19 @@ struct http_call {
     uint64_t timeout_ms;    /* 0 waits for ever */
     bool use_proxy;         /* obey the user's proxy variables; off for anything local */
     size_t max_reply_bytes; /* a longer reply is a failure; 0 means 256 MiB */
+    const char *ca_file;    /* certificates to trust in place of the system's; may be NULL */
+    bool follow_redirects;  /* never from https to http */
+    uint64_t stall_ms;      /* how long it may go without connecting or receiving; 0 for ever */
+    /* Unless NULL, takes the body of a 2xx reply as it arrives, with no limit on its size. It
+     * returns false to fail the call, and must not use the client. */
+    bool (*receive)(const struct http_piece *piece, void *arg);
+    void *receive_arg;
 };
 
 struct http_result {
     int status;               /* 0 when no reply came; `error` then says why */
     const char *content_type; /* "" when there is none */
+    const char *location;     /* where a redirect that was not followed leads, or NULL */
     struct str body;
     struct error error; /* the code is ECONNREFUSED, ETIMEDOUT, ECANCELED or 0 */
 };
