@@ -10,3 +10,6 @@ VALUES (:ts, :version, :description);
 
 -- name: set_ttl
 ALTER DATABASE public SET 'ttl' = :ttl;
+
+-- name: create_database
+CREATE DATABASE IF NOT EXISTS :database WITH ('ttl' = :ttl);

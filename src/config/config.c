@@ -9,7 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define PINNED_GREPTIMEDB "v1.2.1"
 #define DEFAULT_TTL "60d"
 #define DEFAULT_QUERY_CONCURRENCY 4
 #define MAX_QUERY_CONCURRENCY 32
@@ -251,8 +250,8 @@ static int load_greptime(struct greptime_config *greptime, const char *home, str
         url_variable("TMA1_GREPTIMEDB_MIRROR", &greptime->mirror, err) < 0 ||
         load_server(greptime, err) < 0)
         return -1;
-    return word_variable("TMA1_GREPTIMEDB_VERSION", PINNED_GREPTIMEDB, TAG_CHARACTERS,
-                         "a release tag such as " PINNED_GREPTIMEDB ", or latest",
+    return word_variable("TMA1_GREPTIMEDB_VERSION", GREPTIME_PINNED_VERSION, TAG_CHARACTERS,
+                         "a release tag such as " GREPTIME_PINNED_VERSION ", or latest",
                          &greptime->version, err);
 }
 

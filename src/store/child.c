@@ -160,7 +160,7 @@ static int spawn(uv_loop_t *loop, struct child *child, const struct child_option
         .args = options->argv,
         .env = public_environment(),
         .flags = UV_PROCESS_DETACHED,
-        .stdio_count = options->lock_fd < 0 ? 3 : 4,
+        .stdio_count = CHILD_LOCK_FD + (options->lock_fd >= 0),
         .stdio = stdio,
     };
     int rc = uv_spawn(loop, &child->process, &process);

@@ -9,6 +9,8 @@
 
 /* How long a child has between SIGINT and SIGKILL. */
 #define CHILD_GRACE_MS 10000
+/* Where a child finds its lock. */
+#define CHILD_LOCK_FD 3
 
 struct child;
 

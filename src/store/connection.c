@@ -13,6 +13,7 @@
 #define READ_TIMEOUT_MS (31 * MS_PER_SECOND) /* so that the store's own limit ends it first */
 #define WRITE_TIMEOUT_MS (70 * MS_PER_SECOND)
 #define PROBE_TIMEOUT_MS (10 * MS_PER_SECOND)
+#define PRICE_TABLE "tma1_model_pricing"
 #define NOT_READY "the store is not ready"
 
 static const uint64_t brief_retry_delays_ms[] = {100, 400, 1600};
@@ -25,9 +26,11 @@ struct request {
     enum request_kind kind;
     enum otlp_signal signal;
     struct buf body;
+    const char *database;
     const struct login *login;
     uint64_t timeout_ms;
     bool internal;
+    bool writes_prices;
     bool holds_read_slot;
     size_t retries;
     store_done done;
@@ -123,6 +126,8 @@ static void on_reply(struct request *request, const struct http_result *result)
     } else {
         if (judgement.verdict == VERDICT_NO_SCHEMA && !request->internal)
             connection->hooks.schema_missing(connection->hooks.arg);
+        if (judgement.verdict == VERDICT_DONE && request->writes_prices)
+            connection->hooks.prices_written(connection->hooks.arg);
         finish(request, &(struct store_reply){
                             .verdict = final_verdict(judgement.verdict),
                             .status = result->status,
@@ -157,7 +162,7 @@ static void dispatch(struct request *request)
         uv_timer_start(&request->timer, refuse, 0, 0);
         return;
     }
-    char *database = xasprintf("x-greptime-db-name: %s", endpoint->database);
+    char *database = xasprintf("x-greptime-db-name: %s", request->database);
     const char *headers[] = {database, NULL, NULL, NULL};
     char *url;
     if (request->kind == REQUEST_OTLP) {
@@ -180,6 +185,7 @@ static void dispatch(struct request *request)
         .password = request->login ? request->login->password : NULL,
         .timeout_ms = request->timeout_ms,
         .use_proxy = endpoint->remote,
+        .ca_file = endpoint->ca_file,
     };
     http_client_send(connection->http, &call, on_result, request);
     free(url);
@@ -194,6 +200,7 @@ static struct request *request_new(struct connection *connection, enum request_k
     *request = (struct request){
         .connection = connection,
         .kind = kind,
+        .database = endpoint->database,
         .login = kind == REQUEST_READ ? &endpoint->reader : &endpoint->writer,
         .timeout_ms = kind == REQUEST_READ ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS,
         .done = done,
@@ -209,17 +216,35 @@ static struct request *request_new(struct connection *connection, enum request_k
     return request;
 }
 
-void connection_send(struct connection *connection, enum request_kind kind, enum otlp_signal signal,
-                     struct str payload, store_done done, void *arg)
+void connection_read(struct connection *connection, struct str sql, store_done done, void *arg)
 {
-    struct request *request = request_new(connection, kind, payload, done, arg);
-    request->signal = signal;
-    if (kind != REQUEST_READ) {
-        dispatch(request);
-        return;
-    }
+    struct request *request = request_new(connection, REQUEST_READ, sql, done, arg);
     STAILQ_INSERT_TAIL(&connection->waiting_reads, request, in_queue);
     admit_reads(connection);
+}
+
+void connection_write(struct connection *connection, struct str sql, store_done done, void *arg)
+{
+    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    request->writes_prices = str_contains(sql, PRICE_TABLE);
+    dispatch(request);
+}
+
+void connection_send_otlp(struct connection *connection, enum otlp_signal signal,
+                          struct str protobuf, store_done done, void *arg)
+{
+    struct request *request = request_new(connection, REQUEST_OTLP, protobuf, done, arg);
+    request->signal = signal;
+    dispatch(request);
+}
+
+void connection_admin_public(struct connection *connection, struct str sql, store_done done,
+                             void *arg)
+{
+    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    request->internal = true;
+    request->database = "public";
+    dispatch(request);
 }
 
 void connection_admin(struct connection *connection, struct str sql, store_done done, void *arg)

@@ -24,6 +24,7 @@ struct endpoint {
 
 struct connection_hooks {
     void (*schema_missing)(void *arg);
+    void (*prices_written)(void *arg);
     void (*unreachable)(const char *why, void *arg);
     void *arg;
 };
@@ -31,18 +32,22 @@ struct connection_hooks {
 /* It starts paused. */
 struct connection *connection_new(uv_loop_t *loop, const struct endpoint *endpoint, int max_reads,
                                   struct connection_hooks hooks);
-/* While paused, connection_send answers STORE_RETRY. */
+/* While paused, reads, writes and OTLP end as STORE_RETRY. */
 void connection_set_paused(struct connection *connection, bool paused);
 /* Ends every request, those to come included, as STORE_RETRY. */
 void connection_cancel(struct connection *connection);
 /* After connection_cancel. Calls `closed` from the loop once every `done` has run. */
 void connection_close(struct connection *connection, void (*closed)(void *arg), void *arg);
 
-/* `signal` is read for REQUEST_OTLP only. */
-void connection_send(struct connection *connection, enum request_kind kind, enum otlp_signal signal,
-                     struct str payload, store_done done, void *arg);
+void connection_read(struct connection *connection, struct str sql, store_done done, void *arg);
+void connection_write(struct connection *connection, struct str sql, store_done done, void *arg);
+void connection_send_otlp(struct connection *connection, enum otlp_signal signal,
+                          struct str protobuf, store_done done, void *arg);
 /* The store module's own statement: sent as the writer, also while paused. */
 void connection_admin(struct connection *connection, struct str sql, store_done done, void *arg);
+/* The same, in the database that every server has. */
+void connection_admin_public(struct connection *connection, struct str sql, store_done done,
+                             void *arg);
 /* A trivial query with a short timeout, also while paused. */
 void connection_probe(struct connection *connection, bool with_login, store_done done, void *arg);
 

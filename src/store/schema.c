@@ -1,16 +1,15 @@
 /* sql/schema/ describes the tables as they are now, so a new store needs no migration. An older
- * one runs the upgrades above its ledger's highest version, and then gets the tables it lacks.
+ * one has its tables adapted, and then gets those it lacks.
  * The ledger is written last, and everything before it can be run twice. */
 #include "schema.h"
 
+#include "greptime/legacy.h"
 #include "result.h"
 #include "tma1/base/clock.h"
 #include "tma1/store/sql.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-#define CODE_NO_TABLE 4001
 
 /* A version is its place here, from 1. The first six are the Go TMA1's, and mean what they mean
  * there. */
@@ -43,7 +42,9 @@ static void finish(struct run *run, enum store_verdict verdict, const char *prob
 static void fail(struct run *run, const struct store_reply *reply)
 {
     struct error problem;
-    error_set(&problem, "cannot set up the store's tables: %s", reply->error);
+    const char *failure = reply->status ? "set up the tables of" : "reach";
+    error_set(&problem, "cannot %s the store at %s: %s", failure, run->options.endpoint->url,
+              reply->error);
     finish(run, STORE_RETRY, problem.message);
 }
 
@@ -87,25 +88,79 @@ static void succeed(struct run *run, const struct store_reply *reply)
     finish(run, STORE_DONE, "");
 }
 
+static void add_file(struct buf *sql, const char *name)
+{
+    buf_add_str(sql, sql_text(name));
+    end_statement(sql);
+}
+
+/* The time to live of a database on a shared server is not one user's to change. */
+static void add_ttl(struct buf *sql, const struct run *run)
+{
+    if (run->options.endpoint->remote)
+        return;
+    SQL_RENDER(sql, "schema/admin#set_ttl",
+               SQL_ARG_TEXT("ttl", str_of(run->options.config->data_ttl)));
+    end_statement(sql);
+}
+
+/* `existing` lists the tables of a GreptimeDB, and is NULL for the built-in store. */
+static void create_tables(struct run *run, const struct store_reply *existing)
+{
+    struct buf sql = BUF_INIT;
+    if (existing)
+        legacy_add_upgrade(&sql, existing->body);
+    add_ttl(&sql, run);
+    for (size_t i = 0; i < COUNT_OF(table_files); i++)
+        add_file(&sql, table_files[i]);
+    if (existing)
+        add_file(&sql, "schema/sinks");
+    add_ledger_rows(&sql, run->found_version);
+    send_then(run, &sql, succeed);
+}
+
 static void bring_up_to_date(struct run *run)
 {
     struct buf sql = BUF_INIT;
-    SQL_RENDER(&sql, "schema/admin#set_ttl",
-               SQL_ARG_TEXT("ttl", str_of(run->options.config->data_ttl)));
-    end_statement(&sql);
-    if (run->found_version < CURRENT_VERSION || run->options.repair) {
-        for (size_t i = 0; i < COUNT_OF(table_files); i++) {
-            buf_add_str(&sql, sql_text(table_files[i]));
-            end_statement(&sql);
-        }
-        add_ledger_rows(&sql, run->found_version);
+    if (run->found_version == CURRENT_VERSION && !run->options.repair) {
+        add_ttl(&sql, run);
+        if (sql.len > 0)
+            send_then(run, &sql, succeed);
+        else
+            succeed(run, NULL);
+    } else if (run->options.engine == ENGINE_GREPTIME) {
+        SQL_RENDER(&sql, "schema/legacy#tables",
+                   SQL_ARG_TEXT("database", str_of(run->options.endpoint->database)));
+        send_then(run, &sql, create_tables);
+    } else {
+        create_tables(run, NULL);
     }
-    send_then(run, &sql, succeed);
+}
+
+static void on_database_created(struct run *run, const struct store_reply *reply)
+{
+    (void)reply;
+    bring_up_to_date(run);
+}
+
+static void create_database(struct run *run)
+{
+    struct buf sql = BUF_INIT;
+    SQL_RENDER(&sql, "schema/admin#create_database",
+               SQL_ARG_FRAGMENT("database", str_of(run->options.endpoint->database)),
+               SQL_ARG_TEXT("ttl", str_of(run->options.config->data_ttl)));
+    run->next = on_database_created;
+    connection_admin_public(run->connection, buf_str(&sql), on_reply, run);
+    buf_release(&sql);
 }
 
 static void on_version(const struct store_reply *reply, void *arg)
 {
     struct run *run = arg;
+    if (reply->code == CODE_NO_DATABASE) {
+        create_database(run);
+        return;
+    }
     if (reply->verdict != STORE_DONE && reply->code != CODE_NO_TABLE) {
         fail(run, reply);
         return;

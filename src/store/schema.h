@@ -7,6 +7,7 @@
 struct schema_options {
     const struct config *config;
     enum engine engine;
+    const struct endpoint *endpoint;
     bool repair; /* create what is missing even when the ledger says that all is there */
     /* STORE_REJECT means that trying again cannot help. `problem` is borrowed. */
     void (*done)(enum store_verdict verdict, const char *problem, void *arg);

@@ -2,15 +2,18 @@
  * it comes up, and only then are callers' requests let through. */
 #include "tma1/store/store.h"
 
+#include "engine.h"
+#include "greptime/flows.h"
+#include "greptime/install.h"
 #include "schema.h"
 #include "supervisor.h"
-#include "tma1/store/credentials.h"
 
 #include <stdlib.h>
 
+#define STARTING "the store is starting"
+
 struct store {
     const struct config *config;
-    enum engine engine;
     enum store_state state;
     struct error problem;
     void (*changed)(void *arg);
@@ -19,11 +22,10 @@ struct store {
     void *stopped_arg;
     uv_timer_t notifier; /* takes callers' code out of our own callbacks */
 
-    struct credentials credentials;
-    struct endpoint endpoint;
+    struct engine_setup setup;
     struct connection *connection;
-    struct launch launch;
     struct supervisor supervisor;
+    struct flows flows;
 
     uv_timer_t schema_timer;
     int64_t schema_delay_ms;
@@ -58,6 +60,8 @@ static void set_state(struct store *store, enum store_state state, const char *p
 static void on_down(const char *why, void *arg)
 {
     struct store *store = arg;
+    if (has_ended(store))
+        return;
     uv_timer_stop(&store->schema_timer);
     store->schema_outdated = true;
     set_state(store, STORE_STARTING, why);
@@ -68,13 +72,28 @@ static void on_failed(const char *why, void *arg)
     set_state(arg, STORE_FAILED, why);
 }
 
+static void refresh_flows(void *arg)
+{
+    struct store *store = arg;
+    if (store->setup.engine == ENGINE_GREPTIME && !store->config->temporary)
+        flows_refresh(&store->flows);
+}
+
 static void apply_schema(uv_timer_t *timer);
+
+static void apply_schema_later(struct store *store, const char *why)
+{
+    store->schema_delay_ms = lifecycle_next_delay(store->schema_delay_ms);
+    set_state(store, STORE_STARTING, why);
+    uv_timer_start(&store->schema_timer, apply_schema, (uint64_t)store->schema_delay_ms, 0);
+}
 
 static void on_schema(enum store_verdict verdict, const char *problem, void *arg)
 {
     struct store *store = arg;
     store->schema_running = false;
-    if (has_ended(store) || store->supervisor.life.phase != PHASE_UP)
+    bool is_up = store->setup.endpoint.remote || store->supervisor.life.phase == PHASE_UP;
+    if (has_ended(store) || !is_up)
         return;
     if (store->schema_outdated) {
         apply_schema(&store->schema_timer);
@@ -82,16 +101,16 @@ static void on_schema(enum store_verdict verdict, const char *problem, void *arg
         store->repair = false;
         store->schema_delay_ms = 0;
         set_state(store, STORE_READY, "");
-        log_info("store ready", LOG_TEXT("engine", engine_name(store->engine)),
-                 LOG_TEXT("url", store->endpoint.url), LOG_INT("pid", store_status(store).pid));
+        log_info("store ready", LOG_TEXT("engine", engine_name(store->setup.engine)),
+                 LOG_TEXT("url", store->setup.endpoint.url),
+                 LOG_INT("pid", store_status(store).pid));
+        refresh_flows(store);
     } else if (verdict == STORE_REJECT || store->config->temporary) {
         set_state(store, STORE_FAILED, problem);
     } else {
-        store->schema_delay_ms = lifecycle_next_delay(store->schema_delay_ms);
-        set_state(store, STORE_STARTING, problem);
-        if (!store->supervisor.stop_expected)
+        if (store->schema_delay_ms == 0 && !store->supervisor.stop_expected)
             log_warn("the store is not ready", LOG_TEXT("cause", problem));
-        uv_timer_start(&store->schema_timer, apply_schema, (uint64_t)store->schema_delay_ms, 0);
+        apply_schema_later(store, problem);
     }
 }
 
@@ -102,8 +121,9 @@ static void apply_schema(uv_timer_t *timer)
         return;
     store->schema_running = true;
     store->schema_outdated = false;
-    schema_apply(store->connection, &(struct schema_options){store->config, store->engine,
-                                                             store->repair, on_schema, store});
+    schema_apply(store->connection,
+                 &(struct schema_options){store->config, store->setup.engine,
+                                          &store->setup.endpoint, store->repair, on_schema, store});
 }
 
 static void on_up(void *arg)
@@ -120,34 +140,29 @@ static void on_schema_missing(void *arg)
     if (store->state != STORE_READY)
         return;
     log_warn("a table is missing from the store, and will be created again");
-    set_state(store, STORE_STARTING, "a table is missing");
-    uv_timer_start(&store->schema_timer, apply_schema, (uint64_t)lifecycle_next_delay(0), 0);
+    apply_schema_later(store, "a table is missing");
 }
 
-/* A child's death is learnt from its exit. */
+/* A child's death is learnt from its exit. A server is asked for its schema until it answers. */
 static void on_unreachable(const char *why, void *arg)
 {
-    (void)why;
-    (void)arg;
+    struct store *store = arg;
+    if (store->setup.endpoint.remote && store->state == STORE_READY) {
+        log_warn("the store cannot be reached", LOG_TEXT("cause", why));
+        apply_schema_later(store, why);
+    }
 }
 
-static int prepare(struct store *store, struct error *err)
+static void on_engine_chosen(void *arg)
 {
-    const struct config *config = store->config;
-    store->engine = ENGINE_BUILTIN;
-    store->endpoint = (struct endpoint){.url = store->supervisor.url, .database = "public"};
-    if (!config->store_auth_off) {
-        if (credentials_ensure(config, &store->credentials, err) < 0)
-            return -1;
-        store->endpoint.writer =
-            (struct login){CREDENTIALS_WRITER, store->credentials.writer_password};
-        store->endpoint.reader =
-            (struct login){CREDENTIALS_READER, store->credentials.reader_password};
-    }
-    if (launch_init(&store->launch, config, err) < 0)
-        return -1;
-    launch_builtin(&store->launch, config);
-    return 0;
+    struct store *store = arg;
+    if (has_ended(store))
+        return;
+    set_state(store, STORE_STARTING, STARTING);
+    if (store->setup.endpoint.remote)
+        apply_schema(&store->schema_timer);
+    else
+        supervisor_start(&store->supervisor, &store->setup.launch);
 }
 
 struct store *store_start(uv_loop_t *loop, const struct config *config, void (*changed)(void *arg),
@@ -155,22 +170,27 @@ struct store *store_start(uv_loop_t *loop, const struct config *config, void (*c
 {
     struct store *store = xmalloc(sizeof(*store));
     *store = (struct store){.config = config, .changed = changed, .arg = arg};
-    if (prepare(store, err) < 0) {
-        launch_release(&store->launch);
+    if (engine_setup_init(&store->setup, config, &store->problem) < 0) {
+        error_set_code(err, store->problem.code, "%s", store->problem.message);
         free(store);
         return NULL;
     }
-    error_set(&store->problem, "the store is starting");
+    error_set(&store->problem, STARTING);
     uv_timer_init(loop, &store->notifier);
     uv_timer_init(loop, &store->schema_timer);
     store->notifier.data = store;
     store->schema_timer.data = store;
-    store->connection =
-        connection_new(loop, &store->endpoint, config->query_concurrency,
-                       (struct connection_hooks){on_schema_missing, on_unreachable, store});
+
+    struct endpoint *endpoint = &store->setup.endpoint;
+    if (!endpoint->remote)
+        endpoint->url = store->supervisor.url;
+    struct connection_hooks hooks = {on_schema_missing, refresh_flows, on_unreachable, store};
+    store->connection = connection_new(loop, endpoint, config->query_concurrency, hooks);
+    store->flows = (struct flows){store->connection, endpoint->database};
     supervisor_init(&store->supervisor, loop, config, store->connection,
                     (struct supervisor_hooks){on_up, on_down, on_failed, store});
-    supervisor_start(&store->supervisor, &store->launch);
+    engine_setup_start(&store->setup, loop,
+                       (struct engine_hooks){on_down, on_engine_chosen, on_failed, store});
     return store;
 }
 
@@ -179,14 +199,20 @@ static void on_connection_closed(void *arg)
     struct store *store = arg;
     if (store->stopped)
         store->stopped(store->stopped_arg);
-    launch_release(&store->launch);
+    engine_setup_release(&store->setup);
     free(store);
+}
+
+static void on_setup_closed(void *arg)
+{
+    struct store *store = arg;
+    connection_close(store->connection, on_connection_closed, store);
 }
 
 static void on_child_stopped(void *arg)
 {
     struct store *store = arg;
-    connection_close(store->connection, on_connection_closed, store);
+    engine_setup_close(&store->setup, on_setup_closed);
 }
 
 static void on_notifier_closed(uv_handle_t *notifier)
@@ -215,27 +241,33 @@ void store_expect_stop(struct store *store)
 struct store_status store_status(const struct store *store)
 {
     const struct child *child = store->supervisor.child;
-    return (struct store_status){
+    struct store_status status = {
         .state = store->state,
-        .engine = engine_name(store->engine),
+        .engine = engine_name(store->setup.engine),
         .pid = child ? child_pid(child) : 0,
         .restarts = store->supervisor.restarts,
         .problem = store->problem.message,
+        .reason = store->setup.reason,
+        .version = store->setup.version,
     };
+    if (store->setup.install)
+        install_progress(store->setup.install, &status.downloaded_bytes,
+                         &status.download_total_bytes);
+    return status;
 }
 
 void store_read(struct store *store, struct str sql, store_done done, void *arg)
 {
-    connection_send(store->connection, REQUEST_READ, OTLP_LOGS, sql, done, arg);
+    connection_read(store->connection, sql, done, arg);
 }
 
 void store_write(struct store *store, struct str sql, store_done done, void *arg)
 {
-    connection_send(store->connection, REQUEST_WRITE, OTLP_LOGS, sql, done, arg);
+    connection_write(store->connection, sql, done, arg);
 }
 
 void store_send_otlp(struct store *store, enum otlp_signal signal, struct str protobuf,
                      store_done done, void *arg)
 {
-    connection_send(store->connection, REQUEST_OTLP, signal, protobuf, done, arg);
+    connection_send_otlp(store->connection, signal, protobuf, done, arg);
 }

@@ -6,13 +6,6 @@
 
 #define MESSAGE_MAX 2048
 
-enum {
-    CODE_INTERNAL = 1003,
-    CODE_NO_TABLE = 4001,
-    CODE_NO_DATABASE = 4004,
-    CODE_OUT_OF_MEMORY = 6000,
-};
-
 /* A proxy's sign-in page also comes with status 200. Rows are too many to be parsed twice. */
 static bool is_sql_result(const struct exchange *exchange)
 {
@@ -71,6 +64,8 @@ static enum verdict judge_failure(const struct exchange *exchange, int code, str
     case 429:
         return exchange->sent_bytes > VERDICT_BODY_LIMIT ? VERDICT_REJECT : VERDICT_RETRY;
     case 500:
+        if (!str_starts(exchange->body, "{"))
+            return VERDICT_RETRY; /* from a proxy */
         if (code == CODE_INTERNAL || code == CODE_OUT_OF_MEMORY || code == 0)
             return VERDICT_RETRY_BRIEFLY;
         return VERDICT_REJECT;

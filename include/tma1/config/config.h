@@ -5,6 +5,8 @@
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
 
+#define GREPTIME_PINNED_VERSION "v1.2.1"
+
 enum engine {
     ENGINE_AUTO,
     ENGINE_GREPTIME,

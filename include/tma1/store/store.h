@@ -23,6 +23,11 @@ struct store_status {
     int pid;            /* 0 when no child runs */
     int restarts;
     const char *problem; /* why it is not ready, or "" */
+    const char *reason;  /* why it is this engine */
+    const char *version; /* of a supervised GreptimeDB, or "" */
+    /* While GreptimeDB is being downloaded; else 0. The total is also 0 when unknown. */
+    int64_t downloaded_bytes;
+    int64_t download_total_bytes;
 };
 
 /* Borrows `config`. `changed` runs from the loop after each change of state. NULL on failure. */

@@ -7,6 +7,14 @@
 /* A body above this can never pass the store's limit on bytes in flight. */
 #define VERDICT_BODY_LIMIT ((size_t)64 * 1024 * 1024)
 
+/* The store's error codes that tma1 acts on. */
+enum {
+    CODE_INTERNAL = 1003,
+    CODE_NO_TABLE = 4001,
+    CODE_NO_DATABASE = 4004,
+    CODE_OUT_OF_MEMORY = 6000,
+};
+
 enum request_kind {
     REQUEST_READ,
     REQUEST_WRITE,

@@ -1,0 +1,20 @@
+/* GreptimeDB's four flows. They are made in the background, and no total depends on them. */
+#ifndef TMA1_STORE_GREPTIME_FLOWS_H
+#define TMA1_STORE_GREPTIME_FLOWS_H
+
+#include "../connection.h"
+
+/* The caller sets the first two and zeroes the rest. It must outlive the connection. */
+struct flows {
+    struct connection *connection;
+    const char *database;
+
+    bool running;
+    bool run_again;
+    struct buf cost_sums;
+};
+
+/* Makes each flow that is missing, or that differs from what it should be now. */
+void flows_refresh(struct flows *flows);
+
+#endif
