@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #define DEFAULT_MAX_CONNECTIONS 512
 #define DEFAULT_BUFFERED_BODIES 4
@@ -110,10 +111,19 @@ static int start_listening(struct http_server *server, struct error *err)
     return 0;
 }
 
+/* Clients must not use up the descriptors, of which macOS allows 256 by default. */
+static size_t default_max_connections(void)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur / 2 < DEFAULT_MAX_CONNECTIONS)
+        return (size_t)(files.rlim_cur / 2);
+    return DEFAULT_MAX_CONNECTIONS;
+}
+
 static void fill_defaults(struct http_server_options *options)
 {
     if (options->max_connections == 0)
-        options->max_connections = DEFAULT_MAX_CONNECTIONS;
+        options->max_connections = default_max_connections();
     if (options->max_buffered_bytes == 0)
         options->max_buffered_bytes = DEFAULT_BUFFERED_BODIES * options->max_body_bytes;
     if (options->stall_timeout_ms == 0)

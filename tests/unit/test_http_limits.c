@@ -1,6 +1,8 @@
 /* The server's limits, timeouts and closing. */
 #include "http_rig.h"
 
+#include <sys/resource.h>
+
 #define HOLD "GET /hold HTTP/1.1\r\n\r\n"
 #define TOO_LARGE "{\"error\":\"too large\"}"
 #define SHORT_MS 50
@@ -119,6 +121,22 @@ static void refuses_a_connection_when_all_are_working(void **state)
     rig_settle();
 }
 
+static void leaves_half_the_descriptors_alone(void **state)
+{
+    (void)state;
+    struct rlimit usual;
+    assert_int_equal(getrlimit(RLIMIT_NOFILE, &usual), 0);
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, usual.rlim_max}), 0);
+    rig_listen((struct http_server_options){0});
+    assert_int_equal(setrlimit(RLIMIT_NOFILE, &usual), 0);
+    for (int i = 0; i < 32; i++)
+        peer_connect();
+    rig_settle();
+    peer_expect_end(&rig.peers[0]);
+    peer_send(&rig.peers[1], "GET /a HTTP/1.1\r\n\r\n");
+    peer_expect(&rig.peers[1], 200, "GET /a []");
+}
+
 static void times_out_a_stalled_client_but_not_a_handler(void **state)
 {
     (void)state;
@@ -225,6 +243,7 @@ int main(void)
         RIG_TEST(limits_buffered_bodies_but_admits_small_ones),
         RIG_TEST(makes_room_by_closing_the_longest_silent),
         RIG_TEST(refuses_a_connection_when_all_are_working),
+        RIG_TEST(leaves_half_the_descriptors_alone),
         RIG_TEST(times_out_a_stalled_client_but_not_a_handler),
         RIG_TEST(queues_one_reply_for_a_client_that_does_not_read),
         RIG_TEST(closing_lets_work_finish),

@@ -33,7 +33,7 @@ struct http_server_options {
     void *arg;
 
     /* For each of these, 0 takes the default. */
-    size_t max_connections;    /* 512; at the limit, idle and stalled ones give way */
+    size_t max_connections;    /* 512, or half the descriptors; idle ones give way to new */
     size_t max_buffered_bytes; /* of all large unanswered bodies; four times max_body_bytes */
     uint64_t stall_timeout_ms; /* 30 s, for a client that stops mid-request or mid-reply */
 };
