@@ -201,7 +201,6 @@ static void write_rule(const struct table *table, struct buf *out)
 
 static void write_row(struct table *table, const struct cell cells[], struct buf *out)
 {
-    size_t spaces = 0; /* written only once something follows them */
     for (size_t i = 0; i < table->column_count; i++) {
         const struct column *column = &table->columns[i];
         if (column->omitted)
@@ -210,15 +209,13 @@ static void write_row(struct table *table, const struct cell cells[], struct buf
                          column->given.kind == TABLE_NAME && cells != table->cells);
         size_t padding = column->width - terminal_width(buf_str(&table->scratch));
         size_t before = column->given.kind == TABLE_NUMBER ? padding : 0;
-        spaces += before;
-        if (table->scratch.len > 0) {
-            add_repeated(out, ' ', spaces);
-            buf_add_str(out, buf_str(&table->scratch));
-            spaces = 0;
-        }
-        spaces += padding - before + GAP;
+        add_repeated(out, ' ', before);
+        buf_add_str(out, buf_str(&table->scratch));
+        add_repeated(out, ' ', padding - before + GAP);
         buf_clear(&table->scratch);
     }
+    while (str_ends(buf_str(out), " "))
+        buf_set_len(out, out->len - 1);
     buf_add_char(out, '\n');
 }
 

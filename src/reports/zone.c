@@ -24,7 +24,7 @@ struct zone {
 /* +05:30, +0530, +05 or +5. An unescaped plus sign in a query string arrives as a space. */
 static bool parse_offset(struct str text, int64_t *offset)
 {
-    if (text.len < 2 || !strchr("+- ", text.ptr[0]))
+    if (text.len < 2 || (text.ptr[0] != '+' && text.ptr[0] != '-' && text.ptr[0] != ' '))
         return false;
     struct str hours_text = str_skip(text, 1), minutes_text = STR("00");
     if (str_after(hours_text, ":", &minutes_text)) {

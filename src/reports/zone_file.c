@@ -12,7 +12,8 @@
 
 /* A header and the data that follows it. */
 struct block {
-    bool has_successor; /* the same again with 64-bit times, then a rule */
+    bool is_modern; /* version 2 or later: a block with 64-bit times follows the first, then a rule
+                     */
     size_t time_size;
     size_t leap_count;
     size_t time_count;
@@ -56,7 +57,7 @@ static bool take_block(struct str *rest, size_t time_size, struct block *block)
     if (size > rest->len || counts[TYPES] == 0)
         return false;
     *block = (struct block){
-        .has_successor = rest->ptr[4] != '\0',
+        .is_modern = rest->ptr[4] != '\0',
         .time_size = time_size,
         .leap_count = counts[LEAPS],
         .time_count = counts[TIMES],
@@ -95,11 +96,13 @@ static bool read_changes(const struct block *block, struct zone_history *history
 }
 
 /* Without a rule, the last offset stays. */
-static bool read_rule(struct str footer, struct zone_history *history)
+static bool read_rule(const struct block *block, struct str footer, struct zone_history *history)
 {
+    if (block->is_modern && (footer.len < 2 || !str_ends(footer, "\n")))
+        return false;
     struct str text = str_trim(footer);
     if (text.len > 0) {
-        return str_ends(footer, "\n") && str_copy(history->rule_text, ZONE_RULE_SIZE, text) &&
+        return str_copy(history->rule_text, ZONE_RULE_SIZE, text) &&
                zone_rule_parse(text, &history->rule);
     }
     size_t count = history->change_count;
@@ -111,11 +114,11 @@ static bool read_rule(struct str footer, struct zone_history *history)
 static int parse(struct str bytes, struct zone_history *history, struct error *err)
 {
     struct block block;
-    if (!take_block(&bytes, 4, &block) || (block.has_successor && !take_block(&bytes, 8, &block)))
+    if (!take_block(&bytes, 4, &block) || (block.is_modern && !take_block(&bytes, 8, &block)))
         return error_set(err, "it is not a time zone file");
     if (block.leap_count > 0)
         return error_set(err, "it counts leap seconds, which timestamps do not");
-    if (!read_changes(&block, history) || !read_rule(bytes, history))
+    if (!read_changes(&block, history) || !read_rule(&block, bytes, history))
         return error_set(err, "it is damaged");
     return 0;
 }
