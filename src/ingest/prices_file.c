@@ -173,7 +173,7 @@ int prices_overlay(struct prices *prices, struct str text, struct error *err)
     json_t *document =
         json_loadb(text.ptr, text.len, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
     if (!document)
-        return error_set(err, "line %d: %s", problem.line, problem.text);
+        return error_set(err, "line %d is not valid JSON: %s", problem.line, problem.text);
     int rc = check_outline(document, err);
     if (rc == 0)
         rc = read_web_search(prices, json_object_get(document, WEB_SEARCH_KEY), err);

@@ -156,10 +156,11 @@ static void nearby_changes(const struct zone_rule *rule, int64_t ms,
         year = 2;
     if (year > 9998)
         year = 9998;
-    for (int near = year - 1; near <= year + 1; near++) {
-        *changes++ = change_in_year(&rule->daylight_start, near, rule->standard_offset,
+    for (int i = 0; i < NEARBY_CHANGES; i += 2) {
+        int near = year - 1 + i / 2;
+        changes[i] = change_in_year(&rule->daylight_start, near, rule->standard_offset,
                                     rule->daylight_offset);
-        *changes++ =
+        changes[i + 1] =
             change_in_year(&rule->daylight_end, near, rule->daylight_offset, rule->standard_offset);
     }
 }
