@@ -39,18 +39,22 @@ export interface Report {
   total: Figures;
 }
 
-export function usageUrl(query: UsageQuery): string {
+/** Without a time zone, days are the daemon's. */
+export function usageUrl(query: UsageQuery, timezone?: string): string {
   const parameters = new URLSearchParams({ by: query.by.join(",") });
   for (const name of ["since", "until", ...FILTER_KEYS] as const) {
     const value = query[name];
     if (value) parameters.set(name, value);
   }
-  parameters.set("timezone", Intl.DateTimeFormat().resolvedOptions().timeZone);
+  if (timezone) parameters.set("timezone", timezone);
   return `/api/usage?${parameters.toString()}`;
 }
 
 export async function fetchUsage(query: UsageQuery, signal: AbortSignal): Promise<Report> {
-  const reply = await get(usageUrl(query), signal);
+  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+  let reply = await get(usageUrl(query, timeZone), signal);
+  // Browsers use old names, such as Asia/Calcutta, that some systems no longer install.
+  if (reply.status === 400) reply = await get(usageUrl(query), signal);
   if (reply.status !== 200 || !reply.body) throw new Error(failureOf(reply));
   const { rows, total } = reply.body as Omit<Report, "query">;
   return { query, rows, total };

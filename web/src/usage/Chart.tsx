@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { JSX, TargetedPointerEvent } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Figures } from "../api/usage";
 import { THEME_EVENT } from "../frame/theme";
@@ -87,7 +87,7 @@ export function Chart({ bars, metric, title }: ChartProps & { title: string }): 
   const within = (index: number): number => Math.min(Math.max(index, 0), count - 1);
   const bar = pointed === undefined || count === 0 ? undefined : within(pointed);
 
-  function follow(event: JSX.TargetedPointerEvent<HTMLElement>): void {
+  function follow(event: TargetedPointerEvent<HTMLElement>): void {
     const { left, width } = event.currentTarget.getBoundingClientRect();
     point(Math.floor(((event.clientX - left) / width) * count));
   }

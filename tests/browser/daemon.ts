@@ -1,0 +1,78 @@
+/** The real daemon, with a home and ports of its own. */
+import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { promisify } from "node:util";
+import { eventually } from "./eventually";
+
+/** The root of the checkout, defined when the tests are bundled. */
+declare const REPOSITORY: string;
+
+export const FIXTURES = path.join(REPOSITORY, "tests/fixtures");
+const PROGRAM = path.resolve(REPOSITORY, process.env.TMA1_BUILD_DIR ?? "build", "tma1");
+
+/** Both are held until both are known, so that they differ. */
+async function twoFreePorts(): Promise<string[]> {
+  const servers = [createServer().listen(0, "127.0.0.1"), createServer().listen(0, "127.0.0.1")];
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => String((server.address() as AddressInfo).port));
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
+
+export class Daemon {
+  readonly home = mkdtempSync(path.join(tmpdir(), "tma1-browser-"));
+  private env: Record<string, string | undefined> | undefined;
+  private child: ChildProcess | undefined;
+
+  get origin(): string {
+    return `http://127.0.0.1:${this.env?.TMA1_PORT ?? ""}`;
+  }
+
+  /** Returns once everything in the home is stored. After stop(), the address stays the same. */
+  async start(): Promise<void> {
+    const [port, storePort] = await twoFreePorts();
+    this.env ??= {
+      PATH: process.env.PATH,
+      HOME: this.home,
+      TZ: "UTC",
+      TMA1_PORT: port,
+      TMA1_GREPTIMEDB_HTTP_PORT: storePort,
+      TMA1_ENGINE: "builtin",
+      TMA1_DATA_TTL: "forever",
+    };
+    let log = "";
+    this.child = spawn(PROGRAM, [], { env: this.env, stdio: ["ignore", "ignore", "pipe"] });
+    this.child.stderr?.on("data", (chunk: Buffer) => (log += chunk.toString()));
+    await once(this.child, "spawn");
+    await eventually(async () => {
+      const reply = await fetch(`${this.origin}/status`).catch(() => undefined);
+      await reply?.arrayBuffer();
+      if (!reply?.ok) throw new Error(`the daemon is not ready:\n${log}`);
+    });
+    await this.run("sync");
+  }
+
+  /** Runs a subcommand against this daemon and returns what it printed. */
+  async run(...words: string[]): Promise<string> {
+    return (await promisify(execFile)(PROGRAM, words, { env: this.env })).stdout;
+  }
+
+  async stop(): Promise<void> {
+    const { child } = this;
+    if (!child?.kill("SIGTERM")) return;
+    const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
+    if (code !== 0) throw new Error(`the daemon ended with ${signal ?? String(code)}`);
+  }
+
+  async remove(): Promise<void> {
+    try {
+      await this.stop();
+    } finally {
+      rmSync(this.home, { recursive: true, force: true });
+    }
+  }
+}

@@ -1,0 +1,169 @@
+/** The frame: what it says about the daemon, when it refreshes, and its theme. */
+import assert from "node:assert/strict";
+import { describe, it } from "node:test";
+import type { Page } from "playwright-core";
+import { startDashboard } from "./browser";
+import { becomes } from "./eventually";
+import { OPUS, writeSession } from "./history";
+import { total } from "./screen";
+
+/** Changes the real reply to /status, for states that the daemon passes through too quickly. */
+function alterStatus(page: Page, status: number, changes: object): Promise<unknown> {
+  return page.route("**/status", async (route) => {
+    const real = (await (await route.fetch()).json()) as object;
+    await route.fulfill({ status, json: { ...real, ...changes } });
+  });
+}
+
+function setHidden(page: Page, hidden: boolean): Promise<void> {
+  return page.evaluate((value) => {
+    Object.defineProperty(document, "hidden", { value, configurable: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  }, hidden);
+}
+
+describe("with no history", () => {
+  const { daemon, visit } = startDashboard();
+
+  it("says where tma1 looks and where to send OTLP", () =>
+    visit("", async (page) => {
+      await page.getByRole("heading", { name: "No usage yet" }).waitFor();
+      const shown = await page.locator("main").innerText();
+      for (const place of ["~/.claude/projects", "~/.codex/sessions", daemon.origin]) {
+        assert.ok(shown.includes(place), place);
+      }
+    }));
+
+  it("shows the progress of an import, and warnings", () => {
+    const ingest = { files_total: 40, files_pending: 40, numbers_pending: 10, queued_rows: 0 };
+    return visit(
+      "",
+      async (page) => {
+        await page.getByRole("heading", { name: "Reading your history" }).waitFor();
+        await page.getByText("30 of 40 files read").waitFor();
+        await page.getByText("the <b>disk</b> is full").waitFor();
+        await page.unrouteAll({ behavior: "wait" });
+        await page.getByRole("heading", { name: "No usage yet" }).waitFor();
+        assert.equal(await page.getByRole("progressbar").count(), 0);
+      },
+      {
+        prepare: (page) =>
+          alterStatus(page, 200, { ingest, warnings: ["the <b>disk</b> is full"] }),
+      },
+    );
+  });
+
+  it("waits for a store that is not ready", () =>
+    visit(
+      "",
+      async (page) => {
+        await page.getByRole("alert").getByText("the store is starting").waitFor();
+        assert.equal(await page.getByText("No usage yet").count(), 0);
+        await page.unrouteAll({ behavior: "wait" });
+        await page.getByRole("heading", { name: "No usage yet" }).waitFor();
+      },
+      {
+        requestsFail: true,
+        prepare: (page) => alterStatus(page, 503, { error: "the store is starting" }),
+      },
+    ));
+
+  it("remembers the theme, and can follow the system's", () =>
+    visit("", async (page) => {
+      const theme = (): Promise<string | null> => page.locator("html").getAttribute("data-theme");
+      assert.equal(await theme(), "dark");
+      await page.getByRole("radio", { name: "Light" }).check();
+      await page.reload();
+      assert.equal(await theme(), "light");
+      assert.equal(await page.evaluate(() => localStorage.getItem("tma1-theme")), "light");
+
+      await page.getByRole("radio", { name: "System" }).check();
+      for (const colorScheme of ["dark", "light"] as const) {
+        await page.emulateMedia({ colorScheme });
+        await becomes(theme, colorScheme);
+      }
+    }));
+});
+
+describe("while agents work", () => {
+  const call = { time: "2024-03-04T12:00:00Z", model: OPUS, output: 50_000 };
+  const { daemon, visit } = startDashboard((home) => writeSession(home, call));
+
+  /** Returns the number of calls that the page should then show. */
+  async function addCall(page: Page): Promise<string> {
+    const before = Number(await total(page, "Calls"));
+    writeSession(daemon.home, call);
+    await daemon.run("sync");
+    return String(before + 1);
+  }
+
+  it("refreshes on a hook event, before its regular turn", () =>
+    visit(
+      "",
+      async (page) => {
+        await page.waitForFunction(() => "streamIsOpen" in window);
+        const calls = await addCall(page);
+        const data = { session_id: "live", hook_event_name: "Stop", cwd: daemon.home };
+        await page.request.post(`${daemon.origin}/api/hooks`, { data });
+        await becomes(() => total(page, "Calls"), calls);
+      },
+      {
+        prepare: (page) =>
+          page.addInitScript(() => {
+            class WatchedSource extends EventSource {
+              constructor(url: string) {
+                super(url);
+                this.addEventListener("open", () => Object.assign(window, { streamIsOpen: true }));
+              }
+            }
+            Object.assign(window, { EventSource: WatchedSource, setInterval: () => 0 });
+          }),
+      },
+    ));
+
+  it("asks for nothing while hidden, and catches up when shown", () =>
+    visit(
+      "",
+      async (page) => {
+        await page.getByRole("table").waitFor();
+        const closed = page.waitForEvent("requestfailed", (request) =>
+          request.url().endsWith("/api/hooks/stream"),
+        );
+        await setHidden(page, true);
+        await closed;
+
+        const calls = await addCall(page);
+        await page.evaluate(() => {
+          const real = window.fetch.bind(window);
+          window.fetch = (...request) => {
+            if (document.hidden) console.error("a request from a hidden page");
+            return real(...request);
+          };
+        });
+        await page.clock.runFor("10:00");
+        assert.notEqual(await total(page, "Calls"), calls);
+
+        await setHidden(page, false);
+        await becomes(() => total(page, "Calls"), calls);
+      },
+      { prepare: (page) => page.clock.install() },
+    ));
+
+  it("keeps the figures while the daemon is away, and reconnects", () =>
+    visit(
+      "",
+      async (page) => {
+        const calls = await total(page, "Calls");
+        await daemon.stop();
+        await page.clock.fastForward("01:00");
+        await page.getByRole("alert").getByText("The daemon is not answering").waitFor();
+        assert.equal(await total(page, "Calls"), calls);
+
+        writeSession(daemon.home, call);
+        await daemon.start();
+        await becomes(() => total(page, "Calls"), String(Number(calls) + 1));
+        assert.equal(await page.getByRole("alert").count(), 0);
+      },
+      { requestsFail: true, prepare: (page) => page.clock.install() },
+    ));
+});
