@@ -1,10 +1,10 @@
 -- Removing expired rows, and giving their space back.
 
--- name: tables
-SELECT table_name, effective_ttl_ms FROM (
-  SELECT t.table_name, CASE t.ttl_ms WHEN 0 THEN d.ttl_ms ELSE t.ttl_ms END AS effective_ttl_ms
-  FROM _tma1_tables t, _tma1_database d)
-WHERE table_name > :after ORDER BY table_name LIMIT 1;
+-- name: next-table
+SELECT table_name FROM _tma1_tables WHERE table_name > :after ORDER BY table_name LIMIT 1;
+
+-- name: database-ttl
+SELECT ttl_ms FROM _tma1_database;
 
 -- name: expire
 DELETE FROM :table WHERE _rowid_ IN (

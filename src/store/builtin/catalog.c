@@ -81,17 +81,17 @@ static int load_columns(struct catalog *catalog, struct catalog_table *table, st
 {
     struct str sql = STATEMENT(&catalog->scratch, "builtin/catalog#load-columns",
                                SQL_ARGS_TABLE(catalog, table));
-    sqlite3_stmt *rows = connection_prepare(catalog->db, sql, err);
+    sqlite3_stmt *rows = database_prepare(catalog->db, sql, err);
     int rc = -1;
-    while (rows && (rc = connection_step(rows, err)) > 0) {
+    while (rows && (rc = database_step(rows, err)) > 0) {
         struct catalog_column column = {
-            .name = connection_text(rows, 0).ptr,
+            .name = database_text(rows, 0).ptr,
             .role = (enum column_role)sqlite3_column_int(rows, 2),
             .index = (enum column_index)sqlite3_column_int(rows, 3),
             .not_null = sqlite3_column_int(rows, 4) != 0,
-            .default_sql = connection_text(rows, 5).ptr,
+            .default_sql = database_text(rows, 5).ptr,
         };
-        const char *declaration = connection_text(rows, 1).ptr;
+        const char *declaration = database_text(rows, 1).ptr;
         if (!column_type_from_declaration(declaration, &column.type, &column.decimal)) {
             rc = error_set_code(err, FAILURE_INTERNAL, "a column of '%s' has an unknown type",
                                 table->name);
@@ -107,14 +107,14 @@ static struct catalog_table *load_table(struct catalog *catalog, struct str name
 {
     struct str sql = STATEMENT(&catalog->scratch, "builtin/catalog#load-table",
                                SQL_ARG_TEXT("table_name", name));
-    sqlite3_stmt *row = connection_prepare(catalog->db, sql, err);
-    int found = row ? connection_step(row, err) : -1;
+    sqlite3_stmt *row = database_prepare(catalog->db, sql, err);
+    int found = row ? database_step(row, err) : -1;
     struct catalog_table *table = NULL;
     if (found == 0)
         failure_no_table(err, arena_copy(&catalog->scratch, name).ptr);
     if (found > 0) {
         struct catalog_table description = {
-            .name = connection_text(row, 0).ptr,
+            .name = database_text(row, 0).ptr,
             .merge = (enum merge_mode)sqlite3_column_int(row, 1),
             .is_metric = sqlite3_column_int(row, 2) != 0,
             .ttl_ms = sqlite3_column_int64(row, 3),

@@ -65,7 +65,7 @@ static struct str definition(struct catalog *catalog, const struct catalog_table
 {
     struct buf columns = BUF_INIT;
     for (size_t i = 0; i < table->column_count; i++) {
-        struct str name = connection_quote(&catalog->scratch, str_of(table->columns[i].name));
+        struct str name = database_quote(&catalog->scratch, str_of(table->columns[i].name));
         buf_printf(&columns, "%s%.*s %s", i > 0 ? ", " : "", STR_ARG(name),
                    declaration(catalog, &table->columns[i]).ptr);
     }
@@ -82,7 +82,7 @@ static int save_table(struct catalog *catalog, const struct catalog_table *table
         STATEMENT(&catalog->scratch, "builtin/catalog#save-table", SQL_ARGS_TABLE(catalog, table),
                   SQL_ARG_INT("merge_mode", table->merge),
                   SQL_ARG_INT("is_metric", table->is_metric), SQL_ARG_INT("ttl_ms", table->ttl_ms));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 static int save_column(struct catalog *catalog, const struct catalog_table *table, size_t position,
@@ -101,21 +101,21 @@ static int save_column(struct catalog *catalog, const struct catalog_table *tabl
                   SQL_ARG_INT("not_null", column->not_null), default_sql,
                   SQL_ARG_TEXT("type_name", type_text(catalog, column, column_type_add_name)),
                   SQL_ARG_TEXT("sql_type_name", str_of(column_type_facts(column->type)->sql_name)));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 /* Altering a table makes SQLite reconnect every FTS5 table, which must not hold unwritten rows. */
 static int start_change(struct catalog *catalog, struct catalog_table *table, struct error *err)
 {
     row_writer_release(&CACHED(table)->writer);
-    return connection_run(catalog->db, sql_text("builtin/catalog#flush-text-indexes"), err);
+    return database_run(catalog->db, sql_text("builtin/catalog#flush-text-indexes"), err);
 }
 
 static int run_on_table(struct catalog *catalog, const char *statement,
                         const struct catalog_table *table, struct error *err)
 {
     struct str sql = STATEMENT(&catalog->scratch, statement, SQL_ARGS_TABLE(catalog, table));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 static int run_on_column(struct catalog *catalog, const char *statement,
@@ -125,7 +125,7 @@ static int run_on_column(struct catalog *catalog, const char *statement,
     struct str sql = STATEMENT(&catalog->scratch, statement, SQL_ARGS_TABLE(catalog, table),
                                SQL_ARG_NAME(&catalog->scratch, "column", column->name),
                                SQL_ARG_FRAGMENT("declaration", declaration(catalog, column)));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 struct catalog_table *catalog_create_table(struct catalog *catalog,
@@ -143,7 +143,7 @@ struct catalog_table *catalog_create_table(struct catalog *catalog,
             return NULL;
     }
     if (save_table(catalog, table, err) < 0 ||
-        connection_run(catalog->db, definition(catalog, table), err) < 0 ||
+        database_run(catalog->db, definition(catalog, table), err) < 0 ||
         catalog_create_indexes(catalog, table, err) < 0)
         return NULL;
     catalog->ttl_changed |= table->ttl_ms > 0;
@@ -173,14 +173,14 @@ static int redefine(struct catalog *catalog, const struct catalog_table *table, 
 {
     int64_t version;
     sqlite3 *db = catalog->db;
-    if (connection_read_int(db, sql_text("builtin/catalog#schema-version"), &version, err) < 0)
+    if (database_read_int(db, sql_text("builtin/catalog#schema-version"), &version, err) < 0)
         return -1;
     struct str sql =
         STATEMENT(&catalog->scratch, "builtin/catalog#redefine", SQL_ARGS_TABLE(catalog, table),
                   SQL_ARG_TEXT("definition", definition(catalog, table)),
                   SQL_ARG_INT("next_version", version + 1));
-    int rc = connection_run(db, sql, err);
-    if (connection_run(db, sql_text("builtin/catalog#reload-schema"), rc == 0 ? err : NULL) < 0)
+    int rc = database_run(db, sql, err);
+    if (database_run(db, sql_text("builtin/catalog#reload-schema"), rc == 0 ? err : NULL) < 0)
         return -1;
     return rc;
 }
@@ -253,10 +253,10 @@ int catalog_rename_table(struct catalog *catalog, struct catalog_table *table, s
 {
     struct str sql =
         STATEMENT(&catalog->scratch, "builtin/catalog#rename-table", SQL_ARGS_TABLE(catalog, table),
-                  SQL_ARG_FRAGMENT("new_table", connection_quote(&catalog->scratch, name)),
+                  SQL_ARG_FRAGMENT("new_table", database_quote(&catalog->scratch, name)),
                   SQL_ARG_TEXT("new_name", name));
     if (check_new_table(catalog, name, err) < 0 || start_change(catalog, table, err) < 0 ||
-        catalog_drop_indexes(catalog, table, err) < 0 || connection_run(catalog->db, sql, err) < 0)
+        catalog_drop_indexes(catalog, table, err) < 0 || database_run(catalog->db, sql, err) < 0)
         return -1;
     catalog_uncache_table(catalog, table);
     struct catalog_table *renamed = catalog_find_table(catalog, name, err);
@@ -273,7 +273,7 @@ int catalog_set_ttl(struct catalog *catalog, struct catalog_table *table, int64_
     }
     struct str sql = STATEMENT(&catalog->scratch, "builtin/catalog#set-database-ttl",
                                SQL_ARG_INT("ttl_ms", ttl_ms));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 bool catalog_take_ttl_change(struct catalog *catalog)

@@ -26,22 +26,22 @@ static int bound_log(void *arg, sqlite3 *db, const char *name, int pages)
 static int prepare_file(struct catalog *catalog, struct error *err)
 {
     int64_t version;
-    if (connection_read_int(catalog->db, sql_text("builtin/file#version"), &version, err) < 0)
+    if (database_read_int(catalog->db, sql_text("builtin/file#version"), &version, err) < 0)
         return -1;
     if (version > FORMAT_VERSION)
         return error_set_code(err, ENOTSUP,
                               "it has format %d, from a newer tma1; this one reads up to format %d",
                               (int)version, FORMAT_VERSION);
-    if (version == 0 && connection_run(catalog->db, sql_text("builtin/file#new-file"), err) < 0)
+    if (version == 0 && database_run(catalog->db, sql_text("builtin/file#new-file"), err) < 0)
         return -1;
-    if (connection_run(catalog->db, sql_text("builtin/file#writer-settings"), err) < 0)
+    if (database_run(catalog->db, sql_text("builtin/file#writer-settings"), err) < 0)
         return -1;
     sqlite3_wal_hook(catalog->db, bound_log, NULL);
     if (version > 0)
         return 0;
     struct str create =
         STATEMENT(&catalog->scratch, "builtin/file#create", SQL_ARG_INT("version", FORMAT_VERSION));
-    return connection_run(catalog->db, create, err);
+    return database_run(catalog->db, create, err);
 }
 
 /* SQLite would let everyone read a new file, and gives its log the file's mode. */
@@ -58,7 +58,7 @@ struct catalog *catalog_open(const char *path, struct error *err)
 {
     struct catalog *catalog = xcalloc(1, sizeof(*catalog));
     if (create_private_file(path, err) == 0)
-        catalog->db = connection_open(path, SQLITE_OPEN_READWRITE, err);
+        catalog->db = database_open(path, SQLITE_OPEN_READWRITE, err);
     if (catalog->db && prepare_file(catalog, err) == 0)
         return catalog;
     error_wrap(err, "cannot open '%s'", path);
@@ -99,21 +99,21 @@ void catalog_checkpoint(struct catalog *catalog)
 {
     sqlite3_busy_timeout(catalog->db, 0);
     (void)sqlite3_wal_checkpoint_v2(catalog->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
-    sqlite3_busy_timeout(catalog->db, CONNECTION_BUSY_MS);
+    sqlite3_busy_timeout(catalog->db, DATABASE_BUSY_MS);
 }
 
 int catalog_begin(struct catalog *catalog, struct error *err)
 {
-    return connection_run(catalog->db, sql_text("builtin/file#begin"), err);
+    return database_run(catalog->db, sql_text("builtin/file#begin"), err);
 }
 
 int catalog_end(struct catalog *catalog, int rc, struct error *err)
 {
     arena_release(&catalog->scratch);
-    if (rc == 0 && connection_run(catalog->db, sql_text("builtin/file#commit"), err) == 0)
+    if (rc == 0 && database_run(catalog->db, sql_text("builtin/file#commit"), err) == 0)
         return 0;
     forget_tables(catalog);
     if (!sqlite3_get_autocommit(catalog->db))
-        (void)connection_run(catalog->db, sql_text("builtin/file#rollback"), NULL);
+        (void)database_run(catalog->db, sql_text("builtin/file#rollback"), NULL);
     return -1;
 }

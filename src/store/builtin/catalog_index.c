@@ -7,7 +7,7 @@ static struct str column_object(struct catalog *catalog, const char *kind,
 {
     struct str name = arena_printf(&catalog->scratch, "_tma1_%s.%s.%s", kind, table->name,
                                    table->columns[position].name);
-    return connection_quote(&catalog->scratch, name);
+    return database_quote(&catalog->scratch, name);
 }
 
 struct str catalog_text_index(struct catalog *catalog, const struct catalog_table *table,
@@ -19,7 +19,7 @@ struct str catalog_text_index(struct catalog *catalog, const struct catalog_tabl
 struct str catalog_identity_index(struct catalog *catalog, const struct catalog_table *table)
 {
     struct str name = arena_printf(&catalog->scratch, "_tma1_identity.%s", table->name);
-    return connection_quote(&catalog->scratch, name);
+    return database_quote(&catalog->scratch, name);
 }
 
 static void list_column(struct catalog *catalog, struct buf *list,
@@ -27,7 +27,7 @@ static void list_column(struct catalog *catalog, struct buf *list,
 {
     if (list->len > 0)
         buf_add_cstr(list, ", ");
-    buf_add_str(list, connection_quote(&catalog->scratch, str_of(table->columns[position].name)));
+    buf_add_str(list, database_quote(&catalog->scratch, str_of(table->columns[position].name)));
 }
 
 /* Releases `columns`. */
@@ -38,14 +38,14 @@ static int create_index(struct catalog *catalog, const struct catalog_table *tab
         STATEMENT(&catalog->scratch, "builtin/index#create", SQL_ARGS_TABLE(catalog, table),
                   SQL_ARG_FRAGMENT("index", index), SQL_ARG_FRAGMENT("columns", buf_str(columns)));
     buf_release(columns);
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 static int drop_index(struct catalog *catalog, struct str index, struct error *err)
 {
     struct str sql =
         STATEMENT(&catalog->scratch, "builtin/index#drop", SQL_ARG_FRAGMENT("index", index));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 static int run_on_text_index(struct catalog *catalog, const char *statement,
@@ -57,7 +57,7 @@ static int run_on_text_index(struct catalog *catalog, const char *statement,
                   SQL_ARG_FRAGMENT("index", catalog_text_index(catalog, table, position)),
                   SQL_ARG_FRAGMENT("on_delete", column_object(catalog, "delete", table, position)),
                   SQL_ARG_FRAGMENT("on_update", column_object(catalog, "update", table, position)));
-    return connection_run(catalog->db, sql, err);
+    return database_run(catalog->db, sql, err);
 }
 
 int catalog_create_identity_index(struct catalog *catalog, const struct catalog_table *table,

@@ -3,7 +3,7 @@
 #define TMA1_STORE_BUILTIN_CATALOG_PRIVATE_H
 
 #include "catalog.h"
-#include "connection.h"
+#include "database.h"
 
 #include "tma1/base/map.h"
 

@@ -43,7 +43,7 @@ static int prepare(struct catalog *catalog, const char *name, const struct sql_a
 {
     struct buf sql = BUF_INIT;
     sql_render(&sql, name, args, count);
-    *statement = connection_prepare(catalog->db, buf_str(&sql), err);
+    *statement = database_prepare(catalog->db, buf_str(&sql), err);
     buf_release(&sql);
     return *statement ? 0 : -1;
 }
@@ -54,7 +54,7 @@ static int prepare_row_statements(struct catalog *catalog, const struct catalog_
     struct arena names = {0};
     struct column_lists lists = {0};
     for (size_t i = 0; i < table->column_count; i++)
-        list_column(&lists, table, i, connection_quote(&names, str_of(table->columns[i].name)));
+        list_column(&lists, table, i, database_quote(&names, str_of(table->columns[i].name)));
     const struct sql_arg args[] = {
         SQL_ARGS_TABLE(catalog, table),
         SQL_ARG_FRAGMENT("index", catalog_identity_index(catalog, table)),
@@ -104,7 +104,7 @@ static int execute(sqlite3_stmt *statement, const struct cell cells[], size_t co
             rc = failure_from_sqlite(sqlite3_db_handle(statement), err);
     }
     if (rc == 0)
-        rc = connection_step(statement, err);
+        rc = database_step(statement, err);
     if (rc > 0 && rowid)
         *rowid = sqlite3_column_int64(statement, 0);
     sqlite3_reset(statement);

@@ -1,6 +1,6 @@
 #include "functions.h"
 
-#include "connection.h"
+#include "database.h"
 #include "words.h"
 
 #include "tma1/base/clock.h"
@@ -50,7 +50,7 @@ static void upper(sqlite3_context *context, int count, sqlite3_value **arguments
 static void concat(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     struct buf text = BUF_INIT;
-    for (int i = 0; i < count && text.len <= CONNECTION_MAX_BYTES; i++)
+    for (int i = 0; i < count && text.len <= DATABASE_MAX_BYTES; i++)
         buf_add_str(&text, function_text(arguments[i]));
     function_return_text(context, &text);
 }

@@ -1,4 +1,4 @@
-#include "connection.h"
+#include "database.h"
 
 #include "functions.h"
 
@@ -6,10 +6,10 @@
 
 static bool configure(sqlite3 *db)
 {
-    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, CONNECTION_MAX_BYTES);
-    sqlite3_limit(db, SQLITE_LIMIT_SQL_LENGTH, CONNECTION_MAX_BYTES);
+    sqlite3_limit(db, SQLITE_LIMIT_LENGTH, DATABASE_MAX_BYTES);
+    sqlite3_limit(db, SQLITE_LIMIT_SQL_LENGTH, DATABASE_MAX_BYTES);
     sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 0);
-    sqlite3_busy_timeout(db, CONNECTION_BUSY_MS);
+    sqlite3_busy_timeout(db, DATABASE_BUSY_MS);
     /* Apple's build is defensive by default, which forbids changing a declared type. */
     return sqlite3_db_config(db, SQLITE_DBCONFIG_DEFENSIVE, 0, NULL) == SQLITE_OK &&
            sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL) == SQLITE_OK &&
@@ -17,7 +17,7 @@ static bool configure(sqlite3 *db)
            functions_register(db);
 }
 
-sqlite3 *connection_open(const char *path, int flags, struct error *err)
+sqlite3 *database_open(const char *path, int flags, struct error *err)
 {
     sqlite3 *db = NULL;
     if (sqlite3_open_v2(path, &db, flags | SQLITE_OPEN_NOMUTEX, NULL) == SQLITE_OK && configure(db))
@@ -27,8 +27,8 @@ sqlite3 *connection_open(const char *path, int flags, struct error *err)
     return NULL;
 }
 
-struct str connection_render(struct arena *arena, const char *name, const struct sql_arg args[],
-                             size_t count)
+struct str database_render(struct arena *arena, const char *name, const struct sql_arg args[],
+                           size_t count)
 {
     struct buf sql = BUF_INIT;
     sql_render(&sql, name, args, count);
@@ -37,7 +37,7 @@ struct str connection_render(struct arena *arena, const char *name, const struct
     return copy;
 }
 
-struct str connection_quote(struct arena *arena, struct str name)
+struct str database_quote(struct arena *arena, struct str name)
 {
     char *quoted = arena_alloc(arena, 2 * name.len + 2);
     size_t len = 0;
@@ -51,7 +51,7 @@ struct str connection_quote(struct arena *arena, struct str name)
     return (struct str){quoted, len};
 }
 
-sqlite3_stmt *connection_prepare(sqlite3 *db, struct str sql, struct error *err)
+sqlite3_stmt *database_prepare(sqlite3 *db, struct str sql, struct error *err)
 {
     sqlite3_stmt *statement = NULL;
     if (sqlite3_prepare_v2(db, sql.ptr, (int)sql.len, &statement, NULL) != SQLITE_OK)
@@ -59,7 +59,7 @@ sqlite3_stmt *connection_prepare(sqlite3 *db, struct str sql, struct error *err)
     return statement;
 }
 
-int connection_run(sqlite3 *db, struct str sql, struct error *err)
+int database_run(sqlite3 *db, struct str sql, struct error *err)
 {
     char *text = str_dup(sql);
     int result = sqlite3_exec(db, text, NULL, NULL, NULL);
@@ -67,16 +67,16 @@ int connection_run(sqlite3 *db, struct str sql, struct error *err)
     return result == SQLITE_OK ? 0 : failure_from_sqlite(db, err);
 }
 
-int connection_read_int(sqlite3 *db, struct str sql, int64_t *value, struct error *err)
+int database_read_int(sqlite3 *db, struct str sql, int64_t *value, struct error *err)
 {
-    sqlite3_stmt *statement = connection_prepare(db, sql, err);
-    int found = statement ? connection_step(statement, err) : -1;
+    sqlite3_stmt *statement = database_prepare(db, sql, err);
+    int found = statement ? database_step(statement, err) : -1;
     *value = found > 0 ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_finalize(statement);
     return found < 0 ? -1 : 0;
 }
 
-int connection_step(sqlite3_stmt *statement, struct error *err)
+int database_step(sqlite3_stmt *statement, struct error *err)
 {
     int result = sqlite3_step(statement);
     if (result == SQLITE_ROW || result == SQLITE_DONE)
@@ -87,7 +87,7 @@ int connection_step(sqlite3_stmt *statement, struct error *err)
     return failure_from_sqlite(db, err);
 }
 
-struct str connection_text(sqlite3_stmt *statement, int column)
+struct str database_text(sqlite3_stmt *statement, int column)
 {
     const char *text = (const char *)sqlite3_column_text(statement, column);
     return (struct str){text, text ? (size_t)sqlite3_column_bytes(statement, column) : 0};
