@@ -119,7 +119,7 @@ static void add_decimal(struct buf *out, double number)
 {
     char text[32]; /* d.ddde+xx */
     for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
-        snprintf(text, sizeof(text), "%.*e", digits - 1, number);
+        (void)snprintf(text, sizeof(text), "%.*e", digits - 1, number);
         if (strtod(text, NULL) == number)
             break;
     }

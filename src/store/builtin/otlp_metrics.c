@@ -146,7 +146,8 @@ static void write_value(struct metric_writer *writer, enum part part, struct cel
 static int write_numbers(struct metric_writer *writer, const Otlp__Metric *metric,
                          Otlp__NumberPoint *const points[], size_t count)
 {
-    choose_tables(writer, metric, (const char *const[]){"", NULL});
+    if (count > 0)
+        choose_tables(writer, metric, (const char *const[]){"", NULL});
     for (size_t i = 0; i < count; i++) {
         double value;
         start_point(writer, OTLP_ATTRIBUTES(points[i]), points[i]->time_unix_nano);
@@ -160,7 +161,8 @@ static int write_numbers(struct metric_writer *writer, const Otlp__Metric *metri
 
 static int write_histogram(struct metric_writer *writer, const Otlp__Metric *metric)
 {
-    choose_tables(writer, metric, (const char *const[]){"_bucket", "_sum", "_count", NULL});
+    if (metric->histogram->n_data_points > 0)
+        choose_tables(writer, metric, (const char *const[]){"_bucket", "_sum", "_count", NULL});
     for (size_t i = 0; i < metric->histogram->n_data_points; i++) {
         const Otlp__HistogramPoint *point = metric->histogram->data_points[i];
         start_point(writer, OTLP_ATTRIBUTES(point), point->time_unix_nano);
@@ -181,7 +183,8 @@ static int write_histogram(struct metric_writer *writer, const Otlp__Metric *met
 
 static int write_summary(struct metric_writer *writer, const Otlp__Metric *metric)
 {
-    choose_tables(writer, metric, (const char *const[]){"", "_sum", "_count", NULL});
+    if (metric->summary->n_data_points > 0)
+        choose_tables(writer, metric, (const char *const[]){"", "_sum", "_count", NULL});
     for (size_t i = 0; i < metric->summary->n_data_points; i++) {
         const Otlp__SummaryPoint *point = metric->summary->data_points[i];
         start_point(writer, OTLP_ATTRIBUTES(point), point->time_unix_nano);
