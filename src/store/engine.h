@@ -3,7 +3,7 @@
 #define TMA1_STORE_ENGINE_H
 
 #include "choice.h"
-#include "connection.h"
+#include "client.h"
 #include "launch.h"
 #include "tma1/store/credentials.h"
 

@@ -27,7 +27,7 @@ static const char *const versions[] = {
 static const char *const table_files[] = {"schema/events", "schema/model", "schema/traces"};
 
 struct run {
-    struct connection *connection;
+    struct client *client;
     struct schema_options options;
     int64_t found_version;
     void (*next)(struct run *run, const struct store_reply *reply);
@@ -62,7 +62,7 @@ static void send_then(struct run *run, struct buf *sql,
                       void (*next)(struct run *run, const struct store_reply *reply))
 {
     run->next = next;
-    connection_admin(run->connection, buf_str(sql), on_reply, run);
+    client_admin(run->client, buf_str(sql), on_reply, run);
     buf_release(sql);
 }
 
@@ -150,7 +150,7 @@ static void create_database(struct run *run)
                SQL_ARG_FRAGMENT("database", str_of(run->options.endpoint->database)),
                SQL_ARG_TEXT("ttl", str_of(run->options.config->data_ttl)));
     run->next = on_database_created;
-    connection_admin_public(run->connection, buf_str(&sql), on_reply, run);
+    client_admin_public(run->client, buf_str(&sql), on_reply, run);
     buf_release(&sql);
 }
 
@@ -183,9 +183,9 @@ static void on_version(const struct store_reply *reply, void *arg)
     finish(run, STORE_REJECT, problem.message);
 }
 
-void schema_apply(struct connection *connection, const struct schema_options *options)
+void schema_apply(struct client *client, const struct schema_options *options)
 {
     struct run *run = xmalloc(sizeof(*run));
-    *run = (struct run){.connection = connection, .options = *options};
-    connection_admin(connection, sql_text("schema/admin#version"), on_version, run);
+    *run = (struct run){.client = client, .options = *options};
+    client_admin(client, sql_text("schema/admin#version"), on_version, run);
 }

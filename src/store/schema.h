@@ -2,7 +2,7 @@
 #ifndef TMA1_STORE_SCHEMA_H
 #define TMA1_STORE_SCHEMA_H
 
-#include "connection.h"
+#include "client.h"
 
 struct schema_options {
     const struct config *config;
@@ -15,6 +15,6 @@ struct schema_options {
 };
 
 /* `done` runs exactly once, from the loop. A run that is cut short can be repeated. */
-void schema_apply(struct connection *connection, const struct schema_options *options);
+void schema_apply(struct client *client, const struct schema_options *options);
 
 #endif

@@ -23,7 +23,7 @@ struct store {
     uv_timer_t notifier; /* takes callers' code out of our own callbacks */
 
     struct engine_setup setup;
-    struct connection *connection;
+    struct client *client;
     struct supervisor supervisor;
     struct flows flows;
 
@@ -51,7 +51,7 @@ static void set_state(struct store *store, enum store_state state, const char *p
     if (has_ended(store))
         return;
     error_set(&store->problem, "%s", problem);
-    connection_set_paused(store->connection, state != STORE_READY);
+    client_set_paused(store->client, state != STORE_READY);
     if (state != store->state)
         uv_timer_start(&store->notifier, notify, 0, 0);
     store->state = state;
@@ -121,7 +121,7 @@ static void apply_schema(uv_timer_t *timer)
         return;
     store->schema_running = true;
     store->schema_outdated = false;
-    schema_apply(store->connection,
+    schema_apply(store->client,
                  &(struct schema_options){store->config, store->setup.engine,
                                           &store->setup.endpoint, store->repair, on_schema, store});
 }
@@ -184,17 +184,17 @@ struct store *store_start(uv_loop_t *loop, const struct config *config, void (*c
     struct endpoint *endpoint = &store->setup.endpoint;
     if (!endpoint->remote)
         endpoint->url = store->supervisor.url;
-    struct connection_hooks hooks = {on_schema_missing, refresh_flows, on_unreachable, store};
-    store->connection = connection_new(loop, endpoint, config->query_concurrency, hooks);
-    store->flows = (struct flows){store->connection, endpoint->database};
-    supervisor_init(&store->supervisor, loop, config, store->connection,
+    struct client_hooks hooks = {on_schema_missing, refresh_flows, on_unreachable, store};
+    store->client = client_new(loop, endpoint, config->query_concurrency, hooks);
+    store->flows = (struct flows){store->client, endpoint->database};
+    supervisor_init(&store->supervisor, loop, config, store->client,
                     (struct supervisor_hooks){on_up, on_down, on_failed, store});
     engine_setup_start(&store->setup, loop,
                        (struct engine_hooks){on_down, on_engine_chosen, on_failed, store});
     return store;
 }
 
-static void on_connection_closed(void *arg)
+static void on_client_closed(void *arg)
 {
     struct store *store = arg;
     if (store->stopped)
@@ -206,7 +206,7 @@ static void on_connection_closed(void *arg)
 static void on_setup_closed(void *arg)
 {
     struct store *store = arg;
-    connection_close(store->connection, on_connection_closed, store);
+    client_close(store->client, on_client_closed, store);
 }
 
 static void on_child_stopped(void *arg)
@@ -219,7 +219,7 @@ static void on_notifier_closed(uv_handle_t *notifier)
 {
     struct store *store = notifier->data;
     supervisor_stop(&store->supervisor, on_child_stopped);
-    connection_cancel(store->connection);
+    client_cancel(store->client);
 }
 
 void store_stop(struct store *store, void (*stopped)(void *arg), void *arg)
@@ -228,7 +228,7 @@ void store_stop(struct store *store, void (*stopped)(void *arg), void *arg)
     store->state = STORE_STOPPED;
     store->stopped = stopped;
     store->stopped_arg = arg;
-    connection_set_paused(store->connection, true);
+    client_set_paused(store->client, true);
     uv_close((uv_handle_t *)&store->schema_timer, NULL);
     uv_close((uv_handle_t *)&store->notifier, on_notifier_closed);
 }
@@ -258,16 +258,16 @@ struct store_status store_status(const struct store *store)
 
 void store_read(struct store *store, struct str sql, store_done done, void *arg)
 {
-    connection_read(store->connection, sql, done, arg);
+    client_read(store->client, sql, done, arg);
 }
 
 void store_write(struct store *store, struct str sql, store_done done, void *arg)
 {
-    connection_write(store->connection, sql, done, arg);
+    client_write(store->client, sql, done, arg);
 }
 
 void store_send_otlp(struct store *store, enum otlp_signal signal, struct str protobuf,
                      store_done done, void *arg)
 {
-    connection_send_otlp(store->connection, signal, protobuf, done, arg);
+    client_send_otlp(store->client, signal, protobuf, done, arg);
 }

@@ -197,7 +197,7 @@ static void on_challenge(const struct store_reply *reply, void *arg)
         return;
     }
     supervisor->probing = true;
-    connection_probe(supervisor->connection, true, on_answer, supervisor);
+    client_probe(supervisor->client, true, on_answer, supervisor);
 }
 
 static void probe(uv_timer_t *timer)
@@ -210,13 +210,13 @@ static void probe(uv_timer_t *timer)
     supervisor->probing = true;
     supervisor->probed_life = supervisor->life.deaths;
     store_done done = supervisor->config->store_auth_off ? on_answer : on_challenge;
-    connection_probe(supervisor->connection, false, done, supervisor);
+    client_probe(supervisor->client, false, done, supervisor);
 }
 
 void supervisor_init(struct supervisor *supervisor, uv_loop_t *loop, const struct config *config,
-                     struct connection *connection, struct supervisor_hooks hooks)
+                     struct client *client, struct supervisor_hooks hooks)
 {
-    *supervisor = (struct supervisor){.config = config, .connection = connection, .hooks = hooks};
+    *supervisor = (struct supervisor){.config = config, .client = client, .hooks = hooks};
     uv_timer_init(loop, &supervisor->timer);
     supervisor->timer.data = supervisor;
 }

@@ -3,7 +3,7 @@
 #define TMA1_STORE_SUPERVISOR_H
 
 #include "child.h"
-#include "connection.h"
+#include "client.h"
 #include "launch.h"
 #include "tma1/store/lifecycle.h"
 
@@ -18,7 +18,7 @@ struct supervisor_hooks {
 struct supervisor {
     const struct config *config;
     struct launch *launch;
-    struct connection *connection;
+    struct client *client;
     struct supervisor_hooks hooks;
     char url[sizeof("http://127.0.0.1:65535")]; /* of the present child */
 
@@ -35,7 +35,7 @@ struct supervisor {
 
 /* Borrows everything. Nothing runs until supervisor_start. */
 void supervisor_init(struct supervisor *supervisor, uv_loop_t *loop, const struct config *config,
-                     struct connection *connection, struct supervisor_hooks hooks);
+                     struct client *client, struct supervisor_hooks hooks);
 void supervisor_start(struct supervisor *supervisor, struct launch *launch);
 /* Stops the child, then calls `stopped` from the loop with the hooks' argument. */
 void supervisor_stop(struct supervisor *supervisor, void (*stopped)(void *arg));

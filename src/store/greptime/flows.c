@@ -89,7 +89,7 @@ static void on_existing(const struct store_reply *reply, void *arg)
     for (size_t i = 0; reply->verdict == STORE_DONE && i < COUNT_OF(definitions); i++)
         add_if_stale(&sql, flows, &definitions[i], reply->body);
     if (sql.len > 0)
-        connection_admin(flows->connection, buf_str(&sql), on_finished, flows);
+        client_admin(flows->client, buf_str(&sql), on_finished, flows);
     else
         on_finished(reply, flows);
     buf_release(&sql);
@@ -138,7 +138,7 @@ static void on_prices(const struct store_reply *reply, void *arg)
                SQL_ARG_FRAGMENT("output_price", buf_str(&output)));
     buf_release(&input);
     buf_release(&output);
-    connection_admin(flows->connection, sql_text("schema/flows#existing"), on_existing, flows);
+    client_admin(flows->client, sql_text("schema/flows#existing"), on_existing, flows);
 }
 
 void flows_refresh(struct flows *flows)
@@ -147,5 +147,5 @@ void flows_refresh(struct flows *flows)
     if (flows->running)
         return;
     flows->running = true;
-    connection_admin(flows->connection, sql_text("schema/flows#prices"), on_prices, flows);
+    client_admin(flows->client, sql_text("schema/flows#prices"), on_prices, flows);
 }

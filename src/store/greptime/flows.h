@@ -2,11 +2,11 @@
 #ifndef TMA1_STORE_GREPTIME_FLOWS_H
 #define TMA1_STORE_GREPTIME_FLOWS_H
 
-#include "../connection.h"
+#include "../client.h"
 
-/* The caller sets the first two and zeroes the rest. It must outlive the connection. */
+/* The caller sets the first two and zeroes the rest. It must outlive the client. */
 struct flows {
-    struct connection *connection;
+    struct client *client;
     const char *database;
 
     bool running;

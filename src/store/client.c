@@ -1,4 +1,4 @@
-#include "connection.h"
+#include "client.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/http/client.h"
@@ -19,7 +19,7 @@
 static const uint64_t brief_retry_delays_ms[] = {100, 400, 1600};
 
 struct request {
-    struct connection *connection;
+    struct client *client;
     LIST_ENTRY(request) among_all;
     STAILQ_ENTRY(request) in_queue;
     uv_timer_t timer; /* defers a refusal, or a retry */
@@ -37,10 +37,10 @@ struct request {
     void *arg;
 };
 
-struct connection {
+struct client {
     uv_loop_t *loop;
     const struct endpoint *endpoint;
-    struct connection_hooks hooks;
+    struct client_hooks hooks;
     struct http_client *http; /* NULL once cancelled */
     bool paused;
     LIST_HEAD(, request) requests;
@@ -53,35 +53,35 @@ struct connection {
 
 static void dispatch(struct request *request);
 
-static void free_connection(uv_handle_t *closer)
+static void free_client(uv_handle_t *closer)
 {
-    struct connection *connection = closer->data;
-    connection->closed(connection->closed_arg);
-    free(connection);
+    struct client *client = closer->data;
+    client->closed(client->closed_arg);
+    free(client);
 }
 
-static void close_when_idle(struct connection *connection)
+static void close_when_idle(struct client *client)
 {
-    uv_handle_t *closer = (uv_handle_t *)&connection->closer;
-    if (connection->closed && LIST_EMPTY(&connection->requests) && !uv_is_closing(closer))
-        uv_close(closer, free_connection);
+    uv_handle_t *closer = (uv_handle_t *)&client->closer;
+    if (client->closed && LIST_EMPTY(&client->requests) && !uv_is_closing(closer))
+        uv_close(closer, free_client);
 }
 
 static void free_request(uv_handle_t *timer)
 {
     struct request *request = timer->data;
     LIST_REMOVE(request, among_all);
-    close_when_idle(request->connection);
+    close_when_idle(request->client);
     buf_release(&request->body);
     free(request);
 }
 
-static void admit_reads(struct connection *connection)
+static void admit_reads(struct client *client)
 {
-    while (connection->free_read_slots > 0 && !STAILQ_EMPTY(&connection->waiting_reads)) {
-        struct request *request = STAILQ_FIRST(&connection->waiting_reads);
-        STAILQ_REMOVE_HEAD(&connection->waiting_reads, in_queue);
-        connection->free_read_slots--;
+    while (client->free_read_slots > 0 && !STAILQ_EMPTY(&client->waiting_reads)) {
+        struct request *request = STAILQ_FIRST(&client->waiting_reads);
+        STAILQ_REMOVE_HEAD(&client->waiting_reads, in_queue);
+        client->free_read_slots--;
         request->holds_read_slot = true;
         dispatch(request);
     }
@@ -91,8 +91,8 @@ static void finish(struct request *request, const struct store_reply *reply)
 {
     request->done(reply, request->arg);
     if (request->holds_read_slot) {
-        request->connection->free_read_slots++;
-        admit_reads(request->connection);
+        request->client->free_read_slots++;
+        admit_reads(request->client);
     }
     uv_close((uv_handle_t *)&request->timer, free_request);
 }
@@ -116,7 +116,7 @@ static enum store_verdict final_verdict(enum verdict verdict)
 
 static void on_reply(struct request *request, const struct http_result *result)
 {
-    struct connection *connection = request->connection;
+    struct client *client = request->client;
     struct exchange exchange = {request->kind, request->body.len, result->status, result->body};
     struct buf message = BUF_INIT;
     struct judgement judgement = verdict_judge(&exchange, &message);
@@ -125,9 +125,9 @@ static void on_reply(struct request *request, const struct http_result *result)
         uv_timer_start(&request->timer, retry, brief_retry_delays_ms[request->retries++], 0);
     } else {
         if (judgement.verdict == VERDICT_NO_SCHEMA && !request->internal)
-            connection->hooks.schema_missing(connection->hooks.arg);
+            client->hooks.schema_missing(client->hooks.arg);
         if (judgement.verdict == VERDICT_DONE && request->writes_prices)
-            connection->hooks.prices_written(connection->hooks.arg);
+            client->hooks.prices_written(client->hooks.arg);
         finish(request, &(struct store_reply){
                             .verdict = final_verdict(judgement.verdict),
                             .status = result->status,
@@ -147,7 +147,7 @@ static void on_result(const struct http_result *result, void *arg)
         on_reply(request, result);
         return;
     }
-    const struct connection_hooks *hooks = &request->connection->hooks;
+    const struct client_hooks *hooks = &request->client->hooks;
     bool slow_query = request->kind == REQUEST_READ && result->error.code == ETIMEDOUT;
     if (!request->internal && !slow_query && result->error.code != ECANCELED)
         hooks->unreachable(result->error.message, hooks->arg);
@@ -156,9 +156,9 @@ static void on_result(const struct http_result *result, void *arg)
 
 static void dispatch(struct request *request)
 {
-    struct connection *connection = request->connection;
-    const struct endpoint *endpoint = connection->endpoint;
-    if (!connection->http || (connection->paused && !request->internal)) {
+    struct client *client = request->client;
+    const struct endpoint *endpoint = client->endpoint;
+    if (!client->http || (client->paused && !request->internal)) {
         uv_timer_start(&request->timer, refuse, 0, 0);
         return;
     }
@@ -187,18 +187,18 @@ static void dispatch(struct request *request)
         .use_proxy = endpoint->remote,
         .ca_file = endpoint->ca_file,
     };
-    http_client_send(connection->http, &call, on_result, request);
+    http_client_send(client->http, &call, on_result, request);
     free(url);
     free(database);
 }
 
-static struct request *request_new(struct connection *connection, enum request_kind kind,
+static struct request *request_new(struct client *client, enum request_kind kind,
                                    struct str payload, store_done done, void *arg)
 {
-    const struct endpoint *endpoint = connection->endpoint;
+    const struct endpoint *endpoint = client->endpoint;
     struct request *request = xmalloc(sizeof(*request));
     *request = (struct request){
-        .connection = connection,
+        .client = client,
         .kind = kind,
         .database = endpoint->database,
         .login = kind == REQUEST_READ ? &endpoint->reader : &endpoint->writer,
@@ -210,54 +210,53 @@ static struct request *request_new(struct connection *connection, enum request_k
         buf_add_str(&request->body, payload);
     else
         form_add(&request->body, "sql", payload);
-    uv_timer_init(connection->loop, &request->timer);
+    uv_timer_init(client->loop, &request->timer);
     request->timer.data = request;
-    LIST_INSERT_HEAD(&connection->requests, request, among_all);
+    LIST_INSERT_HEAD(&client->requests, request, among_all);
     return request;
 }
 
-void connection_read(struct connection *connection, struct str sql, store_done done, void *arg)
+void client_read(struct client *client, struct str sql, store_done done, void *arg)
 {
-    struct request *request = request_new(connection, REQUEST_READ, sql, done, arg);
-    STAILQ_INSERT_TAIL(&connection->waiting_reads, request, in_queue);
-    admit_reads(connection);
+    struct request *request = request_new(client, REQUEST_READ, sql, done, arg);
+    STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
+    admit_reads(client);
 }
 
-void connection_write(struct connection *connection, struct str sql, store_done done, void *arg)
+void client_write(struct client *client, struct str sql, store_done done, void *arg)
 {
-    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    struct request *request = request_new(client, REQUEST_WRITE, sql, done, arg);
     request->writes_prices = str_contains(sql, PRICE_TABLE);
     dispatch(request);
 }
 
-void connection_send_otlp(struct connection *connection, enum otlp_signal signal,
-                          struct str protobuf, store_done done, void *arg)
+void client_send_otlp(struct client *client, enum otlp_signal signal, struct str protobuf,
+                      store_done done, void *arg)
 {
-    struct request *request = request_new(connection, REQUEST_OTLP, protobuf, done, arg);
+    struct request *request = request_new(client, REQUEST_OTLP, protobuf, done, arg);
     request->signal = signal;
     dispatch(request);
 }
 
-void connection_admin_public(struct connection *connection, struct str sql, store_done done,
-                             void *arg)
+void client_admin_public(struct client *client, struct str sql, store_done done, void *arg)
 {
-    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    struct request *request = request_new(client, REQUEST_WRITE, sql, done, arg);
     request->internal = true;
     request->database = "public";
     dispatch(request);
 }
 
-void connection_admin(struct connection *connection, struct str sql, store_done done, void *arg)
+void client_admin(struct client *client, struct str sql, store_done done, void *arg)
 {
-    struct request *request = request_new(connection, REQUEST_WRITE, sql, done, arg);
+    struct request *request = request_new(client, REQUEST_WRITE, sql, done, arg);
     request->internal = true;
     dispatch(request);
 }
 
-void connection_probe(struct connection *connection, bool with_login, store_done done, void *arg)
+void client_probe(struct client *client, bool with_login, store_done done, void *arg)
 {
     struct request *request =
-        request_new(connection, REQUEST_WRITE, sql_text("schema/admin#probe"), done, arg);
+        request_new(client, REQUEST_WRITE, sql_text("schema/admin#probe"), done, arg);
     request->internal = true;
     request->timeout_ms = PROBE_TIMEOUT_MS;
     if (!with_login)
@@ -265,11 +264,11 @@ void connection_probe(struct connection *connection, bool with_login, store_done
     dispatch(request);
 }
 
-struct connection *connection_new(uv_loop_t *loop, const struct endpoint *endpoint, int max_reads,
-                                  struct connection_hooks hooks)
+struct client *client_new(uv_loop_t *loop, const struct endpoint *endpoint, int max_reads,
+                          struct client_hooks hooks)
 {
-    struct connection *connection = xmalloc(sizeof(*connection));
-    *connection = (struct connection){
+    struct client *client = xmalloc(sizeof(*client));
+    *client = (struct client){
         .loop = loop,
         .endpoint = endpoint,
         .hooks = hooks,
@@ -277,33 +276,33 @@ struct connection *connection_new(uv_loop_t *loop, const struct endpoint *endpoi
         .paused = true,
         .free_read_slots = max_reads > 0 ? max_reads : 1,
     };
-    LIST_INIT(&connection->requests);
-    STAILQ_INIT(&connection->waiting_reads);
-    uv_timer_init(loop, &connection->closer);
-    connection->closer.data = connection;
-    return connection;
+    LIST_INIT(&client->requests);
+    STAILQ_INIT(&client->waiting_reads);
+    uv_timer_init(loop, &client->closer);
+    client->closer.data = client;
+    return client;
 }
 
-void connection_set_paused(struct connection *connection, bool paused)
+void client_set_paused(struct client *client, bool paused)
 {
-    connection->paused = paused;
+    client->paused = paused;
 }
 
-void connection_cancel(struct connection *connection)
+void client_cancel(struct client *client)
 {
-    struct http_client *http = connection->http;
-    connection->http = NULL;
+    struct http_client *http = client->http;
+    client->http = NULL;
     http_client_close(http);
-    for (struct request *request = LIST_FIRST(&connection->requests); request;
+    for (struct request *request = LIST_FIRST(&client->requests); request;
          request = LIST_NEXT(request, among_all)) {
         if (uv_is_active((uv_handle_t *)&request->timer))
             uv_timer_start(&request->timer, refuse, 0, 0);
     }
 }
 
-void connection_close(struct connection *connection, void (*closed)(void *arg), void *arg)
+void client_close(struct client *client, void (*closed)(void *arg), void *arg)
 {
-    connection->closed = closed;
-    connection->closed_arg = arg;
-    close_when_idle(connection);
+    client->closed = closed;
+    client->closed_arg = arg;
+    close_when_idle(client);
 }
