@@ -47,7 +47,8 @@ sum(CASE WHEN "span_attributes.gen_ai.usage.input_tokens" IS NOT NULL
 
 -- name: price
 CASE "span_attributes.gen_ai.request.model" :cases ELSE
-  CASE regexp_replace("span_attributes.gen_ai.request.model", '-20[0-9]{2}-?[0-9]{2}-?[0-9]{2}$', '')
+  CASE regexp_replace("span_attributes.gen_ai.request.model",
+    '-20[0-9]{2}([0-9]{4}|-[0-9]{2}-[0-9]{2})$', '')
   :cases END END;
 
 -- name: price_case

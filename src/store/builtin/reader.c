@@ -51,7 +51,7 @@ static int authorize(void *arg, int action, const char *first, const char *secon
 static int open_reader(struct reader *reader, struct error *err)
 {
     reader->db = database_open(reader->path, SQLITE_OPEN_READONLY, err);
-    if (!reader->db ||
+    if (!reader->db || database_run(reader->db, sql_text("builtin/sinks"), err) < 0 ||
         database_run(reader->db, sql_text("builtin/file#reader-settings"), err) < 0) {
         reader_release(reader);
         return -1;
