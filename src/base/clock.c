@@ -117,7 +117,7 @@ bool clock_parse(struct str text, int64_t *ms)
 void clock_format(int64_t ms, char out[CLOCK_TEXT_SIZE])
 {
     int64_t fraction = (ms % MS_PER_SECOND + MS_PER_SECOND) % MS_PER_SECOND;
-    time_t seconds = (time_t)((ms - fraction) / MS_PER_SECOND);
+    time_t seconds = (time_t)(ms / MS_PER_SECOND - (ms % MS_PER_SECOND < 0));
     struct tm parts = {0};
     (void)gmtime_r(&seconds, &parts);
     size_t len = strftime(out, CLOCK_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);

@@ -23,8 +23,13 @@ int fs_make_dirs(const char *path, struct error *err)
         if (rc < 0)
             return rc;
     }
-    if (mkdir(path, 0700) < 0 && errno != EEXIST)
+    if (mkdir(path, 0700) == 0)
+        return 0;
+    if (errno != EEXIST)
         return error_errno(err, "cannot create '%s'", path);
+    /* Another process was first, or a link that leads nowhere is in the way. */
+    if (stat(path, &info) < 0 || !S_ISDIR(info.st_mode))
+        return error_set_code(err, ENOTDIR, "'%s' is not a directory", path);
     return 0;
 }
 

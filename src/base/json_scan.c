@@ -142,8 +142,10 @@ int span_parse(struct str text, struct span *value, struct error *err)
     const char *end = text.ptr + text.len;
     const char *start = skip_space(text.ptr, end);
     struct checker checker = {.at = start, .end = end};
-    if (check_value(&checker, 0) && skip_space(checker.at, end) != end)
+    if (check_value(&checker, 0) && skip_space(checker.at, end) != end) {
+        checker.at = skip_space(checker.at, end);
         fail(&checker, "text after the value");
+    }
     if (checker.problem)
         return error_set(err, "invalid JSON: %s at byte %td", checker.problem,
                          checker.at - text.ptr);

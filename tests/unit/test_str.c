@@ -1,0 +1,103 @@
+#include "unit.h"
+
+#include "tma1/base/alloc.h"
+
+static void a_zeroed_string_is_empty(void **state)
+{
+    (void)state;
+    struct str none = {0}, piece;
+    assert_true(str_equal(none, str_of(NULL)));
+    assert_true(str_is_nocase(none, ""));
+    assert_true(str_starts(none, "") && str_ends(none, ""));
+    assert_false(str_contains(none, "a"));
+    assert_false(str_split(&none, ',', &piece));
+    assert_int_equal(str_compare(none, STR_EMPTY), 0);
+    assert_str(str_trim(str_skip(str_head(none, 3), 3)), "");
+    assert_str(str_or(none, STR("b")), "b");
+}
+
+static void comparing(void **state)
+{
+    (void)state;
+    assert_false(str_equal(STR("a\0b"), STR("a\0c")));
+    assert_false(str_is(STR("a\0"), "a"));
+    assert_true(str_is_nocase(STR("Host"), "hOST"));
+    assert_false(str_is_nocase(STR("Host"), "hos"));
+    assert_true(str_is_any(STR("b"), (const char *const[]){"a", "b", NULL}));
+    assert_false(str_is_any(STR("c"), (const char *const[]){"a", "b", NULL}));
+    assert_true(str_compare(STR("a"), STR("ab")) < 0);
+    assert_true(str_compare(STR("\xFF"), STR("ab")) > 0);
+    assert_false(str_starts(STR("a"), "ab") || str_ends(STR("b"), "ab"));
+}
+
+static void slicing(void **state)
+{
+    (void)state;
+    struct str after;
+    assert_str(str_head(STR("abc"), 9), "abc");
+    assert_str(str_skip(STR("abc"), 9), "");
+    assert_str(str_trim(STR(" \t\r\na b\n")), "a b");
+    assert_true(str_after(STR("a::b::c"), "::", &after));
+    assert_str(after, "b::c");
+    assert_false(str_after(str_head(STR("abc"), 2), "bc", &after));
+}
+
+static void splitting_keeps_empty_pieces_but_the_last(void **state)
+{
+    (void)state;
+    const char *const expected[] = {"", "a", "", "b"};
+    struct str rest = STR(",a,,b,"), piece;
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_true(str_split(&rest, ',', &piece));
+        assert_str(piece, expected[i]);
+    }
+    assert_false(str_split(&rest, ',', &piece));
+}
+
+static void copying_terminates_and_reports_a_cut(void **state)
+{
+    (void)state;
+    char out[4];
+    assert_true(str_copy(out, sizeof(out), STR("abc")));
+    assert_false(str_copy(out, sizeof(out), STR("wxyz")));
+    assert_string_equal(out, "wxy");
+}
+
+static void integers(void **state)
+{
+    (void)state;
+    int64_t value = 0;
+    assert_true(str_to_int(STR("9223372036854775807"), &value) && value == INT64_MAX);
+    assert_true(str_to_int(STR("-9223372036854775808"), &value) && value == INT64_MIN);
+    const char *const bad[] = {
+        "", "-", "+1", " 1", "1 ", "1.0", "0x1", "9223372036854775808", "-9223372036854775809"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(str_to_int(str_of(bad[i]), &value));
+    assert_true(value == INT64_MIN);
+}
+
+static void reals(void **state)
+{
+    (void)state;
+    double value = 0;
+    assert_true(str_to_double(STR("-2.5e2"), &value) && value == -250);
+    assert_true(str_to_double(str_head(STR("0.125"), 3), &value) && value == 0.1);
+    const char *const bad[] = {"", ".", "e", "1e", "nan", "inf", "1e999", "0x10", " 1", "1-"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(str_to_double(str_of(bad[i]), &value));
+    assert_false(str_to_double(STR("1\0"), &value));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_zeroed_string_is_empty),
+        cmocka_unit_test(comparing),
+        cmocka_unit_test(slicing),
+        cmocka_unit_test(splitting_keeps_empty_pieces_but_the_last),
+        cmocka_unit_test(copying_terminates_and_reports_a_cut),
+        cmocka_unit_test(integers),
+        cmocka_unit_test(reals),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
