@@ -9,6 +9,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#define PARAGRAPH_BYTES 300
+
 static bool starts_with_any(struct str text, const char *const prefixes[])
 {
     for (size_t i = 0; prefixes[i]; i++) {
@@ -73,6 +75,12 @@ static bool precedes_number(struct str before, struct str after)
     return leading_digits(after) > 0;
 }
 
+/* pytest: "E   assert 1 == 2". */
+static bool opens_assertion(struct str before, struct str after)
+{
+    return before.len == 0 && str_starts(str_trim(after), "assert ");
+}
+
 /* ESLint: "12:5  error  what". */
 static bool follows_number(struct str before, struct str after)
 {
@@ -100,6 +108,9 @@ static const struct marker {
     {"error CS", RANK_DIAGNOSIS, precedes_number},
     {"  error  ", RANK_DIAGNOSIS, follows_number},
     {".go:", RANK_DIAGNOSIS, is_go_place},
+    {"E   ", RANK_DIAGNOSIS, opens_assertion},
+    {"level=error ", RANK_MENTION, NULL},
+    {"parse error", RANK_MENTION, is_whole_word},
     {"panic:", RANK_DIAGNOSIS, is_label},
     {"fatal:", RANK_DIAGNOSIS, is_label},
     {"undefined:", RANK_DIAGNOSIS, is_label},
@@ -168,18 +179,19 @@ static bool is_search_hit(struct str line)
     if (!str_starts(rest, ":") || str_starts(rest, "::"))
         return false;
     /* The linker's "a.c:(.text+0x5): undefined reference" is no hit. */
-    return !str_starts(rest, ":(.") && (!str_starts(rest, ": ") || str_starts(rest, ":  "));
+    return !str_starts(rest, ":(.") &&
+           (!str_starts(rest, ": ") || str_starts(rest, ":  ") || str_starts(rest, ": * "));
 }
 
 static bool is_source_code(struct str line)
 {
     static const char *const openings[] = {
-        "//",      "/*",    "* ",      "# ",     "##",      "+",       "- ",      "-\t",
-        "@@",      "\"",    "'",       "`",      "|",       "> ",      "}",       "{",
-        "if ",     "if(",   "elif ",   "else",   "return ", "raise ",  "throw ",  "except ",
-        "catch",   "case ", "def ",    "class ", "func ",   "fn ",     "pub ",    "from ",
-        "const ",  "let ",  "var ",    "with ",  "echo ",   "export ", "public ", "private ",
-        "assert ", "at ",   "File \"", NULL,
+        "//",       "/*",      "* ",    "**",      "# ",     "##",      "+",       "- ",
+        "-\t",      "@@",      "\"",    "'",       "`",      "|",       "> ",      "}",
+        "{",        "if ",     "if(",   "elif ",   "else",   "return ", "raise ",  "throw ",
+        "except ",  "catch",   "case ", "def ",    "class ", "func ",   "fn ",     "pub ",
+        "from ",    "const ",  "let ",  "var ",    "with ",  "echo ",   "export ", "public ",
+        "private ", "assert ", "at ",   "File \"", NULL,
     };
     struct str text = str_trim(line);
     bool ends_as_code = is_among(text.ptr[text.len - 1], "{(,;") && text.ptr > line.ptr;
@@ -197,16 +209,32 @@ static bool is_good_news(struct str text)
     };
     return starts_with_any(text, openings) || str_ends(text, " ... ok") ||
            str_contains(text, " PASSED") || str_contains(text, ": warning") ||
-           str_contains(text, "Warning: ") || str_contains(text, ": note: ");
+           str_contains(text, " warning: ") || str_contains(text, "Warning: ") ||
+           str_contains(text, ": note: ");
 }
 
-/* True within quotes or the brackets of a call, where a marker is code or data. */
+/* True within quotes, a call or a literal, where a marker is code or data. */
 static bool is_quoted(struct str before)
 {
     bool quoted = false;
     for (size_t i = 0; i < before.len; i++)
         quoted ^= before.ptr[i] == '"' || before.ptr[i] == '`';
+    struct str literal;
+    if (str_after(before, "{", &literal) && !str_contains(literal, "}"))
+        return true;
     return quoted || str_ends(before, "'") || str_ends(before, "(");
+}
+
+/* A commit's subject or a paragraph may mention a failure without reporting one. */
+static bool is_prose(struct str text)
+{
+    size_t hex_digits = 0;
+    while (hex_digits < text.len && is_among(text.ptr[hex_digits], "0123456789abcdef"))
+        hex_digits++;
+    bool is_commit = hex_digits >= 7 && hex_digits > leading_digits(text) &&
+                     str_starts(str_skip(text, hex_digits), " ");
+    return is_commit || (text.len > PARAGRAPH_BYTES && str_ends(text, ".") &&
+                         !str_contains(str_head(text, PARAGRAPH_BYTES / 2), ": "));
 }
 
 /* What a build tool says after the real error, the same whatever that was. */
@@ -241,7 +269,8 @@ enum error_rank derive_error_rank(struct str line)
             !is_quoted(before))
             best = marker->rank;
     }
-    if (best == RANK_NONE || is_source_code(line) || is_good_news(str_trim(line)))
+    if (best == RANK_NONE || is_source_code(line) || is_good_news(str_trim(line)) ||
+        is_prose(str_trim(line)))
         return RANK_NONE;
     return is_closing_remark(str_trim(line)) ? RANK_MENTION : best;
 }

@@ -11,6 +11,7 @@
 
 /* Only this much of a line is read: a longer one is data, or says what it is about early on. */
 #define LINE_MAX_BYTES 1024
+#define IMPORT_CYCLE "import cycle not allowed"
 #define ESCAPE '\033'
 
 /* `text` starts with ESC. Returns what follows the colour code, link or cursor movement. */
@@ -116,6 +117,9 @@ static size_t address_length(struct str text)
 /* Appends a line without timings, addresses and runs of spaces. */
 static void add_steady_text(struct buf *out, struct str line)
 {
+    /* Go puts before this whichever link of the cycle it met last. */
+    if (str_ends(line, ": " IMPORT_CYCLE))
+        line = STR(IMPORT_CYCLE);
     struct buf steady = BUF_INIT;
     char previous = ' ';
     while (line.len > 0) {

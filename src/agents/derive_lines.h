@@ -19,6 +19,7 @@ enum error_rank derive_error_rank(struct str line);
 struct test_reader {
     bool in_mocha_failures;
     int mocha_title_lines; /* how many more lines the title of a failure may take */
+    bool in_jest_file;
     bool in_ctest_failures;
     bool in_cargo_successes;
 };

@@ -104,11 +104,19 @@ static struct str after_not_ok(struct str line)
     return before(line, " # ");
 }
 
+/* Other programs print bullets too, and jest puts them before some headings of its own. */
+static bool is_jest_title(const struct test_reader *reader, struct str title)
+{
+    return reader->in_jest_file && !str_is(title, "Console") && !str_starts(title, "Test suite ") &&
+           !str_ends(title, ":");
+}
+
 /* jest: "● suite › name". jest, vitest and node mark each failed test with a cross. */
-static struct str after_symbol(struct str line)
+static struct str after_symbol(const struct test_reader *reader, struct str line)
 {
     if (take(&line, "● "))
-        return str_contains(line, " › ") ? last_part(line, " › ") : STR_EMPTY;
+        return str_contains(line, " › ") || is_jest_title(reader, line) ? last_part(line, " › ")
+                                                                        : STR_EMPTY;
     if (take(&line, "✕ "))
         return without_duration(line);
     if (!take(&line, "× ") && !take(&line, "✖ "))
@@ -160,6 +168,8 @@ static struct str by_first_byte(struct test_reader *reader, struct str line)
     case '-':
         return after_dashes(reader, line);
     case 'F':
+        reader->in_jest_file |= str_starts(line, "FAIL ");
+        return after_verdict(line);
     case 'E':
         return after_verdict(line);
     case '[':
@@ -168,7 +178,7 @@ static struct str by_first_byte(struct test_reader *reader, struct str line)
         return after_not_ok(line);
     case 0xE2:
     case 0xC3:
-        return after_symbol(line);
+        return after_symbol(reader, line);
     case '(': /* bun */
         return take(&line, "(fail) ") ? last_part(without_duration(line), " > ") : STR_EMPTY;
     case 'r':
