@@ -13,11 +13,13 @@
 
 #define WORD "_-"
 #define DISTINCT_PREFIX_LEN 7
+#define PASSES_MAX 8
 
 static const struct token_kind {
     const char *prefix;
     const char *others; /* what may follow it, besides letters and digits */
     size_t min_len;     /* of what follows it */
+    bool is_exact;      /* exactly that many, and no small letters */
 } token_kinds[] = {
     {"sk-ant-", WORD, 20},  /* Anthropic */
     {"sk-proj-", WORD, 20}, /* OpenAI */
@@ -42,8 +44,8 @@ static const struct token_kind {
     {"glrt-", WORD ".", 20},
     {"gldt-", WORD, 20},
     {"glptt-", WORD, 20},
-    {"AKIA", "", 16}, /* AWS */
-    {"ASIA", "", 16},
+    {"AKIA", "", 16, true}, /* AWS */
+    {"ASIA", "", 16, true},
     {"ABSK", "+/=", 100},
     {"AIza", WORD, 30}, /* Google */
     {"ya29.", WORD ".", 20},
@@ -142,29 +144,27 @@ size_t scan_hide(struct scan *scan, size_t start, size_t end)
 /* True after \n, \u0020, %20 or a colour code: they end in a letter or digit, but part words. */
 static bool follows_escape(const struct scan *scan, size_t at)
 {
-    if (scan_byte(scan, at - 2) == '\\' || scan_byte(scan, at - 3) == '%' ||
-        (scan_byte(scan, at - 6) == '\\' && scan_byte(scan, at - 5) == 'u'))
+    if (scan_byte(scan, at - 2) == '\\' ||
+        (scan_byte(scan, at - 3) == '%' && is_digit(scan_byte(scan, at - 2))) ||
+        (at >= 6 && str_starts(scan_slice(scan, at - 6, at), "\\u0")))
         return true;
     size_t before = at - 2;
-    while (at - before < 16 &&
-           (is_digit(scan_byte(scan, before)) || scan_byte(scan, before) == ';'))
+    while (at - before < 16 && is_one_of(scan_byte(scan, before), "0123456789;"))
         before--;
     return scan_byte(scan, at - 1) == 'm' && scan_byte(scan, before) == '[';
 }
 
-/* A short prefix turns up by chance inside names ("task-") and encoded data. */
-static bool starts_word(const struct scan *scan, size_t at)
+static bool follows_word(const struct scan *scan, size_t at)
 {
-    char before = scan_byte(scan, at - 1);
-    if (is_one_of(before, "_-+/")) {
-        size_t start = at;
-        while (at - start < 32 && (is_alnum(scan_byte(scan, start - 1)) ||
-                                   is_one_of(scan_byte(scan, start - 1), "_-+")))
-            start--;
-        bool joined = before != '/' && before != '+' && at - start > 1;
-        return !(joined && !follows_escape(scan, at - 1));
-    }
-    return !is_alnum(before) || follows_escape(scan, at);
+    return is_alnum(scan_byte(scan, at - 1)) && !follows_escape(scan, at);
+}
+
+/* A prefix turns up by chance inside words ("task-"), and a short one also between the dashes of
+ * a name or of encoded data. */
+static bool starts_token(const struct scan *scan, size_t at, size_t prefix_len)
+{
+    bool is_joined = is_one_of(scan_byte(scan, at - 1), "_-") && follows_word(scan, at - 1);
+    return !follows_word(scan, at) && (!is_joined || prefix_len >= DISTINCT_PREFIX_LEN);
 }
 
 /* False for words joined by dashes, as in "sk-learn-compatible-estimator". */
@@ -186,12 +186,11 @@ static size_t mask_token(struct scan *scan, const struct token_kind *kind, size_
     size_t prefix_len = strlen(kind->prefix);
     size_t body = start + prefix_len;
     if (memcmp(scan->text + start, kind->prefix, prefix_len) != 0 ||
-        (prefix_len < DISTINCT_PREFIX_LEN && !starts_word(scan, start)))
+        !starts_token(scan, start, prefix_len))
         return start;
     struct str sample = scan_slice(scan, body, scan_run(scan, body, kind->others, MASK_SAMPLE));
-    bool is_aws_id = kind->prefix[0] == 'A' && kind->min_len == 16;
-    if (is_aws_id ? sample.len != kind->min_len || !name_is_shouted(sample)
-                  : sample.len < kind->min_len || !has_generated_part(sample))
+    if (kind->is_exact ? sample.len != kind->min_len || !name_is_shouted(sample)
+                       : sample.len < kind->min_len || !has_generated_part(sample))
         return start;
     size_t end = scan_run(scan, body, kind->others, SIZE_MAX);
     return scan_hide(scan, body, scan->text[end - 1] == '.' ? end - 1 : end);
@@ -199,7 +198,7 @@ static size_t mask_token(struct scan *scan, const struct token_kind *kind, size_
 
 size_t mask_web_token(struct scan *scan, size_t start, size_t end)
 {
-    if (memcmp(scan->text + start, "eyJ", 3) != 0 || !starts_word(scan, start))
+    if (memcmp(scan->text + start, "eyJ", 3) != 0 || !starts_token(scan, start, 3))
         return end;
     size_t dot = scan_run(scan, end, WORD, MASK_LOOKAHEAD - 16);
     if (dot - end < 12 || scan_byte(scan, dot) != '.' ||
@@ -223,8 +222,9 @@ size_t mask_known_token(struct scan *scan, size_t at)
     return end > at + match.len ? end : at;
 }
 
-static bool mask_all(struct scan *scan)
+static bool mask_pass(struct scan *scan)
 {
+    scan->changed = false;
     struct finder_match match;
     size_t at = 0;
     while (finder_find(&words, (struct str){scan->text, scan->len}, at, &match)) {
@@ -237,6 +237,15 @@ static bool mask_all(struct scan *scan)
         }
     }
     return scan->changed;
+}
+
+/* Stars can complete the shape of a secret that begins before them, hence a second look. */
+static bool mask_all(struct scan *scan)
+{
+    int passes = 0;
+    while (passes < PASSES_MAX && mask_pass(scan))
+        passes++;
+    return passes > 0;
 }
 
 static struct scan scan_of(char *text, size_t len, bool is_json)
@@ -263,5 +272,6 @@ bool mask_named_value(struct str name, char *value, size_t len)
     enum secrecy secrecy = secrecy_of_name(name);
     if (secrecy != SECRECY_NONE && len > 0)
         mask_literal(&scan, secrecy, 0, len);
-    return mask_all(&scan);
+    bool changed = scan.changed;
+    return mask_all(&scan) || changed;
 }

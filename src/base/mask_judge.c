@@ -56,20 +56,20 @@ static enum secrecy secrecy_of_key(struct str qualifier, bool shouted)
                                                                              : SECRECY_NONE;
 }
 
-static enum secrecy secrecy_of_token(struct str qualifier)
+static enum secrecy secrecy_of_token(struct str qualifier, bool shouted)
 {
     static const char *const secret[] = {
         "api",    "access", "secret", "private", "auth", "refresh", "bearer", "bot",
         "github", "gitlab", "gh",     "npm",     "hf",   "slack",   "vault",  NULL,
     };
     static const char *const harmless[] = {
-        "page",        "next",   "continuation", "pagination", "cursor",
-        "progress",    "resume", "sync",         "cancel",     "cancellation",
-        "idempotency", "first",  "last",         "per",        NULL,
+        "page", "next",   "continuation", "pagination",  "cursor", "progress", "resume",
+        "sync", "cancel", "cancellation", "idempotency", "first",  "last",     "max",
+        "eos",  "bos",    "pad",          "unk",         NULL,
     };
-    if (ends_in_any(qualifier, secret))
-        return SECRECY_KEY;
-    return ends_in_any(qualifier, harmless) ? SECRECY_NONE : SECRECY_IF_RANDOM;
+    if (ends_in_any(qualifier, harmless))
+        return SECRECY_NONE;
+    return shouted || ends_in_any(qualifier, secret) ? SECRECY_KEY : SECRECY_IF_RANDOM;
 }
 
 /* Only the last word counts: `password_file` and `input_tokens` name no secret. */
@@ -81,7 +81,7 @@ enum secrecy secrecy_of_name(struct str name)
     };
     bool shouted = name_is_shouted(name);
     if (take_last_word(&name, "token"))
-        return secrecy_of_token(name);
+        return secrecy_of_token(name, shouted);
     if (take_last_word(&name, "key") || take_last_word(&name, "key_base"))
         return secrecy_of_key(name, shouted);
     if (take_last_word(&name, "password") || take_last_word(&name, "passwd"))
@@ -107,9 +107,13 @@ enum secrecy secrecy_of_name(struct str name)
 bool value_looks_random(struct str value)
 {
     size_t changes = 0;
+    size_t digits = 0;
+    size_t letters = 0;
     for (size_t i = 1; i < value.len; i++) {
         char before = value.ptr[i - 1];
         char c = value.ptr[i];
+        digits += is_digit(c);
+        letters += is_lower(c) || is_upper(c);
         if (!is_alnum(before) || !is_alnum(c))
             continue;
         /* In camelCase, a capital starts a word of some length. */
@@ -118,6 +122,9 @@ bool value_looks_random(struct str value)
         if (is_digit(before) != is_digit(c) || (is_lower(before) && is_upper(c) && !starts_word))
             changes++;
     }
+    bool is_one_long_run = value.len >= 20 && digits + letters + 1 == value.len;
+    if (is_one_long_run && digits >= 4 && letters >= 4)
+        return true;
     return value.len >= 16 && changes >= 3 && changes * 10 >= value.len;
 }
 
@@ -136,8 +143,10 @@ static bool is_path(struct str value)
            ends_in_any(value, (const char *const[]){".pem", ".key", ".json", ".txt", NULL});
 }
 
-static bool is_variable(struct str value)
+bool value_is_variable(struct str value)
 {
+    if (value.len == 0)
+        return true;
     if (value.ptr[0] == '$') /* but a password hash starts "$2b$" */
         return value.len == 1 || !is_digit(value.ptr[1]) || value.len < 16;
     if (value.ptr[0] == '%')
@@ -155,33 +164,36 @@ bool value_is_stand_in(struct str value)
         "undefined", "required", "optional", "redacted", "hidden",  "password", "pass",  "passwd",
         "secret",    "token",    "api_key",  "apikey",   "api-key", "read",     "write", "inherit",
     };
-    if (value.len == 0)
-        return true;
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (str_is_nocase(value, words[i]))
             return true;
     }
-    return is_variable(value) || is_path(value) || str_is_nocase(str_head(value, 4), "your") ||
-           str_ends(value, "...") || str_contains(value, "****");
+    return value_is_variable(value) || is_path(value) ||
+           str_is_nocase(str_head(value, 4), "your") || str_ends(value, "...") ||
+           str_contains(value, "****");
+}
+
+/* `password2` is the other field of a form, and `Utf8String` a type. */
+static bool is_named_like_code(struct str value)
+{
+    static const char *const endings[] = {
+        "password", "secret", "token", "key", "string", "array", "bytes", "hash", NULL,
+    };
+    value.len -= is_digit(value.ptr[value.len - 1]);
+    return ends_in_any(value, endings);
 }
 
 bool value_may_be_code(struct str value)
 {
-    bool has_digit = false;
-    bool has_symbol = false;
-    bool has_joint = false;
-    for (size_t i = 0; i < value.len; i++) {
-        char c = value.ptr[i];
-        has_digit |= is_digit(c);
-        has_symbol |= i > 0 && i + 1 < value.len && is_one_of(c, "!@#%^~");
-        has_joint |= is_one_of(c, "._:");
-    }
     if (value_looks_random(value))
         return false;
-    /* `password2` is the other field of a form. */
-    struct str stem = value;
-    while (stem.len > 0 && is_digit(stem.ptr[stem.len - 1]))
-        stem.len--;
-    bool is_numbered_name = value.len - stem.len < 2 && secrecy_of_name(stem) != SECRECY_NONE;
-    return (!has_digit && !has_symbol) || has_joint || is_numbered_name || !is_alnum(value.ptr[0]);
+    bool has_digit = false;
+    bool has_joint = false;
+    for (size_t i = 0; i < value.len; i++) {
+        if (i > 0 && is_one_of(value.ptr[i], "@#%^~"))
+            return false;
+        has_digit |= is_digit(value.ptr[i]);
+        has_joint |= is_one_of(value.ptr[i], "._:");
+    }
+    return !has_digit || has_joint || !is_alnum(value.ptr[0]) || is_named_like_code(value);
 }

@@ -15,6 +15,16 @@ struct scan {
     bool changed;
 };
 
+#define NO_QUOTE (-1)
+
+/* A quote and the backslashes before it. Its depth is the number of strings it lies within:
+ * 0 for ", 1 for \", 2 for \\\". */
+struct quote {
+    char mark;
+    int depth; /* NO_QUOTE when something else follows the backslashes */
+    size_t end;
+};
+
 /* What a name says of its value. */
 enum secrecy {
     SECRECY_NONE,
@@ -69,6 +79,13 @@ size_t scan_run(const struct scan *scan, size_t at, const char *others, size_t m
 /* Overwrites from `start` up to `end`, and returns `end`. */
 size_t scan_hide(struct scan *scan, size_t start, size_t end);
 
+struct quote quote_at(const struct scan *scan, size_t at);
+
+static inline bool is_json_structure(const struct scan *scan, struct quote quote)
+{
+    return scan->is_json && quote.mark == '"' && quote.depth == 0;
+}
+
 /* Each of these is given the bounds of the word that was found, and returns where to go on. */
 size_t mask_after_name(struct scan *scan, size_t start, size_t end);
 size_t mask_after_bearer(struct scan *scan, size_t start, size_t end);
@@ -81,15 +98,22 @@ size_t mask_web_token(struct scan *scan, size_t start, size_t end);
 size_t mask_known_token(struct scan *scan, size_t at);
 /* Masks a value that is certainly data and not code, if its name and its looks agree. */
 size_t mask_literal(struct scan *scan, enum secrecy secrecy, size_t start, size_t end);
+/* Likewise for a value whose end has to be found. Both return that end, or `start`. */
+size_t mask_quoted(struct scan *scan, enum secrecy secrecy, size_t start,
+                   const struct quote *opening);
+/* `is_data` says that the syntax around the value leaves no room for an expression. */
+size_t mask_unquoted(struct scan *scan, enum secrecy secrecy, size_t start, bool is_data);
 
 enum secrecy secrecy_of_name(struct str name);
 /* True for a name in capitals, as the environment's are. */
 bool name_is_shouted(struct str name);
 /* True for what a generator of keys would produce, and a programmer would not type. */
 bool value_looks_random(struct str value);
+/* True for $NAME, {name}, %s and the like, and for an empty value. */
+bool value_is_variable(struct str value);
 /* True for what stands for a secret: a variable, a template, a path, a type, a placeholder. */
 bool value_is_stand_in(struct str value);
-/* True when an unquoted value could be an expression or a word of a sentence. */
+/* True when an unquoted, non-empty value could be an expression or a word of a sentence. */
 bool value_may_be_code(struct str value);
 
 #endif

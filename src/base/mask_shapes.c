@@ -1,6 +1,8 @@
 /* Secrets known by what surrounds them: `user:password` and PEM private keys. */
 #include "mask_scan.h"
 
+#include <string.h>
+
 #define USER_BYTES "-._~%+$@{}"
 #define PASSWORD_BYTES "-._~%+$@{}!#^&*()=?,;:"
 
@@ -10,12 +12,12 @@
 #define FIRST_GAP_MAX 200
 #define GAP_MAX 100
 
-static size_t mask_password(struct scan *scan, size_t start, size_t end)
+static void mask_password(struct scan *scan, size_t start, size_t end)
 {
-    size_t masked = mask_known_token(scan, start);
-    if (masked > start || value_is_stand_in(scan_slice(scan, start, end)))
-        return masked;
-    return scan_hide(scan, start, end);
+    struct str password = scan_slice(scan, start, end);
+    if (!value_is_variable(password) && !str_contains(password, "****") &&
+        mask_known_token(scan, start) == start)
+        scan_hide(scan, start, end);
 }
 
 size_t mask_after_scheme(struct scan *scan, size_t start, size_t end)
@@ -40,11 +42,8 @@ size_t mask_after_scheme(struct scan *scan, size_t start, size_t end)
 /* curl's alone: other programs take `-u user:group`. */
 size_t mask_after_user_flag(struct scan *scan, size_t start, size_t end)
 {
-    size_t user = end;
-    while (user - end < 4 && is_one_of(scan_byte(scan, user), scan->is_json ? "'" : "'\""))
-        user++;
-    if (scan_byte(scan, user) == '\\' && scan_byte(scan, user + 1) == '"')
-        user += 2;
+    struct quote quote = quote_at(scan, end);
+    size_t user = quote.depth == NO_QUOTE || is_json_structure(scan, quote) ? end : quote.end;
     size_t colon = scan_run(scan, user, USER_BYTES, MASK_SAMPLE / 2);
     size_t command = start > MASK_SAMPLE ? start - MASK_SAMPLE : 0;
     if (scan_byte(scan, colon) == ':' && str_contains(scan_slice(scan, command, start), "curl"))
@@ -66,34 +65,50 @@ static size_t base64_end(const struct scan *scan, size_t at)
     return at;
 }
 
+static bool ends_member_name(const struct scan *scan, size_t at)
+{
+    struct quote quote = quote_at(scan, at);
+    return quote.mark == '"' && scan_byte(scan, quote.end) == ':';
+}
+
 /* Steps over one thing that is no part of a key. Returns `at` where the key's string ends. */
 static size_t skip_filler(const struct scan *scan, size_t at)
 {
-    if (scan->text[at] == '\\') {
-        size_t letter = at + 1;
-        /* A line break in a string within a string. */
-        if (starts_at(scan, at, "\\\\n") || starts_at(scan, at, "\\\\r"))
-            letter++;
-        size_t end = letter + (scan_byte(scan, letter) == 'u' ? 5 : 1);
-        return end <= scan->len && !str_contains(scan_slice(scan, letter + 1, end), "\"") ? end
-                                                                                          : at;
+    struct quote next = quote_at(scan, at);
+    if (is_json_structure(scan, next)) {
+        /* A patch comes as an array of lines. */
+        if (starts_at(scan, next.end, ",\""))
+            return next.end + 2;
+        return starts_at(scan, next.end, ", \"") ? next.end + 3 : at;
     }
-    if (scan->text[at] != '"')
-        return at + 1;
-    if (!scan->is_json)
-        return scan_byte(scan, at + 1) == ':' ? at : at + 1;
-    /* A patch comes as an array of lines. */
-    if (starts_at(scan, at, "\",\""))
-        return at + 3;
-    return starts_at(scan, at, "\", \"") ? at + 4 : at;
+    return next.mark == 'u' ? scan_run(scan, next.end, "", 4) : next.end;
 }
 
-static bool is_key_line(struct str run)
+static bool is_key_line(const struct scan *scan, size_t start, size_t end)
 {
     bool has_capital = false;
-    for (size_t i = 0; i < run.len; i++)
-        has_capital |= is_upper(run.ptr[i]);
-    return run.len >= KEY_LINE_MIN && has_capital;
+    for (size_t at = start; at < end; at++)
+        has_capital |= is_upper(scan->text[at]);
+    return end - start >= KEY_LINE_MIN && has_capital && scan_byte(scan, start - 1) != '_';
+}
+
+static bool may_be_last_line(struct str run)
+{
+    int64_t line_number;
+    return run.len >= 4 && !str_to_int(run, &line_number);
+}
+
+/* True when the text, or the string within it, ends at `at` but for white space or dots. */
+static bool is_cut_at(const struct scan *scan, size_t at)
+{
+    for (int fillers = 0; fillers < 4 && at < scan->len; fillers++) {
+        struct quote next = quote_at(scan, at);
+        bool is_escape = next.end - at > 1 && is_one_of(next.mark, "nr");
+        if (!is_escape && !is_one_of(next.mark, ". \r\n"))
+            return next.mark == '"' || next.end > scan->len;
+        at = next.end;
+    }
+    return at >= scan->len;
 }
 
 /* A key's lines are masked one by one, since a tool may have numbered, quoted or cut them. */
@@ -103,32 +118,33 @@ size_t mask_private_key(struct scan *scan, size_t start, size_t end)
     if (!str_contains(scan_slice(scan, start, label_end), "PRIVATE KEY") ||
         !starts_at(scan, label_end, "-----"))
         return end;
-    size_t at = label_end + 5;
+    size_t body = label_end + strlen("-----");
+    size_t at = body;
     size_t limit = at + FIRST_GAP_MAX;
     bool has_lines = false;
-    size_t short_start = 0; /* a run too short to tell: the last line, if the key ends there */
+    size_t short_start = 0; /* the run after the last full line: the key may end with it */
     size_t short_end = 0;
     while (at < scan->len && at < limit && !starts_at(scan, at, "-----")) {
         size_t next = base64_end(scan, at);
-        if (starts_at(scan, next, "\":"))
+        if (starts_at(scan, at, "****")) /* masked before */
+            return end;
+        if (ends_member_name(scan, next))
             break;
-        if (is_key_line(scan_slice(scan, at, next))) {
+        if (is_key_line(scan, at, next)) {
             limit = scan_hide(scan, at, next) + GAP_MAX;
             has_lines = true;
             short_start = short_end = 0;
-        } else if (next - at >= 4 && (short_end == 0 || !has_lines)) {
-            bool is_line_number =
-                next - at < 8 && is_digit(scan->text[next - 1]) && is_digit(scan->text[at]);
-            short_start = is_line_number ? short_start : at;
-            short_end = is_line_number ? short_end : next;
+        } else if (short_end == 0 && may_be_last_line(scan_slice(scan, at, next))) {
+            short_start = at;
+            short_end = next;
         } else if (next == at && (next = skip_filler(scan, at)) == at) {
             break;
         }
         at = next;
     }
-    bool is_cut =
-        short_end == scan->len || (has_lines && is_one_of(scan_byte(scan, short_end), "\"."));
-    if (is_cut || (has_lines && starts_at(scan, at, "-----END")))
+    bool is_first_line = !has_lines && short_start - body <= 6 && short_end - short_start >= 8;
+    if (((has_lines || is_first_line) && is_cut_at(scan, short_end)) ||
+        (has_lines && starts_at(scan, at, "-----END")))
         scan_hide(scan, short_start, short_end);
     return end;
 }

@@ -6,7 +6,7 @@
 #include "tma1/base/str.h"
 
 #define FINDER_WORDS_MAX 127
-#define FINDER_SLOT_BITS 13
+#define FINDER_SLOT_BITS 14
 
 struct finder {
     /* Words are numbered from 1 and chained by a hash of their first three bytes. */
