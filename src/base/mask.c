@@ -211,7 +211,7 @@ size_t mask_web_token(struct scan *scan, size_t start, size_t end)
 size_t mask_known_token(struct scan *scan, size_t at)
 {
     struct finder_match match;
-    struct str head = str_head(scan_slice(scan, at, scan->len), 32);
+    struct str head = str_head(scan_from(scan, at), 32);
     if (!finder_find(&words, head, 0, &match) || match.at > 0)
         return at;
     if (match.index < COUNT_OF(token_kinds))

@@ -53,7 +53,7 @@ static size_t skip_operator(const struct scan *scan, size_t at)
     if (sign > at) /* a conditional: `hidden ? "password" : "text"` */
         return at;
     size_t type_end = scan_run(scan, skip_spaces(scan, sign + 1), "&", 16);
-    bool is_typed = str_starts(scan_slice(scan, type_end, scan->len), " = ");
+    bool is_typed = str_starts(scan_from(scan, type_end), " = ");
     return is_typed ? type_end + 2 : sign + 1;
 }
 

@@ -170,7 +170,7 @@ bool value_is_stand_in(struct str value)
     }
     return value_is_variable(value) || is_path(value) ||
            str_is_nocase(str_head(value, 4), "your") || str_ends(value, "...") ||
-           str_contains(value, "****");
+           str_ends(value, "PrivateKey") || str_contains(value, "****");
 }
 
 /* `password2` is the other field of a form, and `Utf8String` a type. */

@@ -47,6 +47,12 @@ static inline struct str scan_slice(const struct scan *scan, size_t start, size_
     return (struct str){scan->text + start, end - start};
 }
 
+/* The rest of the text; `at` may lie past its end. */
+static inline struct str scan_from(const struct scan *scan, size_t at)
+{
+    return str_skip((struct str){scan->text, scan->len}, at);
+}
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

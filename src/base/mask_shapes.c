@@ -53,7 +53,7 @@ size_t mask_after_user_flag(struct scan *scan, size_t start, size_t end)
 
 static bool starts_at(const struct scan *scan, size_t at, const char *text)
 {
-    return str_starts(scan_slice(scan, at, scan->len), text);
+    return str_starts(scan_from(scan, at), text);
 }
 
 /* The end of the Base64 at `at`, in which JSON may have escaped a slash. */

@@ -155,6 +155,21 @@ static void private_keys_cut_short(void **state)
     check(PEM_BEGIN "\n«" R64 "»\n[output cut]\n");
 }
 
+/* With no byte to spare, so that the sanitizer sees a read past the end. */
+static void text_may_end_anywhere(void **state)
+{
+    (void)state;
+    struct str text =
+        STR(PEM_BEGIN "\\n" R32 "\\\\u00\", \"a: x://a:b@c curl -u \\\"a:b token: t = 'sk-" R32
+                      "' \"--secret\",\"\\");
+    for (size_t len = 1; len <= text.len; len++) {
+        char *copy = memcpy(xmalloc(len), text.ptr, len);
+        mask_json(copy, len);
+        assert_false(mask_json(copy, len));
+        free(copy);
+    }
+}
+
 static void ids_counts_and_paths_stay(void **state)
 {
     (void)state;
@@ -174,6 +189,7 @@ static void code_and_prose_stay(void **state)
 {
     (void)state;
     check("token = next_token()\npassword: string\nsecret: Uint8Array\napi_key: Optional[str]");
+    check("def sign(key, private_key: ed25519.Ed25519PrivateKey, secret: \"_RSAPrivateKey\")");
     check("connect(user=user, password=new_password, api_key=config.api_key)");
     check("login(\n    password=hashed\n)\nself.password = password2\nconst apiKey = args[++i];");
     check("PASSWORD=$VAR TOKEN=\"${TOKEN}\" SECRET=$(cat f) api_key: \"{{ key }}\" pwd=%s");
@@ -226,7 +242,7 @@ static void a_cut_after_the_lookahead_hides_nothing(void **state)
     }
 }
 
-/* Were any of these quadratic, the test would not end. */
+/* Each opening looks a bounded way ahead; one that looked to the end would take minutes here. */
 static void repeated_openings_stay_linear(void **state)
 {
     (void)state;
@@ -255,6 +271,7 @@ int main(void)
         cmocka_unit_test(json_members),
         cmocka_unit_test(private_keys),
         cmocka_unit_test(private_keys_cut_short),
+        cmocka_unit_test(text_may_end_anywhere),
         cmocka_unit_test(ids_counts_and_paths_stay),
         cmocka_unit_test(code_and_prose_stay),
         cmocka_unit_test(named_values),
