@@ -181,6 +181,14 @@ static bool has_generated_part(struct str body)
     return value_looks_random(body);
 }
 
+static bool fits_kind(const struct token_kind *kind, struct str body)
+{
+    if (kind->is_exact)
+        return body.len == kind->min_len && name_is_shouted(body);
+    return body.len >= kind->min_len &&
+           (strlen(kind->prefix) >= DISTINCT_PREFIX_LEN || has_generated_part(body));
+}
+
 static size_t mask_token(struct scan *scan, const struct token_kind *kind, size_t start)
 {
     size_t prefix_len = strlen(kind->prefix);
@@ -189,8 +197,7 @@ static size_t mask_token(struct scan *scan, const struct token_kind *kind, size_
         !starts_token(scan, start, prefix_len))
         return start;
     struct str sample = scan_slice(scan, body, scan_run(scan, body, kind->others, MASK_SAMPLE));
-    if (kind->is_exact ? sample.len != kind->min_len || !name_is_shouted(sample)
-                       : sample.len < kind->min_len || !has_generated_part(sample))
+    if (!fits_kind(kind, sample))
         return start;
     size_t end = scan_run(scan, body, kind->others, SIZE_MAX);
     return scan_hide(scan, body, scan->text[end - 1] == '.' ? end - 1 : end);

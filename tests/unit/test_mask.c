@@ -71,6 +71,7 @@ static void tokens_keep_their_prefix(void **state)
     check("xoxb-«1234-5678-" R16 "» https://hooks.slack.com/services/«T01/B02/" R16 "»");
     check("sk_live_«" R32 "» npm_«" R32 "abcd» pypi-«" R64 "» hf_«" R32 "ab»");
     check("eyJ«hbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." R32 "».");
+    check("sk-ant-«made-of-words-like-these»");
     check("ghp_«xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx»");
 }
 
