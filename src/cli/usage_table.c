@@ -8,7 +8,7 @@
 #include <math.h>
 
 #define BILLIONTHS_PER_DOLLAR 1e9
-#define MAX_NAMED_MODELS 8
+#define MAX_NAMES_IN_NOTE 8
 
 static const struct table_column key_columns[USAGE_KEY_COUNT] = {
     [USAGE_HOUR] = {"Hour", .kind = TABLE_FIXED},
@@ -24,13 +24,14 @@ static const struct table_column key_columns[USAGE_KEY_COUNT] = {
     [USAGE_USER] = {"User", .kind = TABLE_NAME, .cut_width = 10},
 };
 
-static const struct table_column title_column = {"Title", NULL, TABLE_TEXT, 4, 20};
+static const struct table_column title_column = {"Title", .kind = TABLE_TEXT, .drop_rank = 2,
+                                                 .cut_width = 20};
 
 /* Unpriced calls have no column: they mark the cost and get a note. */
 static const struct table_column measure_columns[USAGE_COST + 1] = {
     [USAGE_CALLS] = {"Calls", .drop_rank = 1},
-    [USAGE_INPUT] = {"Input", .drop_rank = 3},
-    [USAGE_OUTPUT] = {"Output", .drop_rank = 2},
+    [USAGE_INPUT] = {"Input", .drop_rank = 4},
+    [USAGE_OUTPUT] = {"Output", .drop_rank = 3},
     [USAGE_REASONING] = {"Reasoning", "Reason", .drop_rank = 7},
     [USAGE_CACHE_READ] = {"Cache read", "Cache R", .drop_rank = 5},
     [USAGE_CACHE_WRITE] = {"Cache write", "Cache W", .drop_rank = 6},
@@ -104,21 +105,21 @@ static void add_row(struct printer *printer, struct span row, bool is_total)
     add_cost(printer, row);
 }
 
-static void add_model_names(struct buf *note, struct span models)
+static void add_names(struct buf *note, struct span names)
 {
-    struct span_cursor cursor = span_elements(models);
-    struct span model;
+    struct span_cursor cursor = span_elements(names);
+    struct span name;
     int count = 0;
-    while (span_next_element(&cursor, &model)) {
-        if (++count > MAX_NAMED_MODELS)
+    while (span_next_element(&cursor, &name)) {
+        if (++count > MAX_NAMES_IN_NOTE)
             continue;
         buf_add_cstr(note, count > 1 ? ", " : " ");
-        if (span_raw(model).len == 0)
-            buf_add_cstr(note, "an unnamed model");
-        span_add_text(note, model, SIZE_MAX);
+        if (span_raw(name).len == 0)
+            buf_add_cstr(note, "(no name)");
+        span_add_text(note, name, SIZE_MAX);
     }
-    if (count > MAX_NAMED_MODELS)
-        buf_printf(note, " and %d more", count - MAX_NAMED_MODELS);
+    if (count > MAX_NAMES_IN_NOTE)
+        buf_printf(note, " and %d more", count - MAX_NAMES_IN_NOTE);
 }
 
 static void add_unpriced_note(struct buf *note, const struct printer *printer, struct span report,
@@ -130,7 +131,7 @@ static void add_unpriced_note(struct buf *note, const struct printer *printer, s
     buf_add_cstr(note, printer->has_partial_costs ? "+ leaves out " : "The cost is unknown for ");
     number_add_grouped(note, calls);
     buf_printf(note, " %s with no known price:", calls == 1 ? "call" : "calls");
-    add_model_names(note, span_get(report, "unpriced_models"));
+    add_names(note, span_get(report, "unpriced_models"));
     buf_printf(note, ". Add prices in %s", prices_path);
 }
 
@@ -183,6 +184,12 @@ void usage_print_table(struct buf *out, const struct usage_query *query, struct 
 
     struct buf omitted = BUF_INIT, note = BUF_INIT;
     table_write(printer.table, width, out, &omitted);
+    if (query->project.len > 0) {
+        buf_add_cstr(&note, "Only work in");
+        add_names(&note, span_get(report, "project_roots"));
+        write_note(out, buf_str(&note), width);
+        buf_clear(&note);
+    }
     add_unpriced_note(&note, &printer, report, prices_path);
     write_note(out, buf_str(&note), width);
     buf_clear(&note);

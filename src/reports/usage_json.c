@@ -87,12 +87,29 @@ static void add_row(struct buf *out, const struct usage_rows *rows, const struct
     buf_add_char(out, '}');
 }
 
+static void add_root(struct str root, void *out)
+{
+    if (!str_ends(buf_str(out), "["))
+        buf_add_char(out, ',');
+    json_add_string(out, root);
+}
+
+/* A name or path can select other roots than the one that was meant, so the report says which. */
+static void add_selected_roots(struct buf *out, const struct usage_rows *rows)
+{
+    buf_add_cstr(out, "\"project_roots\":[");
+    projects_select(rows->projects, buf_str(&rows->query->project), add_root, out);
+    buf_add_cstr(out, "],");
+}
+
 void usage_rows_write(struct usage_rows *rows, struct buf *out)
 {
     if (rows->count > 0)
         qsort((void *)rows->items, rows->count, sizeof(struct usage_row *), compare_rows);
     buf_add_char(out, '{');
     add_text_member(out, "timezone", str_of(zone_name(rows->query->zone)));
+    if (rows->query->project.len > 0)
+        add_selected_roots(out, rows);
     buf_add_cstr(out, "\"rows\":[");
     for (size_t i = 0; i < rows->count; i++) {
         buf_add_cstr(out, i > 0 ? ",\n" : "\n");

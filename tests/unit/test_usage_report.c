@@ -250,6 +250,8 @@ static void filters_do_not_change_names(void **state)
     assert_rows(OPTIONS([BY] = "agent", [AGENT] = "pi,all"), "agent", "claude_code;codex;pi;");
     assert_rows(OPTIONS([BY] = "session", [PROJECT] = "api"), "session title", "s'2 Fix it;s1 ;");
     assert_rows(OPTIONS([BY] = "project,host", [AGENT] = "pi"), "project project_root host", "  ;");
+    assert_str(span_source(span_get(report(OPTIONS([PROJECT] = "/a/api/src")), "project_roots")),
+               "[\"/a/api\"]");
     assert_rows(OPTIONS([PROJECT] = "' OR 1=1 --"), "day", "");
     assert_rows(OPTIONS([MODEL] = "') OR (1=1"), "day", "");
 }
