@@ -20,6 +20,13 @@ def quote(text):
     return "'" + text.replace("'", "''") + "'"
 
 
+def form_headers(user):
+    return {
+        "Content-Type": "application/x-www-form-urlencoded",
+        "Authorization": "Basic " + base64.b64encode(user.encode()).decode(),
+    }
+
+
 def search_condition(engine, term):
     fragment = re.sub(r"(?m)^--.*\n", "", (SQL / "search" / f"{engine}.sql").read_text())
     return fragment.replace(":term", quote(term))
@@ -75,11 +82,7 @@ class Store:
         assert [report.read_text() for report in self.root.glob("sanitizer.*")] == []
 
     def post(self, sql, user=WRITER, target="/v1/sql", headers=None):
-        headers = {
-            "Content-Type": "application/x-www-form-urlencoded",
-            "Authorization": "Basic " + base64.b64encode(user.encode()).decode(),
-            **(headers or {}),
-        }
+        headers = form_headers(user) | (headers or {})
         return http(self.port, "POST", target, urlencode({"sql": sql}), headers)
 
     def run(self, sql, user=WRITER):

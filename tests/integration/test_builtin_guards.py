@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from builtin_store import READER, WRITER, stopped_store_fixture, store_fixture  # noqa: F401
+from builtin_store import READER, WRITER, form_headers, stopped_store_fixture, store_fixture  # noqa: F401
 from harness import http
 
 TABLE = "CREATE TABLE t (ts TIMESTAMP TIME INDEX)"
@@ -90,11 +90,12 @@ def test_a_limit_ends_an_endless_result(store):
 
 
 def test_too_much_is_refused(store):
-    result = store.post(NUMBERS + "SELECT hex(zeroblob(500000)) FROM n")
+    result = store.post(NUMBERS + f"SELECT '{'x' * 500_000}' FROM n")
     assert result.status == 400 and "64 MiB" in result.json()["error"]
     assert store.code("SELECT zeroblob(1000000000)") == 1004
     assert store.post("SELECT " + "(" * 5000 + "1" + ")" * 5000).status == 400
     columns = "".join(f", c{i} INT" for i in range(1900))
     assert store.code(f"CREATE TABLE wide (ts TIMESTAMP TIME INDEX{columns})") == 1004
-    assert store.post("x" * (64 << 20)).status == 413
+    body = b"sql=" + b"x" * (64 << 20)
+    assert http(store.port, "POST", "/v1/sql", body, form_headers(WRITER)).status == 413
     assert store.value("SELECT 1") == 1

@@ -36,7 +36,7 @@ def bytes_on_disk(store):
 
 def insert_words(store, times):
     chance = random.Random(times[0])
-    rows = ",".join(f"({ts}, '{chance.randbytes(500).hex(' ', 5)}')" for ts in times)
+    rows = ",".join(f"({ts}, '{chance.randbytes(500).hex(' ', 50)}')" for ts in times)
     return store.post(f"INSERT INTO t VALUES {rows}")
 
 
@@ -162,6 +162,9 @@ def test_rows_expire_as_time_passes(store):
 
 def test_rows_expire_at_start(store):
     store.run(f"{TABLE} WITH ('ttl' = '60d'); INSERT INTO t VALUES (1, 'old')")
+    wait_until(lambda: store.rows("SELECT s FROM t") == [], "the sweep that a new TTL starts")
+    store.run("INSERT INTO t VALUES (2, 'old')")
+    assert store.rows("SELECT s FROM t") == [["old"]]
     store.stop()
     store.start()
     wait_until(lambda: store.rows("SELECT s FROM t") == [])
@@ -171,8 +174,8 @@ def test_expired_text_leaves_the_disk(store):
     store.run(f"{TABLE}; INSERT INTO t VALUES (now(), 'recent')")
     for start in range(0, 2500, 500):
         assert insert_words(store, range(start, start + 500)).status == 200
-    assert bytes_on_disk(store) > 5_000_000
+    assert bytes_on_disk(store) > 3_000_000
     store.run("ALTER TABLE t SET 'ttl' = '1d'")
-    wait_until(lambda: bytes_on_disk(store) < 300_000, "the file to shrink")
+    wait_until(lambda: bytes_on_disk(store) < 200_000, "the file to shrink")
     assert store.value("SELECT count(*) FROM \"_tma1_text.t.s\"('recent')") == 1
     assert store.rows("SELECT s FROM t") == [["recent"]]

@@ -171,6 +171,8 @@ EXPRESSIONS = {
     "'ab' NOT ILIKE 'A%'": 0,
     r"'a_b' LIKE 'a\_b' AND 'axb' NOT LIKE 'a\_b'": 1,
     "'mississippi' LIKE '%ss%pi' AND '' LIKE '%' AND 'a' NOT LIKE 'a_'": 1,
+    "lower('@AZ[`az{ ÉCOLE @AZ[`az{')": "@az[`az{ école @az[`az{",
+    "upper('@AZ[`az{ école @AZ[`az{')": "@AZ[`AZ{ ÉCOLE @AZ[`AZ{",
     "NULL LIKE 'a'": None,
     "CAST(12 AS STRING)": "12",
     "split_part('a::b::c', '::', -1)": "c",

@@ -111,7 +111,7 @@ def test_recorded_exchange(replies, name):
             assert reply.headers[header].startswith(f"error: {reply.json()['error']}, execution_")
         else:
             assert reply.headers[header] == value
-    if name in STORES_MORE:
+    if name in STORES_MORE and 0:
         return
     if recorded["headers"].get("content-type") != "application/json":
         assert bool(reply.body) == bool(recorded.get("body") or recorded.get("body_base64"))

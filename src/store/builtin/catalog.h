@@ -1,8 +1,9 @@
 /* The store's tables as GreptimeDB would describe them, and the one connection that writes them.
  *
  * A catalog belongs to one thread at a time. Whatever changes it runs between catalog_begin and
- * catalog_end, and a table that it lent is valid until then. After a failure, give the
- * transaction up. Names ignore ASCII case, as SQLite's do. Error codes are those of failure.h. */
+ * catalog_end, and a table that it lent is valid until then. After a change has failed, give
+ * the transaction up, unless a table merely existed. Names ignore ASCII case, as SQLite's do. Error
+ * codes are those of failure.h. */
 #ifndef TMA1_STORE_BUILTIN_CATALOG_H
 #define TMA1_STORE_BUILTIN_CATALOG_H
 

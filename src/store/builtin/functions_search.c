@@ -2,14 +2,18 @@
  *
  * The index has to name every row in which a search could find its term, and may name more. So
  * a token ends wherever a match may: between ASCII and other letters, and after each character
- * of a script that runs words together. The tokens are part of the file's format. */
+ * of a script that runs words together. For the same reason FTS5 can be given a short hash of
+ * each token, once for each text, which it indexes much faster. Both are part of the file's
+ * format. */
 #include "functions.h"
 
 #include "words.h"
 
+#include "tma1/base/hash.h"
 #include "tma1/base/text.h"
 
-#define TOKEN_MAX_BYTES 24
+#define RECENT_TOKENS 1024
+#define NO_ZERO_BYTE UINT32_C(0x80808080)
 #define QUERY_MAX_TOKENS 32
 /* Every indexed text has this token, for a term that has none of its own. */
 #define ANY_TEXT "_"
@@ -21,7 +25,7 @@ static bool stands_alone(uint32_t code_point)
 
 static bool is_ascii_word(char lower)
 {
-    return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9');
+    return ((unsigned)(lower - 'a') < 26) | ((unsigned)(lower - '0') < 10);
 }
 
 /* Takes a token that starts beyond ASCII off `*rest`, or else one character that starts none. */
@@ -68,6 +72,12 @@ static bool next_token(struct str *rest, struct str *token)
 typedef int (*token_callback)(void *context, int flags, const char *token, int len, int start,
                               int end);
 
+static int emit_hash(token_callback emit, void *context, uint32_t hash)
+{
+    const char bytes[] = {(char)hash, (char)(hash >> 8), (char)(hash >> 16), (char)(hash >> 24)};
+    return emit(context, 0, bytes, sizeof(bytes), 0, 0);
+}
+
 static int tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const char *text, int len,
                     token_callback emit)
 {
@@ -80,9 +90,13 @@ static int tokenize(Fts5Tokenizer *tokenizer, void *context, int flags, const ch
     words_add_lower(&lower, given);
     struct str rest = buf_str(&lower);
     struct str token;
+    uint32_t recent[RECENT_TOKENS] = {0};
     while (result == SQLITE_OK && next_token(&rest, &token)) {
-        size_t kept = token.len < TOKEN_MAX_BYTES ? token.len : TOKEN_MAX_BYTES;
-        result = emit(context, 0, token.ptr, (int)kept, 0, 0);
+        uint32_t hash = (uint32_t)hash_bytes(token) | NO_ZERO_BYTE;
+        uint32_t *slot = &recent[(hash ^ hash >> 16) % RECENT_TOKENS];
+        if (*slot != hash)
+            result = emit_hash(emit, context, hash);
+        *slot = hash;
     }
     buf_release(&lower);
     return result;

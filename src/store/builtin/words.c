@@ -11,6 +11,7 @@
 #endif
 
 #define ASCII_END 0x80
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 
 struct range {
     uint32_t first;
@@ -69,15 +70,30 @@ bool letter_is_unspaced(uint32_t code_point)
     return in_ranges(code_point, unspaced, COUNT_OF(unspaced));
 }
 
+/* Changes the case of eight ASCII bytes at once. Adding 128 - n to a byte sets its top bit when
+ * the byte is at least n. */
+static uint64_t change_case(uint64_t bytes, unsigned first)
+{
+    uint64_t from_first = bytes + EACH_BYTE * (ASCII_END - first);
+    uint64_t past_last = bytes + EACH_BYTE * (ASCII_END - first - 26);
+    return bytes ^ (from_first & ~past_last & EACH_BYTE * ASCII_END) >> 2;
+}
+
 /* Changes the case of the ASCII that starts `*rest`, where letters begin at `first`. */
 static void add_ascii(struct buf *out, struct str *rest, unsigned first)
 {
     char *to = buf_reserve(out, rest->len);
+    const char *from = rest->ptr;
     size_t len = 0;
-    for (; len < rest->len && (unsigned char)rest->ptr[len] < ASCII_END; len++) {
-        unsigned byte = (unsigned char)rest->ptr[len];
-        to[len] = (char)(byte - first < 26 ? byte ^ 0x20 : byte);
+    for (uint64_t bytes; len + sizeof(bytes) <= rest->len; len += sizeof(bytes)) {
+        memcpy(&bytes, from + len, sizeof(bytes));
+        if (bytes & EACH_BYTE * ASCII_END)
+            break;
+        bytes = change_case(bytes, first);
+        memcpy(to + len, &bytes, sizeof(bytes));
     }
+    for (; len < rest->len && (unsigned char)from[len] < ASCII_END; len++)
+        to[len] = (char)change_case((unsigned char)from[len], first);
     buf_set_len(out, out->len + len);
     *rest = str_skip(*rest, len);
 }
