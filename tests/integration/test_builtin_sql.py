@@ -77,7 +77,10 @@ def test_one_bad_value_rejects_the_statement(store, kind, good, stored, bad):
         ("DESCRIBE nope", 4001),
         ("ALTER TABLE t ADD COLUMN c STRING NOT NULL", 1004),
         ("ALTER TABLE t MODIFY COLUMN s BIGINT", 1001),
-        ("SELECT * FROM t WHERE ts > now() - INTERVAL '1 day'", 1001),
+        ("SELECT * FROM t WHERE ts + INTERVAL '1 day' > now()", 1001),
+        ("SELECT * FROM t WHERE ts > now() - INTERVAL '1 day' * 2", 1001),
+        ("SELECT * FROM t WHERE ts > now() - INTERVAL '1 month'", 1001),
+        ("SELECT * FROM t WHERE n > now()", 1001),
         ('SELECT "nope" FROM t', 3000),
         ("SELECT parse_json('{')", 3001),
         ("SELECT regexp_like('a', '((a{999}){999}){999}')", 3001),
@@ -148,6 +151,24 @@ def test_a_correction_finds_its_rows_by_index(store):
         assert not any(step.startswith("SCAN") for step in plan)
     assert store.run(f"DELETE FROM tma1_llm_calls WHERE {where}") == {"affectedrows": 100}
     assert store.rows("SELECT min(ts), count(*) FROM tma1_llm_calls") == [[100, 100]]
+
+
+@pytest.mark.parametrize("digits", [0, 3, 9])
+def test_a_time_is_compared_in_its_columns_unit(store, digits):
+    store.run("CREATE TABLE other (ts TIMESTAMP(6) TIME INDEX)")
+    store.run(f"CREATE TABLE t (ts TIMESTAMP({digits}) TIME INDEX, s STRING)")
+    store.run("INSERT INTO t VALUES ('2020-01-02', '2020-01-02'), (now(), 'now')")
+    expected = {
+        "ts > now() - INTERVAL '1 day'": ["now"],
+        "t.ts <= now() - '2 hours'::INTERVAL + INTERVAL '1h'": ["2020-01-02"],
+        "\"ts\" = '2020-01-02T01:00:00+01:00'": ["2020-01-02"],
+        "ts NOT BETWEEN TIMESTAMP '2020-01-01' AND '2020-01-03'::TIMESTAMP": ["now"],
+        "s = '2020-01-02'": ["2020-01-02"],
+    }
+    for where, texts in expected.items():
+        assert store.rows(f"SELECT s FROM t WHERE {where}", READER) == [texts], where
+    assert store.code("SELECT 1 FROM t, other WHERE t.ts > '2020-01-01'") == 1001
+    assert store.run("DELETE FROM t WHERE ts < '2021-01-01 00:00:00'") == {"affectedrows": 1}
 
 
 def test_text_stays_text(store):

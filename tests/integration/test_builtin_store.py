@@ -21,14 +21,14 @@ LEFT_OUT = {
     "types.expressions": "SQLite has no lists, and an integer that overflows becomes a float",
     "types.json-expression-is-binary": "parse_json gives text here",
     "types.nul-and-invalid-utf8": "NUL becomes U+FFFD here",
-    "types.timezone-header": "a timestamp is only an integer in a query",
+    "types.timezone-header": "times are UTC, and cast to text as integers",
     "differs.null-order": "SQLite sorts NULL first",
     "differs.ungrouped-column": "SQLite allows it",
     "differs.alias-in-where": "SQLite allows it",
     "differs.timestamp-division": "SQLite allows it",
     "differs.distinct-order-limit-drops-null": "a fault of GreptimeDB",
     "cap.derived-table-loses-order": "SQLite keeps the order",
-    "functions.time": "no intervals",
+    "functions.time": "no date_bin",
     "functions.percentiles": "SQLite cannot parse WITHIN GROUP",
     "error.2000-keyword-column": "any word can name a column here",
     "error.3000-duplicate-result-name": "SQLite allows it",
@@ -39,17 +39,10 @@ LEFT_OUT = {
     "error.8001-no-flow": "no flows",
     "flow.create": "no flows",
     "ro.flush-function-allowed": "a query has no side effects here",
+    "otlp.metrics-stored": "no physical table, and Boolean labels are kept: test_builtin_otlp.py",
     "limit.408": "no generate_series; test_builtin_guards.py has a slow query of its own",
     "limit.413": "its body was not recorded; test_builtin_guards.py sends one",
     "limit.429": "its body was not recorded",
-}
-
-# Where GreptimeDB loses spans or points, and the built-in store keeps them.
-STORES_MORE = {
-    "otlp.traces-some-rejected",
-    "otlp.traces-all-rejected",
-    "otlp.traces-stored",
-    "otlp.metrics-stored",
 }
 
 # SQLite has no type for an expression, so the store tells it from the values.
@@ -111,8 +104,6 @@ def test_recorded_exchange(replies, name):
             assert reply.headers[header].startswith(f"error: {reply.json()['error']}, execution_")
         else:
             assert reply.headers[header] == value
-    if name in STORES_MORE and 0:
-        return
     if recorded["headers"].get("content-type") != "application/json":
         assert bool(reply.body) == bool(recorded.get("body") or recorded.get("body_base64"))
         return
@@ -125,4 +116,4 @@ def test_recorded_exchange(replies, name):
 
 
 def test_what_is_left_out_was_recorded():
-    assert set(LEFT_OUT) | STORES_MORE <= set(EXCHANGES)
+    assert set(LEFT_OUT) <= set(EXCHANGES)

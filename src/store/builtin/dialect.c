@@ -1,13 +1,8 @@
 #include "dialect.h"
 
-#include "failure.h"
-#include "lexer.h"
-
-#include "tma1/base/buf.h"
-
 #include <ctype.h>
 
-#define TIMES_ARE_INTEGERS "compare a timestamp with an integer in its unit instead"
+#define TIME_RULE "a time can only follow a timestamp column, as in ts > now() - INTERVAL '1 day'"
 
 static const struct {
     const char *phrase;
@@ -24,8 +19,8 @@ static const struct {
     {"INTO", "a query cannot write INTO a table"},
     {"RETURNING", "RETURNING is not supported"},
     {"REGEXP", "REGEXP is not supported: use regexp_like(text, pattern)"},
-    {"NOW (", "now() is not supported: " TIMES_ARE_INTEGERS},
-    {"CURRENT_TIMESTAMP", "CURRENT_TIMESTAMP is not supported: " TIMES_ARE_INTEGERS},
+    {"NOW (", TIME_RULE},
+    {"CURRENT_TIMESTAMP", TIME_RULE},
     {": :", "'::' is not supported: use CAST(value AS type)"},
     {"?", "parameters are not supported"},
     {":", "parameters are not supported"},
@@ -73,21 +68,23 @@ static int check_token(const struct lexer *lexer, struct error *err)
     struct lexer ahead = *lexer;
     bool names_time_type = lexer_take(&ahead, "INTERVAL") || lexer_take(&ahead, "TIMESTAMP");
     if (names_time_type && ahead.kind == TOKEN_STRING)
-        return error_set_code(err, FAILURE_UNSUPPORTED,
-                              "time literals are not supported: " TIMES_ARE_INTEGERS);
+        return error_set_code(err, FAILURE_UNSUPPORTED, TIME_RULE);
     return 0;
 }
 
 /* Words go to lower case, which is what their result columns are then called. Blanks between
  * tokens become one space. */
-static int add_token(struct lexer *lexer, struct arena *arena, struct buf *out, struct error *err)
+static int add_token(struct batch *batch, struct lexer *lexer, struct buf *out, struct error *err)
 {
+    int compared = dialect_add_time_comparison(batch, lexer, out, err);
+    if (compared != 0)
+        return compared < 0 ? -1 : 0;
     if (check_token(lexer, err) < 0)
         return -1;
     if (lexer_take_schema(lexer, "public"))
         return 0;
     if (lexer_take_schema(lexer, "information_schema"))
-        return add_information_view(lexer, arena, out, err);
+        return add_information_view(lexer, &batch->arena, out, err);
     for (size_t i = 0; i < COUNT_OF(rewrites); i++) {
         if (lexer_take(lexer, rewrites[i].phrase)) {
             buf_printf(out, "%s ", rewrites[i].replacement);
@@ -105,7 +102,7 @@ static int add_token(struct lexer *lexer, struct arena *arena, struct buf *out, 
     return 0;
 }
 
-int dialect_translate(struct str sql, struct arena *arena, struct str *translated,
+int dialect_translate(struct batch *batch, struct str sql, struct str *translated,
                       struct error *err)
 {
     struct lexer lexer = lexer_start(sql);
@@ -115,8 +112,8 @@ int dialect_translate(struct str sql, struct arena *arena, struct str *translate
         buf_add_cstr(&out, "select * from ");
     int rc = 0;
     while (lexer.kind != TOKEN_END && rc == 0)
-        rc = add_token(&lexer, arena, &out, err);
-    *translated = arena_copy(arena, buf_str(&out));
+        rc = add_token(batch, &lexer, &out, err);
+    *translated = arena_copy(&batch->arena, buf_str(&out));
     buf_release(&out);
     return rc;
 }

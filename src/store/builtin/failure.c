@@ -10,6 +10,8 @@ static int explain_sql_error(const char *message, struct error *err)
         return failure_no_table(err, name.ptr);
     if (str_after(text, "no such column: ", &name))
         return error_set_code(err, FAILURE_PLAN, "No field named %s", name.ptr);
+    if (str_starts(text, "vtable constructor failed"))
+        return error_set_code(err, FAILURE_STORAGE, "storage is unavailable: %s", message);
     if (str_ends(text, "syntax error") || str_is(text, "incomplete input") ||
         str_starts(text, "unrecognized token"))
         return error_set_code(err, FAILURE_SYNTAX, "Invalid SQL syntax: %s", message);

@@ -116,6 +116,12 @@ static bool parse_instant(struct str text, struct arena *arena, int64_t *ms)
            clock_parse(arena_printf(arena, "%.*sT00:00:00", STR_ARG(str_head(text, 40))), ms);
 }
 
+bool literal_is_time(struct str text, struct arena *arena)
+{
+    int64_t ms;
+    return parse_instant(text, arena, &ms);
+}
+
 static int64_t floor_divide(int64_t number, int64_t divisor)
 {
     return number / divisor - (number % divisor < 0);

@@ -21,6 +21,8 @@ struct literal {
 bool literal_take(struct lexer *lexer, struct arena *arena, struct literal *literal);
 /* A column of a query's current row, valid until the next step. */
 struct literal literal_from_result(sqlite3_stmt *statement, int column, struct arena *arena);
+/* Whether a string is a date or an RFC 3339 time. */
+bool literal_is_time(struct str text, struct arena *arena);
 
 /* Checks a value as GreptimeDB does. The cell borrows from the literal and from `arena`. */
 int literal_convert(const struct literal *literal, const struct catalog_column *column,

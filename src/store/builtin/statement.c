@@ -137,6 +137,7 @@ static int run_statement(struct batch *batch, struct str sql, struct error *err)
 {
     if (deadline_passed(&batch->deadline))
         return error_set_code(err, FAILURE_INTERRUPTED, "the request ran out of time");
+    batch->statement = sql;
     batch->lexer = lexer_start(sql);
     const struct statement_kind *kind = kind_at(&batch->lexer);
     if (kind->access != ACCESS_QUERY)

@@ -15,6 +15,7 @@ struct batch {
     struct buf *output;
 
     /* For the statement being run. */
+    struct str statement;
     struct lexer lexer;
     struct arena arena;
     int64_t affected_rows;

@@ -19,7 +19,7 @@ static int answer(struct batch *batch, struct str sql, int first_column, struct 
 int statement_query(struct batch *batch, struct error *err)
 {
     struct str sql;
-    if (dialect_translate(lexer_remainder(&batch->lexer), &batch->arena, &sql, err) < 0)
+    if (dialect_translate(batch, lexer_remainder(&batch->lexer), &sql, err) < 0)
         return -1;
     return answer(batch, sql, 0, err);
 }
@@ -32,7 +32,7 @@ int statement_explain(struct batch *batch, struct error *err)
     if (!lexer_at(lexer, "SELECT") && !lexer_at(lexer, "WITH") && !lexer_at(lexer, "("))
         return error_set_code(err, FAILURE_UNSUPPORTED, "only a query can be explained");
     struct str query;
-    if (dialect_translate(lexer_remainder(lexer), &batch->arena, &query, err) < 0)
+    if (dialect_translate(batch, lexer_remainder(lexer), &query, err) < 0)
         return -1;
     struct str sql =
         STATEMENT(&batch->arena, "builtin/show#explain", SQL_ARG_FRAGMENT("query", query));

@@ -78,7 +78,7 @@ static int insert_from_query(struct insert *insert, struct str query, struct err
 {
     struct batch *batch = insert->batch;
     struct str sql;
-    if (dialect_translate(query, &batch->arena, &sql, err) < 0)
+    if (dialect_translate(batch, query, &sql, err) < 0)
         return -1;
     sqlite3_stmt *rows = reader_prepare(batch->reader, sql, &batch->deadline, err);
     int rc = rows ? 0 : -1;
@@ -153,7 +153,7 @@ int statement_delete(struct batch *batch, struct error *err)
     if (table->merge == MERGE_APPEND)
         return error_set_code(err, FAILURE_ARGUMENT, "DELETE is not allowed under append mode");
     struct str condition;
-    if (dialect_translate(lexer_remainder(lexer), &batch->arena, &condition, err) < 0)
+    if (dialect_translate(batch, lexer_remainder(lexer), &condition, err) < 0)
         return -1;
     struct str sql = STATEMENT(&batch->arena, "builtin/row#delete",
                                SQL_ARG_NAME(&batch->arena, "table", table->name),
