@@ -82,32 +82,42 @@ static size_t name_length(struct str text)
 
 bool sql_next_parameter(struct str *rest, struct str *before, struct str *name)
 {
-    for (struct str at = *rest; at.len > 0; at = str_skip(at, opaque_length(at))) {
-        struct str after_colon = str_skip(at, 1);
-        if (at.ptr[0] != ':' || name_length(after_colon) == 0)
+    for (size_t at = 0; at < rest->len; at++) {
+        char c = rest->ptr[at];
+        if (c != ':' && c != '-' && c != '\'' && c != '"')
             continue;
-        *before = str_head(*rest, rest->len - at.len);
-        *name = str_head(after_colon, name_length(after_colon));
-        *rest = str_skip(after_colon, name->len);
-        return true;
+        struct str after = str_skip(*rest, at + 1);
+        if (c == ':' && name_length(after) > 0) {
+            *before = str_head(*rest, at);
+            *name = str_head(after, name_length(after));
+            *rest = str_skip(after, name->len);
+            return true;
+        }
+        at += opaque_length(str_skip(*rest, at)) - 1;
     }
     return false;
 }
 
+void sql_fill(struct buf *out, struct str text, const struct sql_arg args[], size_t count)
+{
+    struct str before, parameter;
+    size_t next = 0; /* arguments usually come in the order of their parameters */
+    while (sql_next_parameter(&text, &before, &parameter)) {
+        size_t tried = 0;
+        while (tried < count && !str_is(parameter, args[(next + tried) % count].name))
+            tried++;
+        if (tried == count)
+            bug("argument for", parameter);
+        next = (next + tried) % count;
+        buf_add_str(out, before);
+        sql_add_value(out, &args[next++].value);
+    }
+    buf_add_str(out, text);
+}
+
 void sql_render(struct buf *out, const char *name, const struct sql_arg args[], size_t count)
 {
-    struct str rest = sql_text(name);
-    struct str before, parameter;
-    while (sql_next_parameter(&rest, &before, &parameter)) {
-        size_t i = 0;
-        while (i < count && !str_is(parameter, args[i].name))
-            i++;
-        if (i == count)
-            bug("argument for", parameter);
-        buf_add_str(out, before);
-        sql_add_value(out, &args[i].value);
-    }
-    buf_add_str(out, rest);
+    sql_fill(out, sql_text(name), args, count);
 }
 
 static void add_text(struct buf *out, struct str text)

@@ -42,6 +42,8 @@ void sql_render(struct buf *out, const char *name, const struct sql_arg args[], 
 #define SQL_RENDER(out, name, ...) \
     sql_render(out, name, (const struct sql_arg[]){__VA_ARGS__}, \
                COUNT_OF(((const struct sql_arg[]){__VA_ARGS__})))
+/* The same for part of a statement that sql_text gave. */
+void sql_fill(struct buf *out, struct str text, const struct sql_arg args[], size_t count);
 
 /* Takes the next parameter off `*rest`, setting the text before it and its name. After the last
  * one, returns false and leaves the remaining text in `*rest`. */

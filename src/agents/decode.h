@@ -1,0 +1,66 @@
+/* What the agents' decoders share. */
+#ifndef TMA1_AGENTS_DECODE_H
+#define TMA1_AGENTS_DECODE_H
+
+#include "tma1/agents/agent.h"
+#include "tma1/agents/derive.h"
+
+extern const struct agent claude_code_agent;
+extern const struct agent codex_agent;
+extern const struct agent otel_agent;
+
+/* A token count or the like: 0 when it is missing, negative or beyond any real call. */
+int64_t count_of(struct span number);
+int64_t otlp_count(struct otlp_attributes attributes, const char *key);
+struct maybe maybe_of(struct span number);
+struct maybe otlp_maybe(struct otlp_attributes attributes, const char *key);
+/* Dollars as billionths; unknown when negative or absurd. */
+struct maybe cost_of(double dollars);
+/* Reads a time stamp between 1970 and 2200. Leaves `*ms` alone when there is none. */
+bool time_of(struct span stamp, int64_t *ms);
+/* Takes the cache buckets out of an input count that includes them. */
+void tokens_exclude_cache(struct tokens *tokens);
+/* The integer that `text` starts with. */
+struct maybe leading_number(struct str text);
+
+/* An attribute as an id or a name. */
+struct str otlp_name(struct records *out, struct otlp_attributes attributes, const char *key);
+struct origin otlp_origin(const struct agent *agent, const struct otlp_item *item,
+                          struct str session_id);
+
+/* Appends a string, or the `text` members of an array's blocks with a newline between. */
+void add_content_text(struct buf *text, struct span content, size_t max_bytes);
+struct str content_text(struct records *out, struct span content, size_t max_bytes);
+/* A prompt's opening, on one line. */
+struct str title_of(struct records *out, struct str prompt);
+
+/* A command given as a string or as an array of words, without a `sh -c` around it. */
+struct str command_text(struct records *out, struct span command);
+/* Moves `edits` into the tool call, and releases them. */
+void tool_set_edits(struct tool *tool, struct edits *edits, int64_t rank, struct records *out);
+/* Takes what is worth keeping from a tool's whole output. */
+void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct records *out);
+
+/* Adds an event that a transcript implies. */
+struct event *add_implied_event(struct records *out, const struct origin *origin, const char *type,
+                                struct str subject);
+/* The subject of a session's start, which a hook and a transcript both report. */
+#define SESSION_START_SUBJECT STR("start")
+
+/* The tool calls that a transcript has started and not yet ended; the oldest are forgotten. */
+#define OPEN_CALLS_MAX 32
+
+struct open_calls {
+    struct {
+        uint64_t id_hash;
+        int64_t note;
+    } calls[OPEN_CALLS_MAX];
+    uint32_t next;
+};
+
+/* `note` is not 0. */
+void open_calls_add(struct open_calls *open, struct str id, int64_t note);
+/* Forgets the call and returns its note, or 0. */
+int64_t open_calls_take(struct open_calls *open, struct str id);
+
+#endif

@@ -1,0 +1,89 @@
+/* The parts of a tool call that look alike for every agent. */
+#include "decode.h"
+
+#include "tma1/base/mask.h"
+
+#define COMMAND_MAX 4096
+
+static bool is_shell_flag(struct span word)
+{
+    return span_is(word, "-c") || span_is(word, "-lc");
+}
+
+struct str command_text(struct records *out, struct span command)
+{
+    if (span_type(command) != SPAN_ARRAY)
+        return records_text(out, command, COMMAND_MAX);
+    struct buf text = BUF_INIT;
+    struct span word;
+    size_t index = 0;
+    for (struct span_cursor at = span_elements(command); span_next_element(&at, &word); index++) {
+        if (index == 1 && is_shell_flag(word) && str_ends(buf_str(&text), "sh")) {
+            buf_clear(&text);
+            continue;
+        }
+        if (text.len > 0)
+            buf_add_char(&text, ' ');
+        span_add_text(&text, word, COMMAND_MAX + MASK_LOOKAHEAD);
+    }
+    struct str kept = records_copy(out, buf_str(&text), COMMAND_MAX);
+    buf_release(&text);
+    return kept;
+}
+
+void tool_set_edits(struct tool *tool, struct edits *edits, int64_t rank, struct records *out)
+{
+    tool->files = arena_copy(&out->arena, buf_str(&edits->files));
+    if (edits->lines_added > 0 || edits->lines_removed > 0) {
+        tool->edit_rank = rank;
+        tool->patch = records_copy(out, buf_str(&edits->patch), DERIVE_PATCH_MAX);
+        tool->lines_added = KNOWN(edits->lines_added);
+        tool->lines_removed = KNOWN(edits->lines_removed);
+    }
+    edits_release(edits);
+}
+
+void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct records *out)
+{
+    tool->result_bytes = KNOWN((int64_t)output.len);
+    struct buf signature = BUF_INIT;
+    struct buf tests = BUF_INIT;
+    if (is_shell)
+        derive_failure(output, &signature, &tests);
+    struct str line = buf_str(&signature);
+    if (line.len == 0 && tool->outcome > OUTCOME_OK) {
+        struct str rest = str_trim(output);
+        str_split(&rest, '\n', &line);
+    }
+    tool->error_signature = records_copy(out, line, DERIVE_SIGNATURE_MAX);
+    if (tests.len > 0)
+        mask_json(tests.data, tests.len);
+    tool->failed_tests = arena_copy(&out->arena, buf_str(&tests));
+    buf_release(&signature);
+    buf_release(&tests);
+}
+
+void open_calls_add(struct open_calls *open, struct str id, int64_t note)
+{
+    uint32_t slot = 0;
+    while (slot < OPEN_CALLS_MAX && open->calls[slot].note != 0)
+        slot++;
+    if (slot == OPEN_CALLS_MAX)
+        slot = open->next++ % OPEN_CALLS_MAX;
+    open->calls[slot].id_hash = hash_bytes(id);
+    open->calls[slot].note = note;
+}
+
+int64_t open_calls_take(struct open_calls *open, struct str id)
+{
+    uint64_t id_hash = hash_bytes(id);
+    for (size_t slot = 0; slot < OPEN_CALLS_MAX; slot++) {
+        int64_t note = open->calls[slot].note;
+        if (note != 0 && open->calls[slot].id_hash == id_hash) {
+            open->calls[slot].id_hash = 0;
+            open->calls[slot].note = 0;
+            return note;
+        }
+    }
+    return 0;
+}
