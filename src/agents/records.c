@@ -12,6 +12,13 @@ void records_release(struct records *records)
     *records = (struct records){0};
 }
 
+void records_clear(struct records *records)
+{
+    arena_clear(&records->arena);
+    records->first = NULL;
+    records->last = NULL;
+}
+
 struct record *records_add(struct records *records, enum record_kind kind,
                            const struct origin *origin)
 {

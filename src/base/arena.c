@@ -69,3 +69,17 @@ void arena_release(struct arena *arena)
         free(block);
     }
 }
+
+void arena_clear(struct arena *arena)
+{
+    struct arena_block *kept = arena->blocks;
+    if (!kept || kept->size != BLOCK_SIZE) {
+        arena_release(arena);
+        return;
+    }
+    arena->blocks = kept->next;
+    arena_release(arena);
+    kept->next = NULL;
+    kept->used = 0;
+    arena->blocks = kept;
+}

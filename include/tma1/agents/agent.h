@@ -53,6 +53,7 @@ const struct agent *agent_named(struct str name);
 /* The event name of a hook's payload, corrected to PostToolUseFailure where the tool failed.
  * Empty when the payload is no hook: not an object, or without a session or an event name. */
 struct span hook_event_name(struct span payload);
+/* The last record that it adds is the hook's event. */
 void agents_read_hook(const struct envelope *hook, struct records *out);
 void agents_read_otlp(const struct otlp_request *request, struct records *out);
 

@@ -250,6 +250,8 @@ struct records {
 
 /* Frees the records and their texts; the batch can be used again. */
 void records_release(struct records *records);
+/* The same, keeping some memory for the next records. */
+void records_clear(struct records *records);
 /* Adds a zeroed record for the caller to fill in. */
 struct record *records_add(struct records *records, enum record_kind kind,
                            const struct origin *origin);

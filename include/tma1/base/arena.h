@@ -16,5 +16,7 @@ struct str arena_copy(struct arena *arena, struct str s);
 struct str arena_printf(struct arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Frees everything; the arena can be used again. */
 void arena_release(struct arena *arena);
+/* The same, keeping one block for what comes next. */
+void arena_clear(struct arena *arena);
 
 #endif

@@ -1,0 +1,50 @@
+/* Takes in hooks, OTLP and transcripts, and gets their rows into the store. Loop thread only;
+ * the reading and merging happen on a worker of its own. */
+#ifndef TMA1_INGEST_INGEST_H
+#define TMA1_INGEST_INGEST_H
+
+#include "tma1/base/envelope.h"
+#include "tma1/http/stream.h"
+#include "tma1/store/store.h"
+
+struct ingest;
+
+struct ingest_status {
+    int64_t files_total;
+    int64_t files_pending;
+    int64_t numbers_pending; /* files whose calls are not all in the store yet */
+    int64_t bytes_read;      /* of transcripts, since the start */
+    int64_t queued_rows;
+    int64_t skipped_lines;
+    int64_t dropped;
+    struct str warnings; /* each ends with a newline; valid until the loop runs again */
+};
+
+/* Borrows all of its arguments. With config->temporary it watches nothing, and reads text only
+ * when a sync asks for it. NULL on failure. */
+struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct store *store,
+                            struct stream_hub *stream, struct error *err);
+/* Gives the store up to `grace_ms` to take what is queued, and calls
+ * `flushed` from the loop. Stop the store next, then call ingest_close. */
+void ingest_flush(struct ingest *ingest, uint64_t grace_ms, void (*flushed)(void *arg), void *arg);
+/* Calls `closed` from the loop, and frees it. */
+void ingest_close(struct ingest *ingest, void (*closed)(void *arg), void *arg);
+
+void ingest_store_changed(struct ingest *ingest);
+struct ingest_status ingest_status(struct ingest *ingest);
+
+/* On 0, the hook survives a kill. On failure the caller decides whether it is dropped. */
+int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err);
+void ingest_count_dropped(struct ingest *ingest);
+
+/* Runs exactly once, never before the call that took it returns. `failure` is NULL on success. */
+typedef void (*ingest_done)(const struct error *failure, void *arg);
+
+/* Borrows what `body` points to until `done`. On success the request survives a kill. A failure
+ * has the code of otlp_request_decode, or EAGAIN when it may work later. */
+void ingest_otlp(struct ingest *ingest, const struct otlp_body *body, ingest_done done, void *arg);
+/* Done once everything now on disk, spooled or queued is readable, or only its numbers. */
+void ingest_sync(struct ingest *ingest, bool numbers_only, ingest_done done, void *arg);
+void ingest_cancel_syncs(struct ingest *ingest, const char *reason);
+
+#endif

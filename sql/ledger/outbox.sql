@@ -1,0 +1,18 @@
+-- name: add
+INSERT INTO outbox (kind, row_count, head, body) VALUES (?, ?, ?, ?) RETURNING id;
+
+-- name: totals
+SELECT coalesce(sum(row_count), 0), coalesce(sum(length(body)), 0), coalesce(max(id), 0)
+FROM outbox WHERE id <= ?;
+
+-- name: after
+SELECT id, kind, row_count, head, body FROM outbox WHERE id > ? ORDER BY id;
+
+-- name: remove
+DELETE FROM outbox WHERE id <= ?;
+
+-- name: add_refused
+INSERT INTO refused (time_ms, reason, content) VALUES (?, ?, ?);
+
+-- name: trim_refused
+DELETE FROM refused WHERE id <= (SELECT max(id) FROM refused) - ? OR time_ms < ?;

@@ -1,0 +1,17 @@
+-- name: insert
+INSERT INTO tma1_tool_calls (
+  "ts", "agent_source", "tool_use_id", "session_id", "agent_id", "tool_name", "kind", "cwd",
+  "project", "project_root", "files", "command", "outcome", "exit_code", "duration_ms",
+  "result_bytes", "error_signature", "failed_tests", "lines_added", "lines_removed", "patch",
+  "host", "user"
+) VALUES (
+  :ts, :agent_source, :tool_use_id, :session_id, :agent_id, :tool_name, :kind, :cwd, :project,
+  :project_root, :files, :command, :outcome, :exit_code, :duration_ms, :result_bytes,
+  :error_signature, :failed_tests, :lines_added, :lines_removed, :patch, :host, :user
+);
+
+-- name: delete
+DELETE FROM tma1_tool_calls
+WHERE ("ts" = :ts
+  AND "agent_source" = :agent_source
+  AND "tool_use_id" = :tool_use_id);

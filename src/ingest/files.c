@@ -1,0 +1,240 @@
+#include "files.h"
+
+#include "tma1/base/log.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Opening a file costs about as much as reading this many bytes. */
+#define OPEN_COST_BYTES 16384
+
+static void free_file(void *value)
+{
+    struct file *file = value;
+    free(file->path);
+    free(file->problem);
+    free(file);
+}
+
+static void close_reading(struct files *files)
+{
+    reading_close(files->reading);
+    files->reading = NULL;
+    files->reading_file = NULL;
+}
+
+void files_release(struct files *files)
+{
+    close_reading(files);
+    map_release(&files->by_path, free_file);
+    for (size_t pass = 0; pass < PASS_COUNT; pass++) {
+        free((void *)files->queues[pass].items);
+        files->queues[pass] = (struct file_queue){0};
+    }
+    files->skipped_lines = 0;
+    files->problems = 0;
+}
+
+static struct file *file_at(struct files *files, const struct agent *agent, struct str path)
+{
+    struct file *file = map_get(&files->by_path, path);
+    if (!file) {
+        file = xcalloc(1, sizeof(*file));
+        file->path = str_dup(path);
+        file->agent = agent;
+        map_put(&files->by_path, path, file);
+    }
+    return file;
+}
+
+static void note_position(struct files *files, struct file *file, enum pass pass,
+                          const struct position *position)
+{
+    if (position->is_at_end)
+        file->passes[pass].read = position->mark.stamp;
+    if (pass == PASS_TEXT) {
+        files->skipped_lines += position->skipped_lines - file->skipped_lines;
+        file->skipped_lines = position->skipped_lines;
+        file->was_caught_up |= position->is_at_end != 0;
+    }
+}
+
+void files_load(struct files *files)
+{
+    files_release(files);
+    struct ledger *ledger = files->merger->ledger;
+    sqlite3_stmt *query = ledger_bind(ledger, "ledger/positions#all", NULL, 0);
+    while (ledger_next(ledger, query)) {
+        const struct agent *agent = agent_named(ledger_bytes(query, 3));
+        if (!agent || !agent->roots)
+            continue;
+        struct file *file = file_at(files, agent, ledger_bytes(query, 1));
+        enum pass pass = sqlite3_column_int(query, 2) == PASS_TEXT ? PASS_TEXT : PASS_NUMBERS;
+        struct position position;
+        if (fields_unpack(ledger_bytes(query, 0), &position_fields, &position) &&
+            position.reader_version == agent->reader_version)
+            note_position(files, file, pass, &position);
+    }
+}
+
+static void enqueue(struct files *files, struct file *file, enum pass pass)
+{
+    struct file_queue *queue = &files->queues[pass];
+    queue->is_sorted = false;
+    if (file->passes[pass].is_waiting)
+        return;
+    file->passes[pass].is_waiting = true;
+    file->passes[pass].generation = files->generation;
+    queue->items = (struct file **)xgrow((void *)queue->items, &queue->capacity, queue->count + 1,
+                                         sizeof(*queue->items));
+    queue->items[queue->count++] = file;
+}
+
+static void dequeue(struct files *files, struct file *file, enum pass pass)
+{
+    struct file_queue *queue = &files->queues[pass];
+    if (!file->passes[pass].is_waiting)
+        return;
+    size_t at = queue->count - 1;
+    while (queue->items[at] != file)
+        at--;
+    queue->count--;
+    memmove((void *)&queue->items[at], (void *)&queue->items[at + 1],
+            (queue->count - at) * sizeof(*queue->items));
+    file->passes[pass].is_waiting = false;
+}
+
+void files_found(struct files *files, const struct agent *agent, struct str path,
+                 struct stamp stamp)
+{
+    struct file *file = file_at(files, agent, path);
+    if (files->reading_file == file && !stamp_equal(file->stamp, stamp))
+        close_reading(files);
+    file->stamp = stamp;
+    file->is_seen = true;
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        if (!stamp_equal(file->passes[pass].read, stamp))
+            enqueue(files, file, pass);
+    }
+}
+
+static void set_problem(struct files *files, struct file *file, const char *problem)
+{
+    if (problem && !file->problem)
+        log_warn("transcript not read", LOG_TEXT("error", problem));
+    files->problems += (size_t)(problem != NULL) - (size_t)(file->problem != NULL);
+    free(file->problem);
+    file->problem = problem ? xstrdup(problem) : NULL;
+}
+
+void files_forget(struct files *files, struct file *file)
+{
+    if (files->reading_file == file)
+        close_reading(files);
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++)
+        dequeue(files, file, pass);
+    set_problem(files, file, NULL);
+    files->skipped_lines -= file->skipped_lines;
+    LEDGER_RUN(files->merger->ledger, "ledger/positions#delete", TEXT_ARG(str_of(file->path)));
+    free_file(map_remove(&files->by_path, str_of(file->path)));
+}
+
+static int oldest_first(const void *left, const void *right)
+{
+    const struct file *a = *(const struct file *const *)left;
+    const struct file *b = *(const struct file *const *)right;
+    if (a->stamp.modified_ns != b->stamp.modified_ns)
+        return a->stamp.modified_ns < b->stamp.modified_ns ? -1 : 1;
+    return strcmp(b->path, a->path);
+}
+
+struct listener {
+    const struct file *file;
+    void (*seen)(const struct file *file, const struct records *records, void *arg);
+    void *arg;
+};
+
+static void tell_listener(const struct records *records, void *arg)
+{
+    const struct listener *listener = arg;
+    listener->seen(listener->file, records, listener->arg);
+}
+
+static void read_file(struct files *files, struct file *file, enum pass pass, int64_t *budget,
+                      struct listener *listener)
+{
+    struct error err = {0};
+    if (files->reading_file != file || files->reading_pass != pass) {
+        close_reading(files);
+        files->reading = reading_open(files->merger, file->agent, file->path, pass, &err);
+        *budget -= *budget > OPEN_COST_BYTES ? OPEN_COST_BYTES : 0;
+    }
+    if (!files->reading && err.code == ENOENT) {
+        files_forget(files, file);
+        return;
+    }
+    bool failed = !files->reading;
+    if (files->reading) {
+        files->reading_file = file;
+        files->reading_pass = pass;
+        int64_t before = *budget;
+        failed = reading_advance(files->reading, budget, listener->seen ? tell_listener : NULL,
+                                 listener, &err) < 0;
+        files->bytes_read += before - *budget;
+        note_position(files, file, pass, reading_position(files->reading));
+    }
+    if (failed || reading_position(files->reading)->is_at_end) {
+        set_problem(files, file, failed ? err.message : NULL);
+        close_reading(files);
+        dequeue(files, file, pass);
+    }
+}
+
+void files_read(struct files *files, enum pass pass, int64_t budget,
+                void (*seen)(const struct file *file, const struct records *records, void *arg),
+                void *arg)
+{
+    struct file_queue *queue = &files->queues[pass];
+    if (!queue->is_sorted && queue->count > 1)
+        qsort((void *)queue->items, queue->count, sizeof(*queue->items), oldest_first);
+    queue->is_sorted = true;
+    while (budget > 0 && queue->count > 0) {
+        struct file *file = queue->items[queue->count - 1];
+        read_file(files, file, pass, &budget, &(struct listener){file, seen, arg});
+    }
+}
+
+uint64_t files_done_generation(const struct files *files, enum pass pass)
+{
+    uint64_t done = files->generation;
+    for (enum pass each = 0; each <= pass; each++) {
+        const struct file_queue *queue = &files->queues[each];
+        for (size_t i = 0; i < queue->count; i++) {
+            if (queue->items[i]->passes[each].generation <= done)
+                done = queue->items[i]->passes[each].generation - 1;
+        }
+    }
+    return done;
+}
+
+size_t files_pending(const struct files *files)
+{
+    const struct file_queue *numbers = &files->queues[PASS_NUMBERS];
+    size_t pending = files->queues[PASS_TEXT].count;
+    for (size_t i = 0; i < numbers->count; i++)
+        pending += !numbers->items[i]->passes[PASS_TEXT].is_waiting;
+    return pending;
+}
+
+void files_add_warning(const struct files *files, struct buf *warnings)
+{
+    const struct file *file;
+    for (size_t at = 0; files->problems > 0 && (file = map_next(&files->by_path, &at, NULL));) {
+        if (file->problem) {
+            buf_printf(warnings, "%zu %s not counted: %s\n", files->problems,
+                       files->problems == 1 ? "transcript is" : "transcripts are", file->problem);
+            return;
+        }
+    }
+}

@@ -1,0 +1,268 @@
+/* The identity of model calls: joined by id, by request id, or one to one by their counts. */
+#include "parts.h"
+
+#include <stdlib.h>
+
+static const struct field call_table[] = {
+    ORIGIN_FIELDS(struct call_entry, origin),
+    FIELD(struct call_entry, call.id, KEPT),
+    FIELD(struct call_entry, call.request_id, BY_ORIGIN),
+    FIELD(struct call_entry, call.model, BY_ORIGIN),
+    FIELD(struct call_entry, call.purpose, BY_ORIGIN),
+    FIELD(struct call_entry, call.speed, GREATEST),
+    FIELD(struct call_entry, call.error, BY_ORIGIN),
+    FIELD(struct call_entry, call.status, GREATEST),
+    FIELD(struct call_entry, call.http_status, GREATEST),
+    TOKEN_FIELDS(struct call_entry, call.tokens, GREATEST),
+    FIELD(struct call_entry, call.cache_write_long, GREATEST),
+    FIELD(struct call_entry, call.web_searches, GREATEST),
+    FIELD(struct call_entry, call.us_only, GREATEST),
+    FIELD(struct call_entry, call.context_tokens, GREATEST),
+    FIELD(struct call_entry, call.context_window, GREATEST),
+    FIELD(struct call_entry, call.duration_ms, GREATEST),
+    FIELD(struct call_entry, call.ttft_ms, GREATEST),
+    FIELD(struct call_entry, call.reported_cost, GREATEST),
+    FIELD(struct call_entry, call.match_key, BY_ORIGIN),
+    FIELD(struct call_entry, call.match_class, GREATEST),
+    FIELD(struct call_entry, matched_output, KEPT),
+    FIELD(struct call_entry, matched_cost, KEPT),
+    FIELD(struct call_entry, matched_duration_ms, KEPT),
+    FIELD(struct call_entry, matched_ttft_ms, KEPT),
+    FIELD(struct call_entry, is_hidden, KEPT),
+    FIELD(struct call_entry, is_in_messages, GREATEST),
+    PLACEMENT_FIELDS(struct call_entry, place),
+    FIELD(struct call_entry, cost, KEPT),
+};
+
+const struct fields call_fields = FIELDS_OF(struct call_entry, call_table);
+
+struct tokens call_tokens(const struct call_entry *entry)
+{
+    struct tokens tokens = entry->call.tokens;
+    if (entry->matched_output > tokens.output)
+        tokens.output = entry->matched_output;
+    return tokens;
+}
+
+static struct maybe cost_of(const struct merger *merger, const struct call_entry *entry)
+{
+    const struct call *call = &entry->call;
+    if (call->reported_cost.known)
+        return call->reported_cost;
+    if (entry->matched_cost.known)
+        return entry->matched_cost;
+    if (call->status < CALL_OK)
+        return KNOWN(0);
+    struct tokens tokens = call_tokens(entry);
+    const struct billable billable = {
+        .model = call->model,
+        .input = tokens.input,
+        .output = tokens.output,
+        .cache_read = tokens.cache_read,
+        .cache_write = tokens.cache_write,
+        .cache_write_long = call->cache_write_long < tokens.cache_write ? call->cache_write_long
+                                                                        : tokens.cache_write,
+        .web_searches = call->web_searches,
+        .speed = call->speed,
+        .us_only = call->us_only,
+        .is_sum = call->status == CALL_ADJUSTMENT,
+    };
+    int64_t nanos;
+    return prices_cost(merger->prices, &billable, &nanos) ? KNOWN(nanos) : (struct maybe){0};
+}
+
+static void write_entry(struct ledger *ledger, const struct call_entry *old,
+                        const struct call_entry *entry)
+{
+    const struct call_entry *either = entry ? entry : old;
+    struct ledger_arg id = TEXT_ARG(either->call.id);
+    struct ledger_arg agent = TEXT_ARG(either->origin.agent_source);
+    if (!entry) {
+        LEDGER_RUN(ledger, "ledger/calls#delete", id, agent);
+        return;
+    }
+    const struct call *call = &entry->call;
+    struct ledger_arg body = ledger_pack(ledger, &call_fields, entry);
+    struct ledger_arg session =
+        INT_ARG(session_key(entry->origin.agent_source, entry->place.session_id));
+    if (!old) {
+        LEDGER_RUN(ledger, "ledger/calls#insert", id, agent, body, session,
+                   INT_ARG(call->match_key), INT_ARG(call->match_class));
+        return;
+    }
+    LEDGER_RUN(ledger, "ledger/calls#update", id, agent, body);
+    if (!str_equal(old->place.session_id, entry->place.session_id) ||
+        old->call.match_key != call->match_key || old->call.match_class != call->match_class)
+        LEDGER_RUN(ledger, "ledger/calls#rekey", id, agent, session, INT_ARG(call->match_key),
+                   INT_ARG(call->match_class));
+}
+
+static bool differs_only_in_messages(const struct call_entry *old, const struct call_entry *entry)
+{
+    struct call_entry before = *old;
+    before.is_in_messages = entry->is_in_messages;
+    return fields_equal(&call_fields, &before, entry);
+}
+
+void call_save(struct merger *merger, const struct call_entry *old, struct call_entry *entry,
+               bool resend)
+{
+    if (entry) {
+        entry->place = session_place(merger, &entry->origin);
+        entry->cost = cost_of(merger, entry);
+    }
+    bool is_shown = entry && !entry->is_hidden;
+    bool is_same_call = old && entry && differs_only_in_messages(old, entry);
+    bool is_same = is_same_call && old->is_in_messages == entry->is_in_messages;
+    if (!is_same)
+        write_entry(merger->ledger, old, entry);
+    if (!is_same_call || resend) {
+        if (old && !old->is_hidden) {
+            usage_account(merger, old, -1, false);
+            call_withdraw(merger, old, is_shown ? entry : NULL);
+        }
+        if (is_shown) {
+            usage_account(merger, entry, 1, resend);
+            call_publish(merger, entry);
+        }
+    }
+    if (is_shown && (!is_same || resend))
+        call_publish_message(merger, entry);
+}
+
+int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
+{
+    struct ledger_rows rows = ledger_load_all(merger->ledger, query, &merger->arena, &call_fields);
+    const struct call_entry *entries = rows.items;
+    for (size_t i = 0; i < rows.count; i++) {
+        struct call_entry entry = entries[i];
+        call_save(merger, &entries[i], &entry, resend);
+    }
+    free(rows.items);
+    return rows.last_rowid;
+}
+
+static int by_class_then_time(const void *left, const void *right)
+{
+    const struct call_entry *a = left;
+    const struct call_entry *b = right;
+    if (a->call.match_class != b->call.match_class)
+        return a->call.match_class > b->call.match_class ? -1 : 1;
+    if (a->origin.time_ms != b->origin.time_ms)
+        return a->origin.time_ms < b->origin.time_ms ? -1 : 1;
+    return str_compare(a->call.id, b->call.id);
+}
+
+static void borrow(struct call_entry *shown, const struct call *hidden)
+{
+    if (hidden->tokens.output > shown->matched_output)
+        shown->matched_output = hidden->tokens.output;
+    if (hidden->reported_cost.known)
+        shown->matched_cost = hidden->reported_cost;
+    if (hidden->duration_ms.known)
+        shown->matched_duration_ms = hidden->duration_ms;
+    if (hidden->ttft_ms.known)
+        shown->matched_ttft_ms = hidden->ttft_ms;
+}
+
+/* Decides afresh which of the calls with one key stand for which. */
+static void match(struct merger *merger, int64_t key)
+{
+    struct ledger *ledger = merger->ledger;
+    struct ledger_rows rows =
+        ledger_load_all(ledger, LEDGER_BIND(ledger, "ledger/calls#matching", INT_ARG(key)),
+                        &merger->arena, &call_fields);
+    if (rows.count == 0)
+        return;
+    qsort(rows.items, rows.count, sizeof(struct call_entry), by_class_then_time);
+    const struct call_entry *old = rows.items;
+    struct call_entry *entries = xcalloc(rows.count, sizeof(*entries));
+    size_t *shown = xcalloc(rows.count, sizeof(*shown)); /* for each place in a class */
+    size_t shown_count = 0;
+    for (size_t i = 0, place = 0; i < rows.count; i++, place++) {
+        if (i > 0 && old[i].call.match_class != old[i - 1].call.match_class)
+            place = 0;
+        entries[i] = (struct call_entry){
+            .origin = old[i].origin,
+            .call = old[i].call,
+            .is_hidden = place < shown_count,
+            .is_in_messages = old[i].is_in_messages,
+        };
+        if (entries[i].is_hidden)
+            borrow(&entries[shown[place]], &old[i].call);
+        else
+            shown[shown_count++] = i;
+    }
+    for (size_t i = 0; i < rows.count; i++)
+        call_save(merger, &old[i], &entries[i], false);
+    free(shown);
+    free(entries);
+    free(rows.items);
+}
+
+static bool find(struct merger *merger, struct str agent_source, struct str id,
+                 struct call_entry *entry)
+{
+    struct ledger *ledger = merger->ledger;
+    sqlite3_stmt *query =
+        LEDGER_BIND(ledger, "ledger/calls#find", TEXT_ARG(id), TEXT_ARG(agent_source));
+    return ledger_load(ledger, query, &merger->arena, &call_fields, entry);
+}
+
+static void combine(struct call_entry *entry, const struct call_entry *other)
+{
+    bool is_better = origin_compare(&other->origin, &entry->origin) < 0;
+    fields_merge(&call_fields, BY_ORIGIN, entry, other, is_better);
+    fields_merge(&call_fields, GREATEST, entry, other, false);
+}
+
+/* Gives `entry` its id. A call known only by its request id is filed under that, until a source
+ * that has both ids takes it over. */
+static void identify(struct merger *merger, struct call_entry *entry)
+{
+    struct ledger *ledger = merger->ledger;
+    struct call *call = &entry->call;
+    struct ledger_arg request = TEXT_ARG(call->request_id);
+    struct ledger_arg agent = TEXT_ARG(entry->origin.agent_source);
+    if (call->id.len == 0) {
+        sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/calls#find_request", request, agent);
+        if (!ledger_load_bytes(ledger, query, &merger->arena, &call->id))
+            call->id = call->request_id;
+        return;
+    }
+    struct call_entry earlier;
+    if (call->request_id.len > 0 && !str_equal(call->id, call->request_id) &&
+        LEDGER_RUN(ledger, "ledger/calls#add_request", request, agent, TEXT_ARG(call->id)) &&
+        find(merger, entry->origin.agent_source, call->request_id, &earlier)) {
+        call_save(merger, &earlier, NULL, false);
+        combine(entry, &earlier);
+    }
+}
+
+void call_merge(struct merger *merger, const struct record *record, bool numbers_only)
+{
+    if (record->call.id.len == 0 && record->call.request_id.len == 0)
+        return;
+    struct call_entry offered = {
+        .origin = record->origin,
+        .call = record->call,
+        .is_in_messages = !numbers_only,
+    };
+    identify(merger, &offered);
+    struct call_entry old;
+    bool is_known = find(merger, record->origin.agent_source, offered.call.id, &old);
+    struct call_entry entry = is_known ? old : offered;
+    combine(&entry, &offered);
+    call_save(merger, is_known ? &old : NULL, &entry, false);
+    if (is_known && differs_only_in_messages(&old, &entry))
+        return;
+
+    const struct call *call = &entry.call;
+    bool was_rekeyed = is_known && old.call.match_key != call->match_key;
+    if (was_rekeyed && old.call.match_key != 0)
+        match(merger, old.call.match_key);
+    if (call->match_key != 0 &&
+        (was_rekeyed || LEDGER_RUN(merger->ledger, "ledger/calls#other_class",
+                                   INT_ARG(call->match_key), INT_ARG(call->match_class))))
+        match(merger, call->match_key);
+}

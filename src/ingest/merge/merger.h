@@ -1,0 +1,47 @@
+/* Merges records into the ledger, and queues the rows of the store that change.
+ *
+ * The result depends on which records have been seen, never on their order or on how often:
+ * counts take their greatest value, and everything else the best-ranked source's. Every call
+ * here is made inside one of the ledger's transactions, and merger_flush comes before its commit. */
+#ifndef TMA1_INGEST_MERGER_H
+#define TMA1_INGEST_MERGER_H
+
+#include "rows.h"
+
+#include "tma1/ingest/prices.h"
+
+struct merger {
+    struct ledger *ledger;
+    struct outbox *outbox;
+    const struct prices *prices;
+    struct str host;
+    struct str user;
+    struct str home;
+    int64_t text_since_ms; /* text and tool calls older than this have expired */
+
+    /* The rest lasts for one transaction, and starts zeroed. */
+    struct rows rows;
+    struct map sessions;
+    struct map usage;
+    struct map projects;
+    struct arena arena;
+};
+
+/* With `numbers_only`, a call gets no row among the messages yet. */
+void merger_add(struct merger *merger, const struct records *records, bool numbers_only);
+void merger_flush(struct merger *merger);
+
+/* A walk over the ledger, a little at a time, that prices every call again. With `resend` it
+ * also queues every row that did not change, for a store that lacks them. */
+struct sweep {
+    bool resend;
+    int stage;
+    int64_t rowid;
+};
+
+/* `sweep` starts zeroed but for `resend`. Returns true while there is more to do. */
+bool merger_sweep(struct merger *merger, struct sweep *sweep);
+/* Forgets some of the text that has expired. Returns true while there is more. */
+bool merger_expire(struct merger *merger);
+
+#endif

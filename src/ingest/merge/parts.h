@@ -1,0 +1,134 @@
+/* What the parts of the merger share. */
+#ifndef TMA1_INGEST_MERGE_PARTS_H
+#define TMA1_INGEST_MERGE_PARTS_H
+
+#include "merger.h"
+
+/* Sums over calls. */
+struct totals {
+    int64_t calls;
+    struct tokens tokens;
+    int64_t cost; /* billionths of a dollar, of the calls that have a price */
+    int64_t unpriced_calls;
+};
+
+#define TOTALS_FIELDS(type, totals) \
+    FIELD(type, totals.calls, KEPT), TOKEN_FIELDS(type, totals.tokens, KEPT), \
+        FIELD(type, totals.cost, KEPT), FIELD(type, totals.unpriced_calls, KEPT)
+
+/* Where a call or tool call is filed, once its origin has been completed from its session. */
+struct placement {
+    struct str session_id;
+    struct str agent_id;
+    struct str project_root;
+    struct str branch;
+};
+
+#define PLACEMENT_FIELDS(type, place) \
+    FIELD(type, place.session_id, KEPT), FIELD(type, place.agent_id, KEPT), \
+        FIELD(type, place.project_root, KEPT), FIELD(type, place.branch, KEPT)
+
+/* sessions.c */
+
+struct session {
+    struct origin opening; /* the best source that knew its folder */
+    struct str merged_into; /* it turned out to be a thread of that session */
+    struct str parent_id;
+    struct str title;
+    int64_t title_rank;
+    int64_t title_ms;
+    struct str branch; /* the latest */
+    int64_t branch_ms;
+    int64_t state;
+    int64_t state_ms;
+    int64_t first_ms;
+    int64_t last_ms;
+    int64_t seen_firsthand; /* not only in another session's copies */
+
+    struct totals totals;
+    int64_t failed_calls;
+    int64_t tool_calls;
+    int64_t failed_tool_calls;
+    int64_t has_counters;
+    int64_t itemises_calls; /* its OTLP reports each call, so its counters add nothing */
+    int64_t stored_ms;      /* the time of its row in the store; 0 while it has none */
+    int64_t has_filed;      /* some call or tool call was placed by what was known of it */
+
+    /* Not packed. */
+    bool has_moved; /* what was filed must be placed again */
+    bool resend;
+};
+
+extern const struct fields session_fields;
+
+/* Loads or creates it. It stays valid, and is saved, until merger_flush. */
+struct session *session_get(struct merger *merger, struct str agent_source, struct str id);
+/* The same, following threads to the session they belong to. */
+struct session *session_of(struct merger *merger, const struct origin *origin);
+/* How the ledger's other tables refer to a session. */
+int64_t session_key(struct str agent_source, struct str id);
+void session_note(struct merger *merger, const struct record *record);
+struct placement session_place(struct merger *merger, const struct origin *origin);
+void sessions_flush(struct merger *merger);
+
+/* calls.c */
+
+struct call_entry {
+    struct origin origin;
+    struct call call;
+    /* What the other classes' matching calls know, and whether one of them stands for this. */
+    int64_t matched_output;
+    struct maybe matched_cost;
+    struct maybe matched_duration_ms;
+    struct maybe matched_ttft_ms;
+    int64_t is_hidden;
+    int64_t is_in_messages;
+
+    /* Derived by call_save. */
+    struct placement place;
+    struct maybe cost;
+};
+
+extern const struct fields call_fields;
+
+void call_merge(struct merger *merger, const struct record *record, bool numbers_only);
+/* Replaces `old` by `entry`; either may be NULL. With `resend`, queues its rows in any case. */
+void call_save(struct merger *merger, const struct call_entry *old, struct call_entry *entry,
+               bool resend);
+/* Saves each entry that `query` gives again. Returns the last rowid, or 0 when there was none. */
+int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
+struct tokens call_tokens(const struct call_entry *entry);
+
+/* call_rows.c: what the store and the totals hold of a call that is not hidden */
+void call_publish(struct merger *merger, const struct call_entry *entry);
+void call_publish_message(struct merger *merger, const struct call_entry *entry);
+/* Deletes the rows that `successor`, which may be NULL, will not overwrite. */
+void call_withdraw(struct merger *merger, const struct call_entry *entry,
+                   const struct call_entry *successor);
+
+/* usage.c */
+void tokens_add(struct tokens *sum, const struct tokens *part, int sign);
+/* Adds a call to its session's totals and its quarter hour's, or with a sign of -1 takes it out. */
+void usage_account(struct merger *merger, const struct call_entry *entry, int sign, bool resend);
+void usage_flush(struct merger *merger);
+
+/* counters.c */
+void counter_merge(struct merger *merger, const struct record *record);
+void counters_adjust(struct merger *merger, struct session *session);
+
+/* tools.c */
+void tool_merge(struct merger *merger, const struct record *record);
+/* Sets what is known of a tool call. Zeroed when nothing is. */
+void tool_find(struct merger *merger, struct str agent_source, struct str id, struct tool *tool);
+int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
+
+/* logs.c */
+void message_merge(struct merger *merger, const struct record *record);
+void event_merge(struct merger *merger, const struct record *record);
+void limit_merge(struct merger *merger, const struct record *record);
+
+/* projects.c */
+/* The root of the project that holds `cwd`, in a session that began in `session_cwd`. */
+struct str project_root(struct merger *merger, struct str cwd, struct str session_cwd);
+
+#endif

@@ -1,0 +1,62 @@
+/* The rows that one transaction writes to the store or deletes from it. Of several changes to
+ * one row only the last is kept, so they can be sent in batches without regard to order. */
+#ifndef TMA1_INGEST_ROWS_H
+#define TMA1_INGEST_ROWS_H
+
+#include "../outbox.h"
+
+#include "tma1/base/map.h"
+#include "tma1/store/sql.h"
+
+/* Each has a file in sql/rows/. They are sent in this order. */
+enum table {
+    TABLE_USAGE,
+    TABLE_SESSIONS,
+    TABLE_CALLS,
+    TABLE_TOOLS,
+    TABLE_EVENTS,
+    TABLE_MESSAGES,
+    TABLE_LIMITS,
+    TABLE_PRICES,
+    TABLE_LEDGERS,
+    TABLE_COUNT,
+};
+
+/* A statement, split into what is said once and what is said for each row. */
+struct row_template {
+    struct str head;
+    struct str row;
+};
+
+/* A zeroed one is empty. */
+struct rows {
+    struct table_changes {
+        struct row_template insert;
+        struct row_template delete;
+        struct map by_identity;
+        struct change *first;
+        struct change *last;
+    } tables[TABLE_COUNT];
+    struct arena arena;
+    struct buf scratch;
+};
+
+void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count);
+/* Takes only the arguments of the row's identity. */
+void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[], size_t count);
+#define ROWS_PUT(rows, table, ...) \
+    rows_put(rows, table, (const struct sql_arg[]){__VA_ARGS__}, \
+             COUNT_OF(((const struct sql_arg[]){__VA_ARGS__})))
+#define ROWS_DELETE(rows, table, ...) \
+    rows_delete(rows, table, (const struct sql_arg[]){__VA_ARGS__}, \
+                COUNT_OF(((const struct sql_arg[]){__VA_ARGS__})))
+
+/* Moves every change into the outbox. */
+void rows_flush(struct rows *rows, struct outbox *outbox);
+
+/* Arguments that are NULL when empty, 0 or unknown. */
+struct sql_arg text_or_null(const char *name, struct str text);
+struct sql_arg int_or_null(const char *name, int64_t number);
+struct sql_arg maybe_arg(const char *name, enum sql_type type, struct maybe number);
+
+#endif

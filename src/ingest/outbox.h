@@ -1,0 +1,47 @@
+/* What the store has yet to take, kept in the ledger in the order it must be sent. Every call
+ * is made inside one of the ledger's transactions. */
+#ifndef TMA1_INGEST_OUTBOX_H
+#define TMA1_INGEST_OUTBOX_H
+
+#include "ledger.h"
+
+#include "tma1/otlp/otlp.h"
+
+/* The values are stored. An OTLP request's kind is its otlp_signal. */
+enum outbox_kind {
+    OUTBOX_INSERT = 10,
+    OUTBOX_DELETE = 11,
+};
+
+struct outbox_entry {
+    struct outbox_entry *next;
+    int64_t id;
+    int kind;
+    int64_t row_count;
+    char *head;      /* the statement up to its rows */
+    struct buf body; /* rows, each ended by a NUL; or an OTLP request */
+};
+
+struct outbox {
+    struct ledger *ledger;
+    int64_t rows;
+    int64_t bytes;
+    int64_t last_id;
+    int64_t taken_id; /* the last one that outbox_take gave */
+};
+
+/* Counts what is queued: at the start, and after a transaction was rolled back. */
+void outbox_recount(struct outbox *outbox);
+void outbox_add(struct outbox *outbox, int kind, struct str head, struct str body,
+                int64_t row_count);
+/* Copies of the next entries, about `max_bytes` of them. They stay queued until removed. */
+struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes);
+void outbox_entries_free(struct outbox_entry *entries);
+/* Removes the entries up to and including `id`. */
+void outbox_remove(struct outbox *outbox, int64_t id);
+
+/* Keeps something that the store refused, so that it can be looked at. */
+void outbox_keep_refused(struct outbox *outbox, struct str reason, struct str content);
+void outbox_expire_refused(struct outbox *outbox, int64_t before_ms);
+
+#endif

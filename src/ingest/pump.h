@@ -1,0 +1,74 @@
+/* The worker's side of ingest: it owns the ledger and everything that writes to it.
+ *
+ * The loop and the worker share no state. They pass a turn back and forth: the loop says what has
+ * happened, the worker does some tens of milliseconds of work in one transaction, and says what
+ * came of it. A turn that fails changes nothing, and its work is found again. */
+#ifndef TMA1_INGEST_PUMP_H
+#define TMA1_INGEST_PUMP_H
+
+#include "journal.h"
+#include "scan.h"
+
+#include "tma1/config/config.h"
+
+/* What the loop gathers for the next turn. Lists are texts that each end with a NUL. */
+struct turn_input {
+    struct buf changed_paths;
+    struct buf newly_watched;
+    struct buf refused; /* a reason, then what the store refused */
+    int64_t dropped;
+    bool rescan;
+    bool tidy;         /* expire text and give space back */
+    bool store_is_new; /* it does not know this ledger */
+
+    uint64_t generation; /* of the latest sync; from 1 */
+    struct journal_mark journal_end;
+    int64_t stored_id;  /* the store has taken the outbox up to here */
+    size_t wanted_bytes; /* of outbox entries */
+    int last_pass;       /* the last one to read files for; -1 for none */
+    bool is_streaming;
+};
+
+struct turn_output {
+    bool failed;
+    bool has_more; /* another turn would do something even if nothing happened */
+    struct outbox_entry *entries;
+    struct watch_wishes wishes;
+    struct buf events; /* as live_add_events gives them */
+    struct buf warnings;
+    int64_t journal_bytes_freed;
+    int64_t journal_hooks; /* read in this turn */
+    struct journal_mark journal_read;
+
+    /* Everything up to these generations is in the outbox, by last_outbox_id at the latest. */
+    uint64_t done_generation[PASS_COUNT];
+    int64_t last_outbox_id;
+    int64_t last_numbers_id; /* the last entry that reading for numbers added */
+
+    int64_t files_total;
+    int64_t files_pending;
+    int64_t numbers_pending;
+    int64_t bytes_read;
+    int64_t queued_rows;
+    int64_t skipped_lines;
+    int64_t dropped;
+};
+
+void turn_input_release(struct turn_input *input);
+void turn_output_release(struct turn_output *output);
+
+struct pump;
+
+/* Borrows `config` and `roots`. Blocks briefly; call it before the worker starts. */
+struct pump *pump_open(const struct config *config, const struct roots *roots,
+                       const char *journal_directory, struct journal_mark journal_start,
+                       struct error *err);
+void pump_close(struct pump *pump);
+/* Never changes. */
+const char *pump_ledger_id(const struct pump *pump);
+
+void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output);
+/* Fails with the code of otlp_request_decode, or with EAGAIN. */
+int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err);
+
+#endif

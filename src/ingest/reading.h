@@ -1,0 +1,46 @@
+/* Reads one transcript into the merger, a slice at a time, and keeps its place in the ledger.
+ *
+ * Each file is read twice, with a position for each: first for its calls alone, so that totals
+ * are right early, then for everything. */
+#ifndef TMA1_INGEST_READING_H
+#define TMA1_INGEST_READING_H
+
+#include "merge/merger.h"
+#include "tail.h"
+
+#include "tma1/agents/agent.h"
+
+/* The values are stored. */
+enum pass {
+    PASS_NUMBERS,
+    PASS_TEXT,
+    PASS_COUNT,
+};
+
+struct position {
+    struct tail_mark mark;
+    int64_t is_at_end; /* of the file as mark.stamp describes it */
+    int64_t reader_version;
+    int64_t created_ms;
+    int64_t skipped_lines;
+    struct str state; /* the decoder's, with its runs of zeros packed */
+};
+
+extern const struct fields position_fields;
+
+struct reading;
+
+/* Called with each line's records, after they were merged. */
+typedef void (*records_seen)(const struct records *records, void *arg);
+
+/* NULL on failure; the code is ENOENT for a file that is gone. */
+struct reading *reading_open(struct merger *merger, const struct agent *agent, const char *path,
+                             enum pass pass, struct error *err);
+void reading_close(struct reading *reading);
+/* Reads until the end, or until `*budget` bytes are used up, and saves the position, also when
+ * it fails. `seen` may be NULL. */
+int reading_advance(struct reading *reading, int64_t *budget, records_seen seen, void *arg,
+                    struct error *err);
+const struct position *reading_position(const struct reading *reading);
+
+#endif

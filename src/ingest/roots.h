@@ -1,0 +1,25 @@
+/* The folders in which agents keep their transcripts. They never change, so any thread reads them. */
+#ifndef TMA1_INGEST_ROOTS_H
+#define TMA1_INGEST_ROOTS_H
+
+#include "tma1/agents/agent.h"
+
+struct root {
+    char *path; /* it need not exist */
+    const struct agent *agent;
+};
+
+struct roots {
+    struct root *items;
+    size_t count;
+};
+
+/* Reads each agent's own variables. */
+struct roots roots_find(const char *home);
+void roots_release(struct roots *roots);
+/* The root at or above `path`, or NULL. */
+const struct root *roots_holding(const struct roots *roots, struct str path);
+/* True when some root is at or below `path`. */
+bool roots_below(const struct roots *roots, struct str path);
+
+#endif

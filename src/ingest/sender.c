@@ -1,0 +1,212 @@
+#include "sender.h"
+
+#include "tma1/base/json.h"
+#include "tma1/base/log.h"
+#include "tma1/store/sql.h"
+
+#define HELD_BYTES_MAX ((size_t)4 * 1024 * 1024)
+#define RETRY_FIRST_MS 50
+#define RETRY_LONGEST_MS 5000
+
+static void send_next(struct sender *sender);
+
+void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store, const char *ledger_id,
+                 struct sender_events events)
+{
+    *sender = (struct sender){.store = store, .ledger_id = ledger_id, .events = events};
+    uv_timer_init(loop, &sender->retry_timer);
+    sender->retry_timer.data = sender;
+}
+
+void sender_stop(struct sender *sender)
+{
+    sender->is_stopped = true;
+    uv_timer_stop(&sender->retry_timer);
+}
+
+void sender_close(struct sender *sender)
+{
+    sender_stop(sender);
+    outbox_entries_free(sender->first);
+    sender->first = NULL;
+    uv_close((uv_handle_t *)&sender->retry_timer, NULL);
+}
+
+size_t sender_wanted_bytes(const struct sender *sender)
+{
+    return sender->held_bytes < HELD_BYTES_MAX ? HELD_BYTES_MAX - sender->held_bytes : 0;
+}
+
+void sender_add(struct sender *sender, struct outbox_entry *entries)
+{
+    if (!sender->first)
+        sender->first = entries;
+    else
+        sender->last->next = entries;
+    for (; entries; entries = entries->next) {
+        sender->held_bytes += entries->body.len;
+        sender->last = entries;
+    }
+    send_next(sender);
+}
+
+static void on_retry_due(uv_timer_t *timer)
+{
+    struct sender *sender = timer->data;
+    sender->is_busy = false;
+    send_next(sender);
+}
+
+void sender_store_changed(struct sender *sender)
+{
+    sender->has_greeted = false;
+    sender->retry_delay_ms = 0;
+    if (uv_is_active((uv_handle_t *)&sender->retry_timer)) {
+        uv_timer_stop(&sender->retry_timer);
+        sender->is_busy = false;
+    }
+    send_next(sender);
+}
+
+static void retry_later(struct sender *sender, const struct store_reply *reply)
+{
+    if (sender->is_stopped)
+        return;
+    uint64_t delay = sender->retry_delay_ms ? 2 * sender->retry_delay_ms : RETRY_FIRST_MS;
+    if (delay >= RETRY_LONGEST_MS) {
+        if (sender->problem.message[0] == '\0')
+            log_warn("the store is not taking rows", LOG_TEXT("error", reply->error));
+        error_set(&sender->problem, "the store is not taking rows: %s", reply->error);
+        delay = RETRY_LONGEST_MS;
+    }
+    sender->retry_delay_ms = delay;
+    uv_timer_start(&sender->retry_timer, on_retry_due, delay, 0);
+}
+
+static void carry_on(struct sender *sender)
+{
+    sender->is_busy = false;
+    sender->retry_delay_ms = 0;
+    sender->problem.message[0] = '\0';
+    send_next(sender);
+}
+
+static bool has_rows(struct str envelope)
+{
+    struct span reply, result, row;
+    (void)span_parse(envelope, &reply, NULL);
+    struct span_cursor results = span_elements(span_get(reply, "output"));
+    if (!span_next_element(&results, &result))
+        return false;
+    struct span_cursor rows = span_elements(span_get(span_get(result, "records"), "rows"));
+    return span_next_element(&rows, &row);
+}
+
+static void on_greeted(const struct store_reply *reply, void *arg)
+{
+    struct sender *sender = arg;
+    if (reply->verdict != STORE_DONE) {
+        retry_later(sender, reply);
+        return;
+    }
+    sender->has_greeted = true;
+    sender->events.greeted(!has_rows(reply->body), sender->events.arg);
+    carry_on(sender);
+}
+
+static void finish_first(struct sender *sender)
+{
+    struct outbox_entry *entry = sender->first;
+    sender->first = entry->next;
+    sender->held_bytes -= entry->body.len;
+    sender->stored_id = entry->id;
+    sender->done_bytes = 0;
+    sender->max_rows = 0;
+    entry->next = NULL;
+    outbox_entries_free(entry);
+}
+
+static bool is_sql(const struct outbox_entry *entry)
+{
+    return entry->kind == OUTBOX_INSERT || entry->kind == OUTBOX_DELETE;
+}
+
+static void report_refusal(struct sender *sender, const struct store_reply *reply)
+{
+    const struct outbox_entry *entry = sender->first;
+    struct buf content = BUF_INIT;
+    int64_t rows = reply->verdict == STORE_DONE ? reply->rejected : entry->row_count;
+    if (is_sql(entry)) {
+        rows = 1;
+        buf_printf(&content, "%s%s", entry->head, entry->body.data + sender->done_bytes);
+    } else {
+        buf_printf(&content, "OTLP %s", otlp_signal_name((enum otlp_signal)entry->kind));
+    }
+    sender->events.refused(reply->error, buf_str(&content), rows, sender->events.arg);
+    buf_release(&content);
+}
+
+static void on_sent(const struct store_reply *reply, void *arg)
+{
+    struct sender *sender = arg;
+    if (reply->verdict == STORE_RETRY) {
+        retry_later(sender, reply);
+        return;
+    }
+    if (reply->verdict == STORE_REJECT && sender->flight_rows > 1) {
+        sender->max_rows = sender->flight_rows / 2;
+        carry_on(sender);
+        return;
+    }
+    if (reply->verdict == STORE_REJECT || reply->rejected > 0)
+        report_refusal(sender, reply);
+    if (reply->verdict == STORE_DONE)
+        sender->max_rows *= 2;
+    sender->done_bytes += sender->flight_bytes;
+    bool is_finished = sender->done_bytes >= sender->first->body.len;
+    if (is_finished)
+        finish_first(sender);
+    carry_on(sender);
+    if (is_finished)
+        sender->events.advanced(sender->events.arg);
+}
+
+static void send_rows(struct sender *sender, const struct outbox_entry *entry)
+{
+    struct str rows = str_skip(buf_str(&entry->body), sender->done_bytes);
+    struct str rest = rows;
+    struct str row;
+    struct buf sql = BUF_INIT;
+    buf_add_cstr(&sql, entry->head);
+    sender->flight_rows = 0;
+    while ((sender->max_rows == 0 || sender->flight_rows < sender->max_rows) &&
+           str_split(&rest, '\0', &row)) {
+        if (sender->flight_rows++ > 0)
+            buf_add_cstr(&sql, entry->kind == OUTBOX_DELETE ? " OR " : ",");
+        buf_add_str(&sql, row);
+    }
+    sender->flight_bytes = rows.len - rest.len;
+    store_write(sender->store, buf_str(&sql), on_sent, sender);
+    buf_release(&sql);
+}
+
+static void send_next(struct sender *sender)
+{
+    if (sender->is_busy || sender->is_stopped || store_status(sender->store).state != STORE_READY)
+        return;
+    const struct outbox_entry *entry = sender->first;
+    sender->is_busy = !sender->has_greeted || entry;
+    if (!sender->has_greeted) {
+        struct buf sql = BUF_INIT;
+        SQL_RENDER(&sql, "rows/ledgers#find", SQL_ARG_TEXT("ledger_id", str_of(sender->ledger_id)));
+        store_read(sender->store, buf_str(&sql), on_greeted, sender);
+        buf_release(&sql);
+    } else if (entry && is_sql(entry)) {
+        send_rows(sender, entry);
+    } else if (entry) {
+        sender->flight_rows = 1;
+        sender->flight_bytes = entry->body.len;
+        store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body), on_sent,
+                        sender);
+    }
+}

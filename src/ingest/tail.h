@@ -1,0 +1,50 @@
+/* Reads the lines of a growing file of JSON lines, in bounded memory, from where it left off. */
+#ifndef TMA1_INGEST_TAIL_H
+#define TMA1_INGEST_TAIL_H
+
+#include "tma1/base/buf.h"
+#include "tma1/base/error.h"
+
+#include <sys/stat.h>
+
+#define TAIL_LINE_MAX ((size_t)32 * 1024 * 1024)
+
+/* What stat says of a file. While it stays the same, the file has not changed. */
+struct stamp {
+    int64_t inode;
+    int64_t size;
+    int64_t modified_ns;
+};
+
+struct stamp stamp_of(const struct stat *info);
+bool stamp_equal(struct stamp a, struct stamp b);
+
+/* A zeroed mark is the start of any file. */
+struct tail_mark {
+    struct stamp stamp; /* when it was opened */
+    int64_t offset;     /* after the last line that was taken */
+    int64_t sample;     /* a hash of the first bytes and of those before the offset */
+    int64_t in_long_line;
+};
+
+enum tail_result {
+    TAIL_LINE,
+    TAIL_TOO_LONG, /* a line is being left out */
+    TAIL_END,      /* for now; what remains is an unfinished line */
+    TAIL_ERROR,
+};
+
+struct tail;
+
+/* A name that ends in ".zst" is inflated. When the file is no longer the one that `mark` was
+ * taken in, `*mark` is zeroed and reading starts over. NULL on failure. */
+struct tail *tail_open(const char *path, struct tail_mark *mark, struct error *err);
+void tail_close(struct tail *tail);
+/* `line` has no line break, and is valid until the next call. `offset` is where it starts. */
+enum tail_result tail_next(struct tail *tail, struct str *line, int64_t *offset, struct error *err);
+struct tail_mark tail_mark(struct tail *tail);
+/* A time by which the file existed: its birth, or its last line's time stamp if that is earlier,
+ * as after a copy. */
+int64_t tail_created_ms(struct tail *tail);
+
+#endif
