@@ -39,13 +39,14 @@ tma1_embed(sql_files "${CMAKE_SOURCE_DIR}/sql" core_sources ${sql_files})
 
 add_library(tma1_core STATIC ${core_sources})
 target_link_libraries(tma1_core PUBLIC tma1_options tma1_libraries)
+set_source_files_properties(src/base/version.c PROPERTIES
+    COMPILE_DEFINITIONS TMA1_VERSION="${TMA1_VERSION}")
 include(cmake/otlp.cmake)
 include(cmake/prices.cmake)
 include(cmake/web.cmake)
 
 add_executable(tma1 src/cli/main.c)
 target_link_libraries(tma1 PRIVATE tma1_core)
-target_compile_definitions(tma1 PRIVATE TMA1_VERSION="${TMA1_VERSION}")
 add_custom_command(TARGET tma1 POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E create_symlink tma1 tma1-server
     WORKING_DIRECTORY "${CMAKE_BINARY_DIR}")

@@ -1,6 +1,107 @@
-#include <stdio.h>
+#include "tma1/base/version.h"
+#include "tma1/cli/command.h"
+#include "tma1/cli/terminal.h"
+#include "tma1/store/builtin.h"
 
-int main(void)
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXIT_UNKNOWN_COMMAND 2
+
+static int run_version(const struct invocation *invocation, struct error *err);
+static int run_help(const struct invocation *invocation, struct error *err);
+
+static const struct command version_command = {
+    .name = "version",
+    .summary = "Print the version",
+    .run = run_version,
+};
+
+static const struct command help_command = {
+    .name = "help",
+    .operand = "[COMMAND]",
+    .summary = "Describe tma1, or one of its commands",
+    .run = run_help,
+};
+
+static const struct command *const commands[] = {
+    &serve_command, &usage_command, &status_command, &sync_command, &version_command, &help_command,
+};
+
+static const struct command *command_named(const char *name)
 {
-    return puts("tma1-server " TMA1_VERSION) < 0;
+    if (strcmp(name, "-v") == 0 || strcmp(name, "--version") == 0)
+        return &version_command;
+    if (strcmp(name, "-h") == 0 || strcmp(name, "--help") == 0)
+        return &help_command;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(name, commands[i]->name) == 0)
+            return commands[i];
+    }
+    return NULL;
+}
+
+static int print_and_release(struct buf *text, struct error *err)
+{
+    int rc = command_print(buf_str(text), err);
+    buf_release(text);
+    return rc;
+}
+
+static int run_version(const struct invocation *invocation, struct error *err)
+{
+    (void)invocation;
+    struct buf text = BUF_INIT;
+    buf_printf(&text, "tma1-server %s\n", tma1_version);
+    return print_and_release(&text, err);
+}
+
+static int print_help_of(const struct command *command, struct error *err)
+{
+    struct buf text = BUF_INIT;
+    command_add_help(&text, command);
+    return print_and_release(&text, err);
+}
+
+static int run_help(const struct invocation *invocation, struct error *err)
+{
+    if (invocation->operand)
+        return print_help_of(command_named(invocation->operand), err);
+    struct buf text = BUF_INIT;
+    buf_add_cstr(&text, "tma1 shows what your coding agents did and what it cost.\n\n"
+                        "Usage: tma1 [COMMAND] [flags]\n\nCommands:\n");
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        buf_printf(&text, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+    buf_add_cstr(&text, "\n'tma1 help COMMAND' describes one, with its flags.\n");
+    return print_and_release(&text, err);
+}
+
+static int refuse_unknown(const char *name)
+{
+    struct error err;
+    error_set(&err, "unknown command '%s'; see 'tma1 help'", name);
+    terminal_complain("tma1", str_of(err.message));
+    return EXIT_UNKNOWN_COMMAND;
+}
+
+int main(int argc, char **argv)
+{
+    (void)signal(SIGPIPE, SIG_IGN);
+    if (argc > 1 && strcmp(argv[1], "store") == 0)
+        return builtin_main(argc - 1, argv + 1);
+    const struct command *command = argc > 1 ? command_named(argv[1]) : &serve_command;
+    if (!command)
+        return refuse_unknown(argv[1]);
+
+    struct error err = {0};
+    struct invocation invocation;
+    int rc = command_parse(command, argv + (argc > 1 ? 2 : argc), &invocation, &err);
+    if (command == &help_command && invocation.operand && !command_named(invocation.operand))
+        return refuse_unknown(invocation.operand);
+    if (rc == 0)
+        rc = invocation.wants_help ? print_help_of(command, &err) : command->run(&invocation, &err);
+    if (rc < 0)
+        terminal_complain(command->name, str_of(err.message));
+    return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -1,0 +1,155 @@
+/* POST /api/hooks and its event stream. Whatever is wrong, a hook gets its empty 200. */
+#include "routes.h"
+
+#include "tma1/agents/agent.h"
+#include "tma1/base/clock.h"
+#include "tma1/base/log.h"
+#include "tma1/base/mask.h"
+#include "tma1/http/form.h"
+
+#include <stdlib.h>
+
+#define FILE_CHANGE_REPEAT_MS MS_PER_SECOND
+#define FILE_CHANGES_REMEMBERED 4096
+#define TRAFFIC_EVENTS_MAX 64
+
+static int64_t *number_for(struct map *map, struct str key)
+{
+    int64_t *number = map_get(map, key);
+    if (!number) {
+        number = xcalloc(1, sizeof(*number));
+        map_put(map, key, number);
+    }
+    return number;
+}
+
+static void log_traffic(uv_timer_t *timer)
+{
+    struct api *api = timer->data;
+    struct log_field fields[TRAFFIC_EVENTS_MAX + 2] = {{0}};
+    struct str name;
+    const int64_t *count;
+    for (size_t at = 0, i = 0; (count = map_next(&api->traffic, &at, &name)); i++)
+        fields[i] = LOG_INT(name.ptr, *count);
+    log_write(LOG_LEVEL_INFO, "hooks in the last minute", fields);
+    map_release(&api->traffic, free);
+}
+
+static void count_traffic(struct api *api, struct str event)
+{
+    static const char *const taken[] = {"time", "level", "msg", NULL};
+    if (api->traffic.count == 0)
+        uv_timer_start(&api->traffic_timer, log_traffic, MS_PER_MINUTE, 0);
+    bool has_room = api->traffic.count < TRAFFIC_EVENTS_MAX || map_get(&api->traffic, event);
+    bool is_usable = has_room && envelope_is_word(event) && !str_is_any(event, taken);
+    ++*number_for(&api->traffic, is_usable ? event : STR("other"));
+}
+
+static bool repeats_file_change(struct api *api, struct span payload)
+{
+    struct hash key = {0};
+    hash_add(&key, span_raw(span_get(payload, "session_id")));
+    hash_add(&key, span_raw(span_get(payload, "file_path")));
+    if (api->file_changes.count >= FILE_CHANGES_REMEMBERED)
+        map_release(&api->file_changes, free);
+    int64_t *last_ms = number_for(&api->file_changes, (struct str){(const char *)&key, sizeof(key)});
+    int64_t now_ms = clock_steady_ms();
+    if (*last_ms != 0 && now_ms - *last_ms < FILE_CHANGE_REPEAT_MS)
+        return true;
+    *last_ms = now_ms;
+    return false;
+}
+
+/* The posted object on one line, with the corrected event name. */
+static void broadcast(struct api *api, struct span payload, struct span event_name)
+{
+    struct buf line = BUF_INIT;
+    struct span name, value;
+    for (struct span_cursor at = span_members(payload); span_next_member(&at, &name, &value);) {
+        buf_add_char(&line, line.len == 0 ? '{' : ',');
+        span_add_compact(&line, name, SIZE_MAX);
+        buf_add_char(&line, ':');
+        span_add_compact(&line, span_is(name, "hook_event_name") ? event_name : value, SIZE_MAX);
+    }
+    buf_add_char(&line, '}');
+    struct buf session = BUF_INIT;
+    span_add_text(&session, span_get(payload, "session_id"), ID_MAX);
+    stream_hub_send(api->stream, buf_str(&session), buf_str(&line));
+    buf_release(&session);
+    buf_release(&line);
+}
+
+static struct str source_of(const struct http_request *request, struct buf *given)
+{
+    form_get(str_of(request->query), "source", given);
+    if (given->len == 0 || str_is(buf_str(given), "claude-code"))
+        return STR("claude_code");
+    return envelope_is_word(buf_str(given)) ? buf_str(given) : STR("unknown");
+}
+
+static int64_t time_of(const struct http_request *request)
+{
+    int64_t now_ms = clock_now_ms();
+    int64_t sent_ms;
+    bool is_given = str_to_int(str_of(http_header(request, HOOK_TIME_HEADER)), &sent_ms);
+    return is_given && sent_ms > 0 && sent_ms < now_ms + MS_PER_DAY ? sent_ms : now_ms;
+}
+
+/* Returns false when the sender should keep the hook itself. */
+static bool record(struct api *api, struct http_request *request)
+{
+    struct span payload;
+    if (span_parse(buf_str(&request->body), &payload, NULL) < 0)
+        return true;
+    mask_json(request->body.data, request->body.len);
+    struct span event_name = hook_event_name(payload);
+    if (!span_given(event_name) ||
+        (span_is(event_name, "FileChanged") && repeats_file_change(api, payload)))
+        return true;
+
+    struct buf source = BUF_INIT;
+    struct envelope hook = {
+        .id = str_of(http_header(request, HOOK_ID_HEADER)),
+        .source = source_of(request, &source),
+        .time_ms = time_of(request),
+        .body = span_source(payload),
+    };
+    bool sender_spools = envelope_is_word(hook.id);
+    char minted[ENVELOPE_ID_SIZE];
+    if (!sender_spools) {
+        envelope_mint_id(minted);
+        hook.id = str_of(minted);
+    }
+    struct error err;
+    bool is_kept = ingest_hook(api->ingest, &hook, &err) == 0;
+    if (!is_kept && !sender_spools)
+        ingest_drop_hook(api->ingest, err.message);
+    count_traffic(api, span_raw(event_name));
+    if (stream_hub_has_readers(api->stream))
+        broadcast(api, payload, event_name);
+    buf_release(&source);
+    return is_kept;
+}
+
+void route_hook(struct api *api, struct http_request *request)
+{
+    if (request->body_too_large)
+        ingest_drop_hook(api->ingest, "its body is larger than the limit");
+    if (request->body_too_large || record(api, request))
+        http_add_header(request, "x-tma1", "ok");
+    struct buf envelope = BUF_INIT;
+    form_get(str_of(request->query), "envelope", &envelope);
+    if (str_is(buf_str(&envelope), "codex"))
+        http_reply(request, 200, JSON_TYPE "; charset=utf-8", STR("{}"));
+    else
+        http_reply(request, 200, "text/plain; charset=utf-8", STR_EMPTY);
+    buf_release(&envelope);
+}
+
+void route_stream(struct api *api, struct http_request *request)
+{
+    struct buf session = BUF_INIT;
+    form_get(str_of(request->query), "session_id", &session);
+    stream_hub_join(api->stream, request, buf_str(&session));
+    buf_release(&session);
+}

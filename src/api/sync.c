@@ -1,0 +1,62 @@
+/* POST /api/sync[?scope=numbers]. It takes as long as the import does, but gives up on a store
+ * that stays away. */
+#include "routes.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/http/form.h"
+
+#include <stdlib.h>
+
+#define STORE_PATIENCE_MS (2 * MS_PER_MINUTE)
+
+struct waiter {
+    struct api *api;
+    struct http_request *request;
+};
+
+static void on_check_due(uv_timer_t *timer)
+{
+    struct api *api = timer->data;
+    struct store_status store = store_status(api->store);
+    const char *problem = store.state == STORE_READY ? ingest_status(api->ingest).stall : store.problem;
+    if ((store.state == STORE_READY && problem[0] == '\0') || store.downloaded_bytes > 0)
+        api->store_seen_ms = clock_steady_ms();
+    if (clock_steady_ms() - api->store_seen_ms < STORE_PATIENCE_MS)
+        return;
+    char *reason = xasprintf("gave up waiting for the store: %s", problem);
+    ingest_cancel_syncs(api->ingest, reason);
+    free(reason);
+}
+
+static void on_synced(const struct error *failure, void *arg)
+{
+    struct waiter waiter = *(struct waiter *)arg;
+    free(arg);
+    if (--waiter.api->syncs == 0)
+        uv_timer_stop(&waiter.api->sync_timer);
+    if (failure) {
+        http_reply_error(waiter.request, 503, "%.*s", STR_ARG(str_trim(str_of(failure->message))));
+        return;
+    }
+    struct buf json = BUF_INIT;
+    buf_add_cstr(&json, "{\"status\":\"ok\"");
+    add_warnings(waiter.api, &json);
+    buf_add_char(&json, '}');
+    http_reply(waiter.request, 200, JSON_TYPE, buf_str(&json));
+    buf_release(&json);
+}
+
+void route_sync(struct api *api, struct http_request *request)
+{
+    struct buf scope = BUF_INIT;
+    form_get(str_of(request->query), "scope", &scope);
+    bool numbers_only = str_is(buf_str(&scope), "numbers");
+    buf_release(&scope);
+    if (api->syncs++ == 0) {
+        api->store_seen_ms = clock_steady_ms();
+        uv_timer_start(&api->sync_timer, on_check_due, MS_PER_SECOND, MS_PER_SECOND);
+    }
+    struct waiter *waiter = xmalloc(sizeof(*waiter));
+    *waiter = (struct waiter){api, request};
+    ingest_sync(api->ingest, numbers_only, on_synced, waiter);
+}

@@ -1,0 +1,21 @@
+/* One daemon for each data directory: a kernel lock on `<data>/daemon.lock`, which ends with its
+ * holder however that dies. The file tells commands where the holder listens. */
+#ifndef TMA1_CLI_LOCK_H
+#define TMA1_CLI_LOCK_H
+
+#include "tma1/config/config.h"
+
+struct lock_holder {
+    long pid;
+    char url[128];
+};
+
+/* Returns the descriptor that holds the lock. Waits while a short-lived command has it. When a
+ * daemon has it, fails with the code EBUSY and fills in `holder`. */
+int lock_take(const struct config *config, struct lock_holder *holder, struct error *err);
+/* Says that this process is a daemon, and where it listens. */
+void lock_publish(int fd, const char *url);
+/* Returns false when no daemon runs. Takes and creates nothing. */
+bool lock_find_daemon(const struct config *config, struct lock_holder *holder);
+
+#endif

@@ -1,0 +1,92 @@
+#include "progress.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/base/json.h"
+#include "tma1/http/client.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define INTERVAL_NS (300 * NS_PER_MS)
+#define ERASE_LINE "\r\x1b[K"
+
+struct progress {
+    char *status_url;
+    bool numbers_only;
+    bool has_shown;
+    uv_thread_t thread;
+    uv_mutex_t lock;
+    uv_cond_t stopped;
+    bool is_stopped;
+};
+
+static long long count_in(struct span object, const char *name)
+{
+    int64_t count = 0;
+    span_int(span_get(object, name), &count);
+    return count;
+}
+
+static void show(struct progress *progress)
+{
+    struct buf reply = BUF_INIT;
+    struct error err;
+    struct span status;
+    const struct http_call call = {.url = progress->status_url, .timeout_ms = MS_PER_SECOND};
+    if (http_fetch(&call, &reply, &err) > 0 && span_parse(buf_str(&reply), &status, NULL) == 0) {
+        struct span ingest = span_get(status, "ingest");
+        long long total = count_in(ingest, "files_total");
+        long long numbers = count_in(ingest, "numbers_pending");
+        bool is_on_numbers = progress->numbers_only || numbers > 0;
+        long long done = total - (is_on_numbers ? numbers : count_in(ingest, "files_pending"));
+        if (span_is(span_get(status, "status"), "ok"))
+            (void)fprintf(stderr, ERASE_LINE "Reading %s: %lld of %lld files",
+                          is_on_numbers ? "usage" : "text", done < 0 ? 0 : done, total);
+        else
+            (void)fputs(ERASE_LINE "Waiting for the store", stderr);
+        progress->has_shown = true;
+    }
+    buf_release(&reply);
+}
+
+static void run(void *arg)
+{
+    struct progress *progress = arg;
+    uv_mutex_lock(&progress->lock);
+    while (!progress->is_stopped) {
+        if (uv_cond_timedwait(&progress->stopped, &progress->lock, INTERVAL_NS) == UV_ETIMEDOUT)
+            show(progress);
+    }
+    uv_mutex_unlock(&progress->lock);
+}
+
+struct progress *progress_start(const char *daemon_url, bool numbers_only)
+{
+    if (!isatty(STDERR_FILENO))
+        return NULL;
+    struct progress *progress = xcalloc(1, sizeof(*progress));
+    progress->status_url = xasprintf("%s/status", daemon_url);
+    progress->numbers_only = numbers_only;
+    if (uv_mutex_init(&progress->lock) || uv_cond_init(&progress->stopped) ||
+        uv_thread_create(&progress->thread, run, progress))
+        abort();
+    return progress;
+}
+
+void progress_stop(struct progress *progress)
+{
+    if (!progress)
+        return;
+    uv_mutex_lock(&progress->lock);
+    progress->is_stopped = true;
+    uv_cond_signal(&progress->stopped);
+    uv_mutex_unlock(&progress->lock);
+    uv_thread_join(&progress->thread);
+    if (progress->has_shown)
+        (void)fputs(ERASE_LINE, stderr);
+    uv_cond_destroy(&progress->stopped);
+    uv_mutex_destroy(&progress->lock);
+    free(progress->status_url);
+    free(progress);
+}
