@@ -1,7 +1,6 @@
 /* A hook's payload as an event. Every agent's hooks have this shape. */
 #include "decode.h"
 
-
 #define PERMISSION_MODE_MAX 64
 #define METADATA_MAX 8192
 #define METADATA_STRING_MAX 2048
@@ -60,9 +59,21 @@ static struct str result_text(struct span response, struct records *out)
 static void add_metadata(struct buf *json, struct span payload, size_t max_string)
 {
     static const char *const columns[] = {
-        "session_id", "hook_event_name", "tool_name",       "tool_input",        "tool_response",
-        "agent_id",   "agent_type",      "tool_use_id",     "notification_type", "message",
-        "title",      "transcript_path", "permission_mode", "cwd",               NULL,
+        "session_id",
+        "hook_event_name",
+        "tool_name",
+        "tool_input",
+        "tool_response",
+        "agent_id",
+        "agent_type",
+        "tool_use_id",
+        "notification_type",
+        "message",
+        "title",
+        "transcript_path",
+        "permission_mode",
+        "cwd",
+        NULL,
     };
     struct span name, value;
     buf_clear(json);
@@ -153,7 +164,7 @@ static void read_columns(struct event *event, struct span payload, struct record
 
 static int64_t state_after(struct str type)
 {
-    static const char *const running[] = {"UserPromptSubmit", "PreToolUse", "PostToolUse",
+    static const char *const running[] = {"UserPromptSubmit",   "PreToolUse",       "PostToolUse",
                                           "PostToolUseFailure", "PermissionDenied", NULL};
     static const char *const idle[] = {"Stop", "StopFailure", "Interrupt", NULL};
     if (str_is_any(type, running))

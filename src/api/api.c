@@ -24,18 +24,12 @@ static void route_dashboard(struct api *api, struct http_request *request)
 }
 
 static const struct route routes[] = {
-    {"/api/hooks", "POST", route_hook},
-    {"/api/hooks/stream", "GET", route_stream},
-    {"/api/query", "POST", route_query},
-    {"/api/sync", "POST", route_sync},
-    {"/api/usage", "GET", route_usage},
-    {"/health", "GET", route_health},
-    {"/status", "GET", route_status},
-    {"/v1/logs", "POST", route_otlp},
-    {"/v1/metrics", "POST", route_otlp},
-    {"/v1/traces", "POST", route_otlp},
-    {"/v1/otlp/v1/logs", "POST", route_otlp},
-    {"/v1/otlp/v1/metrics", "POST", route_otlp},
+    {"/api/hooks", "POST", route_hook},         {"/api/hooks/stream", "GET", route_stream},
+    {"/api/query", "POST", route_query},        {"/api/sync", "POST", route_sync},
+    {"/api/usage", "GET", route_usage},         {"/health", "GET", route_health},
+    {"/status", "GET", route_status},           {"/v1/logs", "POST", route_otlp},
+    {"/v1/metrics", "POST", route_otlp},        {"/v1/traces", "POST", route_otlp},
+    {"/v1/otlp/v1/logs", "POST", route_otlp},   {"/v1/otlp/v1/metrics", "POST", route_otlp},
     {"/v1/otlp/v1/traces", "POST", route_otlp},
 };
 
@@ -46,7 +40,8 @@ static const struct route *route_of(const char *path)
         if (strcmp(path, routes[i].path) == 0)
             return &routes[i];
     }
-    return str_starts(str_of(path), "/api/") || str_starts(str_of(path), "/v1/") ? NULL : &dashboard;
+    return str_starts(str_of(path), "/api/") || str_starts(str_of(path), "/v1/") ? NULL
+                                                                                 : &dashboard;
 }
 
 void api_handle(struct http_request *request, void *arg)

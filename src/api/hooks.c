@@ -52,7 +52,8 @@ static bool repeats_file_change(struct api *api, struct span payload)
     hash_add(&key, span_raw(span_get(payload, "file_path")));
     if (api->file_changes.count >= FILE_CHANGES_REMEMBERED)
         map_release(&api->file_changes, free);
-    int64_t *last_ms = number_for(&api->file_changes, (struct str){(const char *)&key, sizeof(key)});
+    int64_t *last_ms =
+        number_for(&api->file_changes, (struct str){(const char *)&key, sizeof(key)});
     int64_t now_ms = clock_steady_ms();
     if (*last_ms != 0 && now_ms - *last_ms < FILE_CHANGE_REPEAT_MS)
         return true;
@@ -96,16 +97,12 @@ static int64_t time_of(const struct http_request *request)
 }
 
 /* Returns false when the sender should keep the hook itself. */
-static bool record(struct api *api, struct http_request *request)
+static bool record(struct api *api, struct http_request *request, struct span payload,
+                   struct span event_name)
 {
-    struct span payload;
-    if (span_parse(buf_str(&request->body), &payload, NULL) < 0)
+    if (span_is(event_name, "FileChanged") && repeats_file_change(api, payload))
         return true;
     mask_json(request->body.data, request->body.len);
-    struct span event_name = hook_event_name(payload);
-    if (!span_given(event_name) ||
-        (span_is(event_name, "FileChanged") && repeats_file_change(api, payload)))
-        return true;
 
     struct buf source = BUF_INIT;
     struct envelope hook = {
@@ -135,11 +132,15 @@ void route_hook(struct api *api, struct http_request *request)
 {
     if (request->body_too_large)
         ingest_drop_hook(api->ingest, "its body is larger than the limit");
-    if (request->body_too_large || record(api, request))
-        http_add_header(request, "x-tma1", "ok");
+    struct span payload;
+    (void)span_parse(buf_str(&request->body), &payload, NULL);
+    struct span event_name = hook_event_name(payload);
+    bool is_hook = span_given(event_name);
+    if (!is_hook || record(api, request, payload, event_name))
+        http_add_header(request, HOOK_REPLY_HEADER, HOOK_REPLY_VALUE);
     struct buf envelope = BUF_INIT;
     form_get(str_of(request->query), "envelope", &envelope);
-    if (str_is(buf_str(&envelope), "codex"))
+    if (is_hook && str_is(buf_str(&envelope), "codex"))
         http_reply(request, 200, JSON_TYPE "; charset=utf-8", STR("{}"));
     else
         http_reply(request, 200, "text/plain; charset=utf-8", STR_EMPTY);

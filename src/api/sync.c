@@ -18,7 +18,8 @@ static void on_check_due(uv_timer_t *timer)
 {
     struct api *api = timer->data;
     struct store_status store = store_status(api->store);
-    const char *problem = store.state == STORE_READY ? ingest_status(api->ingest).stall : store.problem;
+    const char *problem =
+        store.state == STORE_READY ? ingest_status(api->ingest).stall : store.problem;
     if ((store.state == STORE_READY && problem[0] == '\0') || store.downloaded_bytes > 0)
         api->store_seen_ms = clock_steady_ms();
     if (clock_steady_ms() - api->store_seen_ms < STORE_PATIENCE_MS)

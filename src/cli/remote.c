@@ -9,7 +9,6 @@
 #include "tma1/http/client.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,5 +1,6 @@
 #include "tma1/cli/terminal.h"
 
+#include "tma1/base/fs.h"
 #include "tma1/base/text.h"
 
 #include <locale.h>
@@ -134,4 +135,14 @@ void terminal_add_wrapped(struct buf *out, struct str text, size_t width)
         used += word_width;
     }
     buf_add_char(out, '\n');
+}
+
+void terminal_complain(const char *who, struct str text)
+{
+    struct buf line = BUF_INIT;
+    buf_printf(&line, "%s: ", who);
+    terminal_add_text(&line, text);
+    buf_add_char(&line, '\n');
+    (void)fs_write_all(STDERR_FILENO, buf_str(&line));
+    buf_release(&line);
 }

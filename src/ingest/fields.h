@@ -35,9 +35,14 @@ struct fields {
 };
 
 #define FIELD(type, member, group) \
-    {offsetof(type, member), \
-     _Generic(((type *)0)->member, struct str: FIELD_TEXT, int64_t: FIELD_INT, struct maybe: FIELD_MAYBE), \
-     group}
+    { \
+        offsetof(type, member), \
+            _Generic(((type *)0)->member, struct str \
+                     : FIELD_TEXT, int64_t \
+                     : FIELD_INT, struct maybe \
+                     : FIELD_MAYBE), \
+            group \
+    }
 
 #define TOKEN_FIELDS(type, tokens, group) \
     FIELD(type, tokens.input, group), FIELD(type, tokens.output, group), \
@@ -50,7 +55,10 @@ struct fields {
         FIELD(type, origin.branch, BY_ORIGIN), FIELD(type, origin.time_ms, BY_ORIGIN), \
         FIELD(type, origin.rank, BY_ORIGIN), FIELD(type, origin.file_created_ms, BY_ORIGIN)
 
-#define FIELDS_OF(type, table) {table, COUNT_OF(table), sizeof(type)}
+#define FIELDS_OF(type, table) \
+    { \
+        table, COUNT_OF(table), sizeof(type) \
+    }
 
 void fields_pack(struct buf *out, const struct fields *fields, const void *row);
 /* Zeroes `row` first. Its texts point into `packed`. Returns false when that is damaged. */

@@ -53,6 +53,7 @@ struct ingest {
     bool has_scanned;
     bool is_importing;
     bool has_last_turn;
+    int64_t drop_logged_ms;
     int64_t journal_hooks; /* appended in this run, and not yet in the outbox */
     struct buf warnings;
 
@@ -205,7 +206,8 @@ static void on_turn_done(struct job *job)
     ingest->is_turning = false;
     ingest->journal.bytes -= output->journal_bytes_freed;
     ingest->journal_hooks -= output->journal_hooks;
-    if (ingest->journal_hooks < 0 || !journal_mark_before(output->journal_read, ingest->journal.end))
+    if (ingest->journal_hooks < 0 ||
+        !journal_mark_before(output->journal_read, ingest->journal.end))
         ingest->journal_hooks = 0;
     log_progress(ingest, output);
     ingest->has_scanned = true;
@@ -388,6 +390,7 @@ struct ingest_status ingest_status(struct ingest *ingest)
         .queued_rows = last->queued_rows + ingest->journal_hooks,
         .skipped_lines = last->skipped_lines,
         .dropped = last->dropped + unsaved_drops,
+        .stall = ingest->sender.problem.message,
         .warnings = buf_str(&ingest->warnings),
     };
 }
@@ -400,8 +403,13 @@ int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error
     return rc;
 }
 
-void ingest_count_dropped(struct ingest *ingest)
+void ingest_drop_hook(struct ingest *ingest, const char *reason)
 {
+    int64_t now_ms = clock_steady_ms();
+    if (ingest->drop_logged_ms == 0 || now_ms - ingest->drop_logged_ms >= MS_PER_MINUTE) {
+        log_warn("hook dropped", LOG_TEXT("reason", reason));
+        ingest->drop_logged_ms = now_ms;
+    }
     ingest->next.dropped++;
     want_turn(ingest, GATHER_MS);
 }
@@ -447,5 +455,12 @@ void ingest_sync(struct ingest *ingest, bool numbers_only, ingest_done done, voi
 
 void ingest_cancel_syncs(struct ingest *ingest, const char *reason)
 {
+    syncs_fail(&ingest->syncs, reason);
+}
+
+void ingest_refuse_syncs(struct ingest *ingest, const char *reason)
+{
+    if (ingest->syncs.refusal.message[0] == '\0')
+        error_set(&ingest->syncs.refusal, "%s", reason);
     syncs_fail(&ingest->syncs, reason);
 }

@@ -161,8 +161,8 @@ int journal_read(struct journal_reading *reading, struct journal_mark end, struc
         free(path);
         bool is_last = at->segment == end.segment;
         if (fd >= 0) {
-            taken = read_segment(reading, fd, is_last ? (size_t)(end.offset - at->offset) : SIZE_MAX,
-                                 err);
+            taken = read_segment(reading, fd,
+                                 is_last ? (size_t)(end.offset - at->offset) : SIZE_MAX, err);
             close(fd);
         }
         /* Half an entry at the end of a segment was never acknowledged. */

@@ -6,10 +6,10 @@ static void add_event(struct buf *events, const struct origin *origin, const str
         const char *name;
         struct str value;
     } members[] = {
-        {"session_id", origin->session_id},   {"hook_event_name", event->type},
-        {"tool_name", event->tool_name},      {"tool_input", event->tool_input},
-        {"tool_use_id", event->tool_use_id},  {"tool_response", event->tool_result},
-        {"agent_id", origin->agent_id},       {"agent_type", event->agent_type},
+        {"session_id", origin->session_id},  {"hook_event_name", event->type},
+        {"tool_name", event->tool_name},     {"tool_input", event->tool_input},
+        {"tool_use_id", event->tool_use_id}, {"tool_response", event->tool_result},
+        {"agent_id", origin->agent_id},      {"agent_type", event->agent_type},
     };
     buf_add_str(events, origin->session_id);
     buf_add_char(events, '\0');

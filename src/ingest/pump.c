@@ -11,7 +11,8 @@
 #include <stdlib.h>
 
 /* How much of the transcripts one turn reads in each pass. */
-static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024, (int64_t)4 * 1024 * 1024};
+static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
+                                                (int64_t)4 * 1024 * 1024};
 
 /* Files can be read later, so they pause long before the outbox is full. */
 #define READ_AHEAD_BYTES ((int64_t)8 * 1024 * 1024)
@@ -290,7 +291,8 @@ static void report(struct work *work)
     const struct files *files = &pump->files;
     for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
         uint64_t done = pump->upkeep.is_sweeping ? 0 : files_done_generation(files, pass);
-        output->done_generation[pass] = done < pump->hooks_generation ? done : pump->hooks_generation;
+        output->done_generation[pass] =
+            done < pump->hooks_generation ? done : pump->hooks_generation;
     }
     output->journal_read = pump->journal_at;
     output->last_outbox_id = pump->outbox.last_id;
@@ -304,8 +306,8 @@ static void report(struct work *work)
 
     bool has_hooks =
         pump->spool_has_more || journal_mark_before(pump->journal_at, work->input->journal_end);
-    bool has_files = work->input->last_pass >= 0 &&
-                     (pump->upkeep.is_sweeping || next_pass(work) != PASS_COUNT);
+    bool has_files =
+        work->input->last_pass >= 0 && (pump->upkeep.is_sweeping || next_pass(work) != PASS_COUNT);
     output->has_more =
         (has_hooks && !is_full(pump)) || (has_files && may_read_ahead(pump)) || pump->is_expiring;
 

@@ -23,7 +23,7 @@ struct turn_input {
 
     uint64_t generation; /* of the latest sync; from 1 */
     struct journal_mark journal_end;
-    int64_t stored_id;  /* the store has taken the outbox up to here */
+    int64_t stored_id;   /* the store has taken the outbox up to here */
     size_t wanted_bytes; /* of outbox entries */
     int last_pass;       /* the last one to read files for; -1 for none */
     bool is_streaming;

@@ -1,4 +1,5 @@
-/* The folders in which agents keep their transcripts. They never change, so any thread reads them. */
+/* The folders in which agents keep their transcripts. They never change, so any thread reads them.
+ */
 #ifndef TMA1_INGEST_ROOTS_H
 #define TMA1_INGEST_ROOTS_H
 

@@ -16,7 +16,8 @@
 void watch_wishes_add(struct watch_wishes *wishes, struct str path, bool leads_to_root,
                       int64_t priority)
 {
-    wishes->items = xgrow(wishes->items, &wishes->capacity, wishes->count + 1, sizeof(*wishes->items));
+    wishes->items =
+        xgrow(wishes->items, &wishes->capacity, wishes->count + 1, sizeof(*wishes->items));
     wishes->items[wishes->count++] = (struct watch_wish){str_dup(path), leads_to_root, priority};
 }
 

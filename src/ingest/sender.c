@@ -206,7 +206,7 @@ static void send_next(struct sender *sender)
     } else if (entry) {
         sender->flight_rows = 1;
         sender->flight_bytes = entry->body.len;
-        store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body), on_sent,
-                        sender);
+        store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body),
+                        on_sent, sender);
     }
 }

@@ -15,6 +15,10 @@ struct sync {
 void syncs_add(struct syncs *syncs, uint64_t generation, enum pass pass, ingest_done done,
                void *arg)
 {
+    if (syncs->refusal.message[0] != '\0') {
+        done(&syncs->refusal, arg);
+        return;
+    }
     struct sync *sync = xmalloc(sizeof(*sync));
     *sync = (struct sync){syncs->first, generation, pass, .done = done, .arg = arg};
     syncs->first = sync;

@@ -10,6 +10,7 @@
 /* A zeroed one is empty. */
 struct syncs {
     struct sync *first;
+    struct error refusal; /* once it has a message, every new sync fails with it */
 };
 
 void syncs_add(struct syncs *syncs, uint64_t generation, enum pass pass, ingest_done done,

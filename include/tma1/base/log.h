@@ -9,6 +9,7 @@ enum log_level {
     LOG_LEVEL_INFO,
     LOG_LEVEL_WARN,
     LOG_LEVEL_ERROR,
+    LOG_LEVEL_OFF, /* only for log_open */
 };
 
 struct log_field {

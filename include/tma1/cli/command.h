@@ -2,9 +2,8 @@
 #ifndef TMA1_CLI_COMMAND_H
 #define TMA1_CLI_COMMAND_H
 
+#include "tma1/base/buf.h"
 #include "tma1/base/error.h"
-
-#include <stdbool.h>
 
 #define COMMAND_MAX_FLAGS 16
 
@@ -18,6 +17,7 @@ struct invocation {
     const struct command *command;
     const char *values[COMMAND_MAX_FLAGS]; /* read through flag_value */
     const char *operand;                   /* NULL when none was given */
+    bool wants_help;
 };
 
 struct command {
@@ -32,6 +32,12 @@ struct command {
 
 /* The flag's value, "" for a switch that was given, or NULL when it was not given. */
 const char *flag_value(const struct invocation *invocation, const char *name);
+/* `words` follow the command's name, and end with NULL. */
+int command_parse(const struct command *command, char *const words[], struct invocation *invocation,
+                  struct error *err);
+void command_add_help(struct buf *out, const struct command *command);
+/* Writes to stdout. */
+int command_print(struct str text, struct error *err);
 
 extern const struct command serve_command;
 extern const struct command status_command;

@@ -15,6 +15,8 @@ bool terminal_is_control(uint32_t code_point);
 void terminal_add_text(struct buf *out, struct str text);
 /* Appends a JSON document with the same meaning, and an escape for each control in its strings. */
 void terminal_add_json(struct buf *out, struct str json);
+/* Prints "<who>: <text>" on stderr. */
+void terminal_complain(const char *who, struct str text);
 
 /* These take what terminal_add_text wrote, and count in columns. Main thread only. */
 size_t terminal_width(struct str text);

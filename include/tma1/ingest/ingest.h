@@ -17,6 +17,7 @@ struct ingest_status {
     int64_t queued_rows;
     int64_t skipped_lines;
     int64_t dropped;
+    const char *stall;   /* why a store that is ready takes nothing, or "" */
     struct str warnings; /* each ends with a newline; valid until the loop runs again */
 };
 
@@ -35,9 +36,9 @@ struct ingest_status ingest_status(struct ingest *ingest);
 
 /* On 0, the hook survives a kill. On failure the caller decides whether it is dropped. */
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err);
-void ingest_count_dropped(struct ingest *ingest);
+void ingest_drop_hook(struct ingest *ingest, const char *reason);
 
-/* Runs exactly once, never before the call that took it returns. `failure` is NULL on success. */
+/* Runs exactly once, perhaps before the call that took it returns. `failure` is NULL on success. */
 typedef void (*ingest_done)(const struct error *failure, void *arg);
 
 /* Borrows what `body` points to until `done`. On success the request survives a kill. A failure
@@ -45,6 +46,8 @@ typedef void (*ingest_done)(const struct error *failure, void *arg);
 void ingest_otlp(struct ingest *ingest, const struct otlp_body *body, ingest_done done, void *arg);
 /* Done once everything now on disk, spooled or queued is readable, or only its numbers. */
 void ingest_sync(struct ingest *ingest, bool numbers_only, ingest_done done, void *arg);
+/* Both fail the syncs that wait. The second also fails every later one. */
 void ingest_cancel_syncs(struct ingest *ingest, const char *reason);
+void ingest_refuse_syncs(struct ingest *ingest, const char *reason);
 
 #endif

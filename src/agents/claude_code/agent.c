@@ -13,8 +13,8 @@ static bool is_transcript(struct str path)
     struct str name = path_base(path);
     if (str_is(name, "calls.jsonl.record"))
         return true;
-    return str_ends(name, ".jsonl") && !str_is(name, "journal.jsonl") &&
-           !str_starts(name, "._") && !str_ends(path_parent(path), "/tool-results");
+    return str_ends(name, ".jsonl") && !str_is(name, "journal.jsonl") && !str_starts(name, "._") &&
+           !str_ends(path_parent(path), "/tool-results");
 }
 
 const struct agent claude_code_agent = {

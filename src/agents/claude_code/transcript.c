@@ -107,8 +107,8 @@ static struct message *add_message(struct reader *reader, enum message_type type
 static bool is_from_person(const struct claude_line *line, struct str text)
 {
     static const char *const agents_openings[] = {
-        "<command-",  "<local-command-",    "<bash-",
-        "<ide_",      "<task-notification", "<system-reminder>",
+        "<command-",  "<local-command-",     "<bash-",
+        "<ide_",      "<task-notification",  "<system-reminder>",
         "<teammate-", "<user-prompt-submit", "[Request interrupted",
     };
     if (line->origin.agent_id.len > 0 || span_is_true(line->is_meta) ||
@@ -266,7 +266,8 @@ static void read_progress(struct reader *reader)
 
 static void read_title(struct reader *reader, struct span title, int64_t rank)
 {
-    struct activity *activity = &records_add(reader->out, RECORD_ACTIVITY, &reader->line.origin)->activity;
+    struct activity *activity =
+        &records_add(reader->out, RECORD_ACTIVITY, &reader->line.origin)->activity;
     activity->title = title_of(reader->out, records_text(reader->out, title, TITLE_LINE_MAX));
     activity->title_rank = rank;
 }

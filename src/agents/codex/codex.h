@@ -26,7 +26,7 @@ struct codex_thread {
 };
 
 struct codex_usage {
-    struct tokens total; /* the running total at the last token_count */
+    struct tokens total;    /* the running total at the last token_count */
     struct tokens recorded; /* the last token_usage_record, until its token_count comes */
     int64_t restarts;
     int64_t context_window;

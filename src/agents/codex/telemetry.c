@@ -83,7 +83,8 @@ void codex_read_otlp(const struct otlp_item *item, struct records *out)
     struct str event = otlp_text(attributes, "event.name");
     struct origin origin =
         otlp_origin(&codex_agent, item, otlp_name(out, attributes, "conversation.id"));
-    bool is_stream_event = str_is(event, "codex.sse_event") || str_is(event, "codex.websocket_event");
+    bool is_stream_event =
+        str_is(event, "codex.sse_event") || str_is(event, "codex.websocket_event");
     bool ends_response =
         is_stream_event && str_is(otlp_text(attributes, "event.kind"), "response.completed");
     bool has_error = otlp_text(attributes, "error.message").len > 0;

@@ -44,33 +44,34 @@ void call_publish(struct merger *merger, const struct call_entry *entry)
     const struct placement *place = &entry->place;
     struct tokens tokens = call_tokens(entry);
     bool is_answered = call->status == CALL_OK || call->status == CALL_INCOMPLETE;
-    ROWS_PUT(
-        &merger->rows, TABLE_CALLS, SQL_ARG_INT("ts", entry->origin.time_ms),
-        SQL_ARG_TEXT("agent_source", entry->origin.agent_source), SQL_ARG_TEXT("call_id", call->id),
-        text_or_null("request_id", call->request_id), SQL_ARG_TEXT("session_id", place->session_id),
-        SQL_ARG_TEXT("agent_id", place->agent_id), text_or_null("model", call->model),
-        text_or_null("project", path_base(place->project_root)),
-        text_or_null("project_root", place->project_root), text_or_null("branch", place->branch),
-        SQL_ARG_TEXT("purpose", purpose_of(entry)),
-        SQL_ARG_TEXT("status", str_of(statuses[call->status])),
-        int_or_null("http_status", call->http_status), text_or_null("error", call->error),
-        SQL_ARG_INT("calls", is_answered), SQL_ARG_INT("input_tokens", tokens.input),
-        SQL_ARG_INT("output_tokens", tokens.output),
-        SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
-        SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
-        SQL_ARG_INT("cache_write_tokens", tokens.cache_write),
-        SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
-        SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
-        maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
-        int_or_null("context_tokens", context_size(call)),
-        int_or_null("context_window", call->context_window),
-        maybe_arg("cost_usd", SQL_MONEY, entry->cost),
-        SQL_ARG_TEXT("cost_source", cost_source_of(entry)),
-        maybe_arg("duration_ms", SQL_INT, first_known(call->duration_ms, entry->matched_duration_ms)),
-        maybe_arg("ttft_ms", SQL_INT, first_known(call->ttft_ms, entry->matched_ttft_ms)),
-        SQL_ARG_TEXT("source", str_of(sources[entry->origin.rank])),
-        int_or_null("match_key", call->match_key), SQL_ARG_TEXT("host", merger->host),
-        SQL_ARG_TEXT("user", merger->user));
+    ROWS_PUT(&merger->rows, TABLE_CALLS, SQL_ARG_INT("ts", entry->origin.time_ms),
+             SQL_ARG_TEXT("agent_source", entry->origin.agent_source),
+             SQL_ARG_TEXT("call_id", call->id), text_or_null("request_id", call->request_id),
+             SQL_ARG_TEXT("session_id", place->session_id),
+             SQL_ARG_TEXT("agent_id", place->agent_id), text_or_null("model", call->model),
+             text_or_null("project", path_base(place->project_root)),
+             text_or_null("project_root", place->project_root),
+             text_or_null("branch", place->branch), SQL_ARG_TEXT("purpose", purpose_of(entry)),
+             SQL_ARG_TEXT("status", str_of(statuses[call->status])),
+             int_or_null("http_status", call->http_status), text_or_null("error", call->error),
+             SQL_ARG_INT("calls", is_answered), SQL_ARG_INT("input_tokens", tokens.input),
+             SQL_ARG_INT("output_tokens", tokens.output),
+             SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
+             SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
+             SQL_ARG_INT("cache_write_tokens", tokens.cache_write),
+             SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
+             SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
+             maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
+             int_or_null("context_tokens", context_size(call)),
+             int_or_null("context_window", call->context_window),
+             maybe_arg("cost_usd", SQL_MONEY, entry->cost),
+             SQL_ARG_TEXT("cost_source", cost_source_of(entry)),
+             maybe_arg("duration_ms", SQL_INT,
+                       first_known(call->duration_ms, entry->matched_duration_ms)),
+             maybe_arg("ttft_ms", SQL_INT, first_known(call->ttft_ms, entry->matched_ttft_ms)),
+             SQL_ARG_TEXT("source", str_of(sources[entry->origin.rank])),
+             int_or_null("match_key", call->match_key), SQL_ARG_TEXT("host", merger->host),
+             SQL_ARG_TEXT("user", merger->user));
 }
 
 static bool has_message(const struct call_entry *entry)
@@ -84,21 +85,21 @@ void call_publish_message(struct merger *merger, const struct call_entry *entry)
         return;
     const struct call *call = &entry->call;
     struct tokens tokens = call_tokens(entry);
-    ROWS_PUT(
-        &merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", entry->origin.time_ms),
-        SQL_ARG_TEXT("role", STR("assistant")), SQL_ARG_TEXT("message_type", STR("usage")),
-        SQL_ARG_TEXT("source_record_id", call->id),
-        SQL_ARG_TEXT("session_id", entry->place.session_id), SQL_ARG_TEXT("content", STR_EMPTY),
-        SQL_ARG_TEXT("model", call->model), SQL_ARG_TEXT("tool_name", STR_EMPTY),
-        SQL_ARG_TEXT("tool_use_id", STR_EMPTY), SQL_ARG_INT("input_tokens", tokens.input),
-        SQL_ARG_INT("output_tokens", tokens.output),
-        SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
-        SQL_ARG_INT("cache_creation_tokens", tokens.cache_write),
-        SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
-        maybe_arg("duration_ms", SQL_INT, first_known(call->duration_ms, entry->matched_duration_ms)),
-        SQL_ARG_TEXT("agent_source", entry->origin.agent_source),
-        SQL_ARG_TEXT("agent_id", entry->place.agent_id), text_or_null("origin", STR_EMPTY),
-        SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
+    ROWS_PUT(&merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", entry->origin.time_ms),
+             SQL_ARG_TEXT("role", STR("assistant")), SQL_ARG_TEXT("message_type", STR("usage")),
+             SQL_ARG_TEXT("source_record_id", call->id),
+             SQL_ARG_TEXT("session_id", entry->place.session_id),
+             SQL_ARG_TEXT("content", STR_EMPTY), SQL_ARG_TEXT("model", call->model),
+             SQL_ARG_TEXT("tool_name", STR_EMPTY), SQL_ARG_TEXT("tool_use_id", STR_EMPTY),
+             SQL_ARG_INT("input_tokens", tokens.input), SQL_ARG_INT("output_tokens", tokens.output),
+             SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
+             SQL_ARG_INT("cache_creation_tokens", tokens.cache_write),
+             SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
+             maybe_arg("duration_ms", SQL_INT,
+                       first_known(call->duration_ms, entry->matched_duration_ms)),
+             SQL_ARG_TEXT("agent_source", entry->origin.agent_source),
+             SQL_ARG_TEXT("agent_id", entry->place.agent_id), text_or_null("origin", STR_EMPTY),
+             SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
 }
 
 void call_withdraw(struct merger *merger, const struct call_entry *entry,

@@ -93,8 +93,9 @@ static void save_adjustment(struct merger *merger, const struct session *session
         .call = {.model = balance->model, .purpose = STR("adjustment"), .status = CALL_ADJUSTMENT},
         .is_in_messages = true,
     };
-    entry.call.id = arena_printf(&merger->arena, "adjustment:%.*s:%.*s", STR_ARG(opening->session_id),
-                                 STR_ARG(prices_model_key(balance->model)));
+    entry.call.id =
+        arena_printf(&merger->arena, "adjustment:%.*s:%.*s", STR_ARG(opening->session_id),
+                     STR_ARG(prices_model_key(balance->model)));
     struct tokens *tokens = &entry.call.tokens;
     tokens->input = take(&available->input, balance->excess.input);
     tokens->output = take(&available->output, balance->excess.output);

@@ -171,27 +171,26 @@ void event_merge(struct merger *merger, const struct record *record)
     bool failed = str_is(event.type, "PostToolUseFailure");
     struct maybe success = {failed || str_is(event.type, "PostToolUse"), !failed};
     struct str summary = failed ? str_or(event.tool_result, event.message) : STR_EMPTY;
-    ROWS_PUT(&merger->rows, TABLE_EVENTS, SQL_ARG_INT("ts", origin->time_ms),
-             SQL_ARG_TEXT("agent_source", origin->agent_source),
-             SQL_ARG_TEXT("event_type", event.type), SQL_ARG_TEXT("source_record_id", event.id),
-             SQL_ARG_TEXT("session_id", session_id), SQL_ARG_TEXT("tool_name", event.tool_name),
-             SQL_ARG_TEXT("tool_input", event.tool_input),
-             SQL_ARG_TEXT("tool_result", event.tool_result),
-             SQL_ARG_TEXT("tool_use_id", event.tool_use_id),
-             SQL_ARG_TEXT("agent_id", origin->agent_id),
-             SQL_ARG_TEXT("agent_type", event.agent_type),
-             SQL_ARG_TEXT("notification_type", event.notification_type),
-             SQL_ARG_TEXT("message", event.message),
-             SQL_ARG_TEXT("cwd", text_cut(origin->cwd, EVENT_PATH_MAX)),
-             SQL_ARG_TEXT("transcript_path", text_cut(event.transcript_path, EVENT_PATH_MAX)),
-             SQL_ARG_TEXT("conversation_id", event.conversation_id),
-             SQL_ARG_TEXT("permission_mode", event.permission_mode),
-             SQL_ARG_TEXT("metadata", event.metadata),
-             text_or_null("tool_file_path", text_cut(event.file_path, EVENT_PATH_MAX)),
-             text_or_null("tool_command_prefix", text_cut(event.command, COMMAND_PREFIX_MAX)),
-             maybe_arg("tool_success", SQL_BOOL, success),
-             text_or_null("tool_error_summary", text_cut(summary, ERROR_SUMMARY_MAX)),
-             SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
+    ROWS_PUT(
+        &merger->rows, TABLE_EVENTS, SQL_ARG_INT("ts", origin->time_ms),
+        SQL_ARG_TEXT("agent_source", origin->agent_source), SQL_ARG_TEXT("event_type", event.type),
+        SQL_ARG_TEXT("source_record_id", event.id), SQL_ARG_TEXT("session_id", session_id),
+        SQL_ARG_TEXT("tool_name", event.tool_name), SQL_ARG_TEXT("tool_input", event.tool_input),
+        SQL_ARG_TEXT("tool_result", event.tool_result),
+        SQL_ARG_TEXT("tool_use_id", event.tool_use_id), SQL_ARG_TEXT("agent_id", origin->agent_id),
+        SQL_ARG_TEXT("agent_type", event.agent_type),
+        SQL_ARG_TEXT("notification_type", event.notification_type),
+        SQL_ARG_TEXT("message", event.message),
+        SQL_ARG_TEXT("cwd", text_cut(origin->cwd, EVENT_PATH_MAX)),
+        SQL_ARG_TEXT("transcript_path", text_cut(event.transcript_path, EVENT_PATH_MAX)),
+        SQL_ARG_TEXT("conversation_id", event.conversation_id),
+        SQL_ARG_TEXT("permission_mode", event.permission_mode),
+        SQL_ARG_TEXT("metadata", event.metadata),
+        text_or_null("tool_file_path", text_cut(event.file_path, EVENT_PATH_MAX)),
+        text_or_null("tool_command_prefix", text_cut(event.command, COMMAND_PREFIX_MAX)),
+        maybe_arg("tool_success", SQL_BOOL, success),
+        text_or_null("tool_error_summary", text_cut(summary, ERROR_SUMMARY_MAX)),
+        SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
 }
 
 void limit_merge(struct merger *merger, const struct record *record)

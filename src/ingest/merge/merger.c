@@ -86,7 +86,8 @@ bool merger_expire(struct merger *merger)
 {
     struct ledger *ledger = merger->ledger;
     struct ledger_arg before = INT_ARG(merger->text_since_ms);
-    tools_refresh(merger, LEDGER_BIND(ledger, "ledger/tools#expired", before, INT_ARG(SWEEP_STEP_ROWS)),
+    tools_refresh(merger,
+                  LEDGER_BIND(ledger, "ledger/tools#expired", before, INT_ARG(SWEEP_STEP_ROWS)),
                   false);
     if (LEDGER_RUN(ledger, "ledger/tools#expired", before, INT_ARG(1)))
         return true;

@@ -2,7 +2,8 @@
  *
  * The result depends on which records have been seen, never on their order or on how often:
  * counts take their greatest value, and everything else the best-ranked source's. Every call
- * here is made inside one of the ledger's transactions, and merger_flush comes before its commit. */
+ * here is made inside one of the ledger's transactions, and merger_flush comes before its commit.
+ */
 #ifndef TMA1_INGEST_MERGER_H
 #define TMA1_INGEST_MERGER_H
 

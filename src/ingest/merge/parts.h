@@ -31,7 +31,7 @@ struct placement {
 /* sessions.c */
 
 struct session {
-    struct origin opening; /* the best source that knew its folder */
+    struct origin opening;  /* the best source that knew its folder */
     struct str merged_into; /* it turned out to be a thread of that session */
     struct str parent_id;
     struct str title;

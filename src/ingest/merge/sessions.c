@@ -59,10 +59,10 @@ struct session *session_get(struct merger *merger, struct str agent_source, stru
     if (cached)
         return &cached->session;
     cached = arena_alloc(&merger->arena, sizeof(*cached));
-    ledger_load(merger->ledger,
-                LEDGER_BIND(merger->ledger, "ledger/sessions#find", TEXT_ARG(id),
-                            TEXT_ARG(agent_source)),
-                &merger->arena, &session_fields, &cached->session);
+    ledger_load(
+        merger->ledger,
+        LEDGER_BIND(merger->ledger, "ledger/sessions#find", TEXT_ARG(id), TEXT_ARG(agent_source)),
+        &merger->arena, &session_fields, &cached->session);
     cached->session.opening.agent_source = arena_copy(&merger->arena, agent_source);
     cached->session.opening.session_id = arena_copy(&merger->arena, id);
     cached->as_loaded = cached->session;
@@ -188,8 +188,8 @@ struct placement session_place(struct merger *merger, const struct origin *origi
         .session_id = opening->session_id,
         .agent_id = str_or(origin->agent_id, is_thread ? origin->session_id : STR_EMPTY),
         .project_root = project_root(merger, origin->cwd, opening->cwd),
-        .branch = origin->rank == RANK_FILE ? origin->branch
-                                            : str_or(origin->branch, opening->branch),
+        .branch =
+            origin->rank == RANK_FILE ? origin->branch : str_or(origin->branch, opening->branch),
     };
 }
 

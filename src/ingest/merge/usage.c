@@ -51,8 +51,13 @@ static struct cached_bucket *bucket_of(struct merger *merger, const struct call_
     const struct placement *place = &entry->place;
     int64_t start_ms = entry->origin.time_ms / BUCKET_MS * BUCKET_MS;
     const struct str parts[] = {
-        entry->origin.agent_source, place->session_id, entry->call.model, place->project_root,
-        place->branch,              merger->host,      merger->user,
+        entry->origin.agent_source,
+        place->session_id,
+        entry->call.model,
+        place->project_root,
+        place->branch,
+        merger->host,
+        merger->user,
     };
     struct hash hash = {0};
     hash_add_int(&hash, start_ms);
@@ -74,7 +79,8 @@ static struct cached_bucket *bucket_of(struct merger *merger, const struct call_
         .project_root = arena_copy(arena, place->project_root),
         .branch = arena_copy(arena, place->branch),
     };
-    sqlite3_stmt *query = LEDGER_BIND(merger->ledger, "ledger/sessions#find_usage", TEXT_ARG(row_id));
+    sqlite3_stmt *query =
+        LEDGER_BIND(merger->ledger, "ledger/sessions#find_usage", TEXT_ARG(row_id));
     ledger_load(merger->ledger, query, arena, &bucket_fields, &cached->bucket);
     cached->as_loaded = cached->bucket;
     map_put(&merger->usage, row_id, cached);
