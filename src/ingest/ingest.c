@@ -144,10 +144,12 @@ static void on_flush_deadline(uv_timer_t *timer)
 
 static void check_flushed(struct ingest *ingest)
 {
+    if (ingest->phase != FLUSHING)
+        return;
     bool is_drained = !ingest->is_turning && !ingest->is_turn_wanted &&
                       ingest->sender.stored_id >= ingest->last.last_outbox_id;
     bool is_hopeless = store_status(ingest->store).state != STORE_READY || ingest->last.failed;
-    if (ingest->phase == FLUSHING && (is_drained || is_hopeless))
+    if (is_drained || is_hopeless)
         end_flush(ingest);
 }
 
@@ -231,7 +233,7 @@ static void on_turn_done(struct job *job)
         syncs_fail(&ingest->syncs, buf_cstr(&ingest->last.warnings));
     else if (ingest->turn.follows_greeting && ingest->sender.has_greeted)
         syncs_note_turn(&ingest->syncs, &ingest->last);
-    if (store_status(ingest->store).state == STORE_READY)
+    if (ingest->phase == RUNNING && store_status(ingest->store).state == STORE_READY)
         syncs_note_stored(&ingest->syncs, ingest->sender.stored_id);
     if (ingest->last.failed)
         want_turn(ingest, RETRY_MS);
