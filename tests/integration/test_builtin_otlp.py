@@ -281,6 +281,13 @@ def test_attributes_that_can_have_no_column_are_kept(store):
     assert len(rows[0]) < 1600
 
 
+def test_one_request_adds_a_limited_number_of_columns(store):
+    assert store.post("traces", spans({}, {f"k{number}": 1 for number in range(510)})) == (0, "")
+    [_, row] = store.query('SELECT * FROM opentelemetry_traces ORDER BY "timestamp"')
+    assert row["span_attributes.k499"] == 1
+    assert row[OVERFLOW] == {f"span_attributes.k{number}": 1 for number in range(500, 510)}
+
+
 def test_labels_that_can_have_no_column_still_tell_series_apart(store):
     series = [{"a": "1"}, {"A": "1"}, {"A": "2"}, {"greptime_value": "x"}, {"": "x"}, {}]
     for _ in range(2):

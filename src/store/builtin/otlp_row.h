@@ -12,7 +12,7 @@
 #define OTLP_SPAN_COLUMNS_MAX 1500
 #define OTLP_METRIC_COLUMNS_MAX 200
 /* Nor in a request that has added this many: each one makes SQLite read its schema again. */
-#define OTLP_ADDED_COLUMNS_MAX 2000
+#define OTLP_ADDED_COLUMNS_MAX 500
 /* Holds, as a JSON object, the attributes that can have no column. */
 #define OTLP_OVERFLOW_COLUMN "overflow.attributes"
 
