@@ -2,6 +2,7 @@
 #include "tma1/cli/command.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/builtin.h"
+#include "tma1/store/guard.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -87,6 +88,8 @@ static int refuse_unknown(const char *name)
 
 int main(int argc, char **argv)
 {
+    if (argc > 2 && strcmp(argv[1], "store") == 0 && strcmp(argv[2], GUARD_FLAG) == 0)
+        return guard_main(argc - 1, argv + 1);
     (void)signal(SIGPIPE, SIG_IGN);
     if (argc > 1 && strcmp(argv[1], "store") == 0)
         return builtin_main(argc - 1, argv + 1);

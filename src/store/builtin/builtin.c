@@ -5,7 +5,6 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
-#include "tma1/store/guard.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -208,8 +207,6 @@ static int run(struct process *process, int argc, char **argv, struct error *err
 int builtin_main(int argc, char **argv)
 {
     umask(077);
-    if (argc > 1 && str_is(str_of(argv[1]), GUARD_FLAG))
-        return guard_main(argc, argv);
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     sqlite3_hard_heap_limit64(SQLITE_MEMORY_MAX);

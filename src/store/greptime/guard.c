@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
@@ -82,6 +83,7 @@ int guard_main(int argc, char **argv)
     /* The configuration file wins over these; one that the Go TMA1 wrote has neither. */
     setenv("GREPTIMEDB_STANDALONE__HTTP__ENABLE_CORS", "false", 0);
     setenv("GREPTIMEDB_STANDALONE__HTTP__TIMEOUT", "60s", 0);
+    umask(S_IRWXG | S_IRWXO);
     execv(command[0], command);
     return fail(command[0]);
 }
