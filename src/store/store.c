@@ -129,6 +129,7 @@ static void apply_schema(uv_timer_t *timer)
 static void on_up(void *arg)
 {
     struct store *store = arg;
+    store->flows.may_be_stale = true;
     apply_schema(&store->schema_timer);
 }
 

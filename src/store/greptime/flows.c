@@ -71,13 +71,15 @@ static void add_if_stale(struct buf *sql, const struct flows *flows, const struc
     hash_add(&hash, name);
     hash_add(&hash, buf_str(&query));
     hash_format(hash, comment);
-    if (!str_contains(comments, comment)) {
+    bool is_current = str_contains(comments, comment);
+    if (!is_current) {
         SQL_RENDER(sql, "schema/flows#create", SQL_ARG_FRAGMENT("flow", name),
                    SQL_ARG_FRAGMENT("sink", sink), SQL_ARG_TEXT("comment", str_of(comment)),
                    SQL_ARG_FRAGMENT("query", buf_str(&query)));
         buf_add_cstr(sql, ";\n");
-        add_fill(sql, flow, sink, sums);
     }
+    if (!is_current || flows->may_be_stale)
+        add_fill(sql, flow, sink, sums);
     buf_release(&query);
     arena_release(&texts);
 }
@@ -88,6 +90,8 @@ static void on_existing(const struct store_reply *reply, void *arg)
     struct buf sql = BUF_INIT;
     for (size_t i = 0; reply->verdict == STORE_DONE && i < COUNT_OF(definitions); i++)
         add_if_stale(&sql, flows, &definitions[i], reply->body);
+    if (reply->verdict == STORE_DONE)
+        flows->may_be_stale = false;
     if (sql.len > 0)
         client_admin(flows->client, buf_str(&sql), on_finished, flows);
     else

@@ -9,6 +9,10 @@ struct flows {
     struct client *client;
     const char *database;
 
+    /* Set it when the server has just started: it forgets, when it stops, which windows it had
+     * yet to recompute. The next refresh then fills every sink again. */
+    bool may_be_stale;
+
     bool running;
     bool run_again;
     struct buf cost_sums;
