@@ -19,7 +19,7 @@ MESSAGES = [
     "これはテストです",
     "ทดสอบภาษาไทย",
     "데이터베이스를 고쳤다",
-    "it's \"quoted\" OR NEAR(a b) * 100%",
+    'it\'s "quoted" OR NEAR(a b) * 100%',
     "a -> b ✓",
     "café " + "x" * 100,
 ]

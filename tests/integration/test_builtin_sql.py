@@ -82,6 +82,8 @@ def test_one_bad_value_rejects_the_statement(store, kind, good, stored, bad):
         ("SELECT * FROM t WHERE ts > now() - INTERVAL '1 month'", 1001),
         ("SELECT * FROM t WHERE n > now()", 1001),
         ('SELECT "nope" FROM t', 3000),
+        ("SELECT nope", 3000),
+        ("SELECT a b c", 2000),
         ("SELECT parse_json('{')", 3001),
         ("SELECT regexp_like('a', '((a{999}){999}){999}')", 3001),
     ],
@@ -96,7 +98,9 @@ def test_a_refused_statement_changes_nothing(store, sql, code):
 
 def test_a_change_that_fails_halfway_is_forgotten(store):
     store.run(KEYED)
-    assert store.code("ALTER TABLE t ADD COLUMN c STRING, MODIFY COLUMN n DOUBLE, ADD a INT") == 4003
+    assert (
+        store.code("ALTER TABLE t ADD COLUMN c STRING, MODIFY COLUMN n DOUBLE, ADD a INT") == 4003
+    )
     assert store.code("INSERT INTO t (ts, c) VALUES (1, 'x')") == 1004
     store.run("INSERT INTO t (ts, n) VALUES (1, 9007199254740993)")
     assert store.value("SELECT n FROM t") == 9007199254740993
@@ -118,7 +122,9 @@ def test_columns_are_added_and_widened(store):
 
 
 def test_tables_are_renamed_emptied_and_dropped(store):
-    create = "CREATE TABLE t (ts TIMESTAMP TIME INDEX, s STRING FULLTEXT INDEX, k INT SKIPPING INDEX)"
+    create = (
+        "CREATE TABLE t (ts TIMESTAMP TIME INDEX, s STRING FULLTEXT INDEX, k INT SKIPPING INDEX)"
+    )
     store.run(f"{create}; INSERT INTO t VALUES (1, 'old', 1)")
     store.run(f'ALTER TABLE t RENAME "Old ""t"""; {create}')
     store.run('INSERT INTO "Old ""t""" VALUES (1, \'merged\', 1)')
@@ -146,7 +152,9 @@ def test_a_correction_finds_its_rows_by_index(store):
         f"(agent_source = 'codex' AND call_id = 'c{i}' AND ts = {i})" for i in range(100)
     )
     for condition in (where, "session_id = 's'", "ts BETWEEN 1 AND 2"):
-        plan = [step for [step] in store.rows(f"EXPLAIN SELECT * FROM tma1_llm_calls WHERE {condition}")]
+        plan = [
+            step for [step] in store.rows(f"EXPLAIN SELECT * FROM tma1_llm_calls WHERE {condition}")
+        ]
         assert any(step.startswith("SEARCH") for step in plan)
         assert not any(step.startswith("SCAN") for step in plan)
     assert store.run(f"DELETE FROM tma1_llm_calls WHERE {where}") == {"affectedrows": 100}
@@ -172,7 +180,7 @@ def test_a_time_is_compared_in_its_columns_unit(store, digits):
 
 
 def test_text_stays_text(store):
-    text = "a'); DROP TABLE t; -- /* \\ \"q\" `b` :p ILIKE now() public.t é 😀"
+    text = 'a\'); DROP TABLE t; -- /* \\ "q" `b` :p ILIKE now() public.t é 😀'
     store.run(f"{KEYED}; INSERT INTO t (ts, s) VALUES (1, {quote(text)}), (2, 'a\0b')")
     assert store.rows(f"SELECT s FROM t WHERE s = {quote(text)}") == [[text]]
     assert store.value("SELECT s FROM t WHERE ts = 2") == "a\ufffdb"

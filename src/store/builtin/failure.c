@@ -2,6 +2,8 @@
 
 #include "tma1/base/str.h"
 
+#include <string.h>
+
 static int explain_sql_error(const char *message, struct error *err)
 {
     struct str text = str_of(message);
@@ -21,7 +23,12 @@ static int explain_sql_error(const char *message, struct error *err)
 int failure_from_sqlite(sqlite3 *db, struct error *err)
 {
     const char *message = sqlite3_errmsg(db);
-    switch (sqlite3_errcode(db) & 0xFF) {
+    int result = sqlite3_errcode(db) & 0xFF;
+    /* A mistake in a query that names no table is reported under this code, with its own message,
+     * until the connection has read the schema. */
+    if (result == SQLITE_SCHEMA && strcmp(message, sqlite3_errstr(SQLITE_SCHEMA)) != 0)
+        result = SQLITE_ERROR;
+    switch (result) {
     case SQLITE_ERROR:
         return explain_sql_error(message, err);
     case SQLITE_TOOBIG:
