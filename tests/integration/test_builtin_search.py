@@ -82,6 +82,19 @@ def test_words_paths_and_scripts_are_found(messages):
     assert {term: search(messages, term) for term in FOUND} == FOUND
 
 
+@pytest.mark.greptime
+def test_greptimedb_finds_the_same(machine, stopped_store):
+    machine.env["TMA1_GREPTIMEDB_AUTH"] = "off"
+    machine.start()
+    greptime = stopped_store
+    greptime.port = machine.store_port
+    put(greptime, dict(enumerate(MESSAGES)))
+    for _ in ("in memory", "flushed and indexed"):
+        found = {term: matching(greptime, search_condition("greptime", term)) for term in FOUND}
+        assert found == FOUND
+        greptime.run("ADMIN FLUSH_TABLE('tma1_messages')")
+
+
 def test_a_search_reads_only_the_candidates(messages):
     where = search_condition("builtin", "word")
     plan = messages.rows(f"EXPLAIN SELECT ts FROM tma1_messages WHERE {where} ORDER BY ts DESC")

@@ -55,10 +55,7 @@ INFERRED = {
 
 
 def send(store, request):
-    if "body_base64" in request:
-        body = base64.b64decode(request["body_base64"])
-    else:
-        body = request["body"]
+    body = base64.b64decode(request.get("body_base64", "")) or request.get("body", "")
     return http(store.port, request["method"], request["path"], body, request["headers"])
 
 
