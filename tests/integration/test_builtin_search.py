@@ -89,9 +89,9 @@ def test_greptimedb_finds_the_same(machine, stopped_store):
     greptime = stopped_store
     greptime.port = machine.store_port
     put(greptime, dict(enumerate(MESSAGES)))
-    for _ in ("in memory", "flushed and indexed"):
+    for stage in ("in memory", "flushed and indexed"):
         found = {term: matching(greptime, search_condition("greptime", term)) for term in FOUND}
-        assert found == FOUND
+        assert found == FOUND, stage
         greptime.run("ADMIN FLUSH_TABLE('tma1_messages')")
 
 
