@@ -1,7 +1,7 @@
 """Fixtures for the black-box tests, which drive the programs in $TMA1_BUILD_DIR."""
 
 import pytest
-from harness import GREPTIME, Machine
+from harness import GREPTIME, Machine, new_id
 
 
 def pytest_configure(config):
@@ -39,3 +39,19 @@ def machine(new_machine):
 def daemon(machine):
     """A throwaway home whose daemon is ready."""
     return machine.start()
+
+
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    """One daemon for a file's tests. Each keeps to ids of its own, and leaves it running."""
+    machine = Machine(tmp_path_factory.mktemp("shared"), bool(GREPTIME))
+    try:
+        yield machine.start()
+    finally:
+        faults = machine.close()
+    assert not faults, "\n".join(faults)
+
+
+@pytest.fixture
+def session():
+    return new_id()

@@ -1,5 +1,6 @@
 """What the black-box tests share. `harness.files` and `harness.otlp` build their input."""
 
+from .files import new_id
 from .machine import BUILD, FIXTURES, GREPTIME, Machine
 from .net import EventStream, Reply, free_port, http, is_running, wait_until
 
@@ -13,5 +14,6 @@ __all__ = [
     "free_port",
     "http",
     "is_running",
+    "new_id",
     "wait_until",
 ]

@@ -8,6 +8,10 @@ START = datetime(2026, 11, 20, 12, tzinfo=UTC)
 CWD = "/home/dev/shop"
 
 
+def new_id():
+    return str(uuid.uuid4())
+
+
 def stamp(at):
     """`at` is a time stamp, or seconds after START."""
     if isinstance(at, str):
@@ -37,7 +41,7 @@ def claude_line(kind, session, message, at=0, **extra):
     return {
         "type": kind,
         "sessionId": session,
-        "uuid": str(uuid.uuid4()),
+        "uuid": new_id(),
         "timestamp": stamp(at),
         "cwd": CWD,
         "gitBranch": "main",

@@ -115,7 +115,8 @@ class Machine:
                 self.kill()
                 faults.append("the daemon did not stop")
         wait_until(lambda: not any(map(is_running, self.store_pids)), "the store to end")
-        return faults + [report.read_text() for report in self.root.glob("sanitizer.*")]
+        reports = [report.read_text() for report in self.root.glob("sanitizer.*")]
+        return faults + [report.partition("Shadow bytes")[0] for report in reports]
 
     def http(self, method, target, body=None, headers=None):
         return http(self.port, method, target, body, headers)
@@ -142,6 +143,21 @@ class Machine:
 
     def count(self, table, where="1 = 1"):
         return self.query(f"SELECT count(*) AS n FROM {table} WHERE {where}")[0]["n"]
+
+    def rows(self, table, session, columns="*", where="1 = 1"):
+        """A session's rows, oldest first."""
+        where = f"session_id = '{session}' AND {where}"
+        return self.query(f"SELECT {columns} FROM {table} WHERE {where} ORDER BY ts")
+
+    def spent(self, *sessions):
+        """Catches up, and returns (calls, input, output) for each session, as `tma1 usage` has it."""
+        rows = self.usage("--by", "session")["rows"]
+        found = {row["session"]: (row["calls"], row["input"], row["output"]) for row in rows}
+        totals = [found.get(session, (0, 0, 0)) for session in sessions]
+        return totals if len(totals) > 1 else totals[0]
+
+    def ingest(self):
+        return self.status()["ingest"]
 
     def hook(self, payload, source=None):
         target = "/api/hooks" + (f"?source={source}" if source else "")

@@ -1,0 +1,125 @@
+"""The command line: help, exit statuses, and working with or without a daemon."""
+
+import json
+import re
+import signal
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from harness import free_port, new_id
+from harness.files import append, claude_path, claude_reply
+
+COMMANDS = ("serve", "usage", "status", "sync", "version", "help")
+
+
+def assert_nothing_listens(machine):
+    for port in (machine.port, machine.store_port):
+        with socket.socket() as probe:
+            assert probe.connect_ex(("127.0.0.1", port)) != 0
+
+
+def add_call(machine, session):
+    append(claude_path(machine.home, session), claude_reply(session, new_id()))
+
+
+def test_version_under_both_names(machine):
+    printed = {machine.run(flag).stdout for flag in ("version", "-v", "--version")}
+    assert printed == {machine.run("version", program="tma1-server").stdout}
+    assert re.fullmatch(r"tma1-server \S+\n", printed.pop())
+
+
+def test_help_describes_each_command_and_touches_nothing(machine):
+    overview = machine.run("help").stdout
+    assert machine.run("--help").stdout == machine.run("-h").stdout == overview
+    for command in COMMANDS:
+        assert re.search(rf"^ +{command} ", overview, re.MULTILINE)
+        page = machine.run("help", command).stdout
+        assert f"tma1 {command}" in page
+        assert machine.run(command, "--help").stdout == machine.run(command, "-h").stdout == page
+    assert list(machine.home.iterdir()) == []
+
+
+def test_an_unknown_command_or_topic_exits_with_2(machine):
+    for args in (["frobnicate"], ["help", "frobnicate"]):
+        result = machine.run(*args, check=False)
+        assert (result.returncode, result.stdout) == (2, "")
+        assert "frobnicate" in result.stderr
+
+
+@pytest.mark.parametrize("command", ["serve", "status", "sync"])
+def test_an_unknown_flag_exits_with_1(machine, command):
+    result = machine.run(command, "--frobnicate", check=False)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith(f"{command}: ") and "--frobnicate" in result.stderr
+
+
+def test_status_with_and_without_a_daemon(machine, session):
+    absent = machine.run("status", check=False)
+    assert absent.returncode == 1 and "not running" in absent.stdout + absent.stderr
+    add_call(machine, session)
+    machine.start().sync()
+    assert f"http://localhost:{machine.port}" in machine.run("status").stdout
+    status = json.loads(machine.run("status", "--json").stdout)
+    assert status["store_pid"] == machine.status()["store_pid"]
+    assert (status["ingest"]["files_total"], status["ingest"]["files_pending"]) == (1, 0)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM], ids=["SIGINT", "SIGTERM"])
+def test_the_daemon_logs_json_and_stops_on_a_signal(daemon, how):
+    with daemon.events():
+        assert daemon.stop(how) == 0
+    assert_nothing_listens(daemon)
+    log = daemon.log.read_text()
+    assert f"http://localhost:{daemon.port}" in log
+    for line in map(json.loads, log.splitlines()):
+        assert line["time"] and line["msg"] and line["level"].lower() != "error"
+
+
+def test_one_daemon_for_each_data_directory(daemon, session):
+    other_port = {"TMA1_PORT": str(free_port())}
+    for env in ({}, other_port):
+        second = daemon.run("serve", check=False, env=env)
+        assert second.returncode == 1
+        assert second.stderr.startswith("serve: ") and str(daemon.data) in second.stderr
+    add_call(daemon, session)
+    assert daemon.usage(env=other_port)["total"]["calls"] == 1
+    assert daemon.status()["restarts"] == 0
+
+
+def test_a_data_directory_that_cannot_be_made(machine):
+    blocked = append(machine.root / "a-file", b"") / "data"
+    for command in ("serve", "sync", "usage"):
+        result = machine.run(command, check=False, env={"TMA1_DATA_DIR": str(blocked)})
+        assert result.returncode == 1
+        assert result.stderr.startswith(f"{command}: ") and "a-file" in result.stderr
+
+
+def test_the_data_directory_is_private(daemon):
+    assert daemon.data.stat().st_mode & 0o077 == 0
+
+
+def test_sync_and_usage_without_a_daemon_leave_nothing_running(machine, session):
+    add_call(machine, session)
+    machine.sync()
+    assert_nothing_listens(machine)
+    claude_path(machine.home, session).unlink()
+    add_call(machine, session)
+    assert machine.spent(session) == (2, 20, 40)
+    assert_nothing_listens(machine)
+    assert machine.start().status()["restarts"] == 0
+    assert machine.spent(session) == (2, 20, 40)
+
+
+def test_several_commands_at_once_without_a_daemon(machine, session):
+    add_call(machine, session)
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(machine.spent, [session] * 3)) == [(1, 10, 20)] * 3
+    assert_nothing_listens(machine)
+
+
+def test_usage_never_reports_another_data_directorys_daemon(daemon, new_machine, session):
+    add_call(daemon, session)
+    daemon.sync()
+    other = new_machine()
+    assert other.usage(env={"TMA1_PORT": str(daemon.port)})["total"]["calls"] == 0
