@@ -56,7 +56,7 @@ def test_an_unknown_flag_exits_with_1(machine, command):
 
 def test_status_with_and_without_a_daemon(machine, session):
     absent = machine.run("status", check=False)
-    assert absent.returncode == 1 and "not running" in absent.stdout + absent.stderr
+    assert absent.returncode == 1 and absent.stderr.startswith("status: ")
     add_call(machine, session)
     machine.start().sync()
     assert f"http://localhost:{machine.port}" in machine.run("status").stdout

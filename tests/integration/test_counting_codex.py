@@ -96,18 +96,21 @@ def test_an_old_thread_resumed_by_a_version_that_writes_records(shared, session)
 
 
 @BOTH_ORDERS
-def test_forks_that_repeat_their_parent_keep_only_their_own_calls(shared, fork_first):
+@pytest.mark.parametrize("own", [(70, 80, 90), (80, 80, 80)], ids=["distinct", "equal"])
+def test_forks_that_repeat_their_parent_keep_only_their_own_calls(shared, fork_first, own):
     parent, first, second = new_id(), new_id(), new_id()
     history = (100, 100), (250, 150)
     copied = [codex_count(total, last, 3600) for total, last in history]
-    # The siblings and the parent all go on to the same total, each with a call of its own.
+    # The parent and both forks go on from 250, each with a call of its own.
+    calls = [codex_count(250 + n, n, at) for n, at in zip(own, (7000, 3700, 3800), strict=True)]
     forks = [
-        (fork, [*fork_start(fork, parent), *copied, codex_count(330, 80, at)])
-        for fork, at in ((first, 3700), (second, 3800))
+        (first, [*fork_start(first, parent), *copied, calls[1]]),
+        (second, [*fork_start(second, parent), *copied, calls[2]]),
     ]
-    lines = [*codex_start(parent), *counts(*history), codex_count(330, 80, 7000)]
+    lines = [*codex_start(parent), *counts(*history), calls[0]]
     write_in_order(shared, (parent, lines), forks, fork_first)
-    assert shared.spent(parent, first, second) == [(3, 330, 0), (1, 80, 0), (1, 80, 0)]
+    expected = [(3, 250 + own[0], 0), (1, own[1], 0), (1, own[2], 0)]
+    assert shared.spent(parent, first, second) == expected
 
 
 @BOTH_ORDERS

@@ -22,9 +22,9 @@ OTHER_ORDERS = list(itertools.permutations(CHANNELS))[1:]
 KNOWN_ONLY_FROM_HOOKS = {key for key, thread in CODEX["threads"].items() if not thread["rollouts"]}
 
 
-def replay(machine, *channels):
+def replay(machine, *channels, whole=False):
     """Each channel is stored before the next one begins."""
-    deliveries = steps(machine)
+    deliveries = steps(machine, whole)
     for channel in channels:
         for deliver in deliveries[channel]:
             deliver()
@@ -93,7 +93,7 @@ def replayed(tmp_path_factory):
     """A daemon that was given the files, then the hooks, then OTLP."""
     machine = Machine(tmp_path_factory.mktemp("replayed"), bool(GREPTIME))
     try:
-        replay(machine.start(), *CHANNELS)
+        replay(machine.start(), *CHANNELS, whole=True)
         yield machine
     finally:
         faults = machine.close()

@@ -150,7 +150,7 @@ class Machine:
         return self.query(f"SELECT {columns} FROM {table} WHERE {where} ORDER BY ts")
 
     def spent(self, *sessions):
-        """Catches up, and returns (calls, input, output) for each session, as `tma1 usage` has it."""
+        """Catches up, and returns each session's (calls, input, output) from `tma1 usage`."""
         rows = self.usage("--by", "session")["rows"]
         found = {row["session"]: (row["calls"], row["input"], row["output"]) for row in rows}
         totals = [found.get(session, (0, 0, 0)) for session in sessions]

@@ -28,8 +28,12 @@ def _copy(source, target):
     unfinished.replace(target)
 
 
-def steps(machine):
-    """For each channel, the functions that deliver it piece by piece."""
+def steps(machine, whole=False):
+    """For each channel, the functions that deliver it piece by piece.
+
+    Codex's internal spans and metrics are most of the bytes and none of the calls, so they are
+    left out unless `whole` is asked for.
+    """
     channels = {"files": [], "hooks": [], "otlp": []}
     for folder, agent in AGENTS.items():
         home = FIXTURES / folder / "home"
@@ -41,7 +45,8 @@ def steps(machine):
             line = line.replace(b'"/home/dev/.c', f'"{machine.home}/.c'.encode())
             channels["hooks"].append(partial(machine.hook, line, agent))
         for _, signal, body in otlp.recorded(folder):
-            channels["otlp"].append(partial(_post_otlp, machine, signal, body))
+            if whole or agent != "codex" or signal == "logs":
+                channels["otlp"].append(partial(_post_otlp, machine, signal, body))
     return channels
 
 
