@@ -37,12 +37,14 @@ AND :column IN (:values);
 -- name: slot
 -- An instant that stands for all rows of one local hour or day, so that the store returns few.
 -- Outside the stretches it is the row's own time. Either way the caller finds its local date.
-CASE WHEN "ts" >= :end THEN CAST("ts" AS BIGINT) :stretches ELSE CAST("ts" AS BIGINT) END AS slot;
+-- GreptimeDB compares a timestamp with a number only in WHERE, hence the casts.
+CASE WHEN CAST("ts" AS BIGINT) >= :end THEN CAST("ts" AS BIGINT) :stretches
+ELSE CAST("ts" AS BIGINT) END AS slot;
 
 -- name: slot_stretch
 -- A stretch with one UTC offset, whose first whole hour or day begins at :edge. Latest first.
-WHEN "ts" >= :edge THEN :edge + (CAST("ts" AS BIGINT) - :edge) / :width * :width
-WHEN "ts" >= :start THEN :start;
+WHEN CAST("ts" AS BIGINT) >= :edge THEN :edge + (CAST("ts" AS BIGINT) - :edge) / :width * :width
+WHEN CAST("ts" AS BIGINT) >= :start THEN :start;
 
 -- name: slot_name
 slot;
