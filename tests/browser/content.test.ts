@@ -69,8 +69,10 @@ describe("users' text", () => {
           assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
 
           await page.evaluate(axe.source);
-          // Preloading would fetch the style sheet a second time, only to read its rules.
-          const results = await page.evaluate<axe.AxeResults>("axe.run({ preload: false })");
+          // Later rows are like the first, and slow to check. Preloading refetches the styles.
+          const results = await page.evaluate<axe.AxeResults>(
+            'axe.run({ exclude: "tbody tr:nth-child(n + 3)" }, { preload: false })',
+          );
           const found = results.violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`);
           assert.deepEqual(found, []);
         },

@@ -27,6 +27,7 @@ export class Daemon {
   readonly home = mkdtempSync(path.join(tmpdir(), "tma1-browser-"));
   private env: Record<string, string | undefined> | undefined;
   private child: ChildProcess | undefined;
+  private log = "";
 
   get origin(): string {
     return `http://127.0.0.1:${this.env?.TMA1_PORT ?? ""}`;
@@ -44,14 +45,13 @@ export class Daemon {
       TMA1_ENGINE: "builtin",
       TMA1_DATA_TTL: "forever",
     };
-    let log = "";
     this.child = spawn(PROGRAM, [], { env: this.env, stdio: ["ignore", "ignore", "pipe"] });
-    this.child.stderr?.on("data", (chunk: Buffer) => (log += chunk.toString()));
+    this.child.stderr?.on("data", (chunk: Buffer) => (this.log += chunk.toString()));
     await once(this.child, "spawn");
     await eventually(async () => {
       const reply = await fetch(`${this.origin}/status`).catch(() => undefined);
       await reply?.arrayBuffer();
-      if (!reply?.ok) throw new Error(`the daemon is not ready:\n${log}`);
+      if (!reply?.ok) throw new Error(`the daemon is not ready:\n${this.log}`);
     });
     await this.run("sync");
   }
@@ -65,7 +65,8 @@ export class Daemon {
     const { child } = this;
     if (!child?.kill("SIGTERM")) return;
     const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
-    if (code !== 0) throw new Error(`the daemon ended with ${signal ?? String(code)}`);
+    if (code !== 0)
+      throw new Error(`the daemon ended with ${signal ?? String(code)}:\n${this.log}`);
   }
 
   async remove(): Promise<void> {

@@ -68,6 +68,20 @@ describe("with no history", () => {
       },
     ));
 
+  it("shows the store's download as progress, not as a fault", () => {
+    const download = { bytes: 30_000_000, total_bytes: 120_000_000 };
+    return visit(
+      "",
+      async (page) => {
+        await page.getByRole("progressbar", { name: "Downloading the store" }).waitFor();
+        await page.getByText("30 MB so far").waitFor();
+        assert.equal(await page.getByRole("alert").count(), 0);
+        await page.unrouteAll({ behavior: "wait" });
+      },
+      { requestsFail: true, prepare: (page) => alterStatus(page, 503, { download }) },
+    );
+  });
+
   it("remembers the theme, and can follow the system's", () =>
     visit("", async (page) => {
       const theme = (): Promise<string | null> => page.locator("html").getAttribute("data-theme");
@@ -146,7 +160,8 @@ describe("while agents work", () => {
         await setHidden(page, false);
         await becomes(() => total(page, "Calls"), calls);
       },
-      { prepare: (page) => page.clock.install() },
+      // With nothing left to store, no refresh is under way when the page is hidden.
+      { prepare: (page) => Promise.all([daemon.run("sync"), page.clock.install()]) },
     ));
 
   it("keeps the figures while the daemon is away, and reconnects", () =>

@@ -1,8 +1,30 @@
 import type { JSX } from "preact";
 import { isImporting, type Health, type Status } from "../api/status";
+import { formatCount } from "../text/format";
 import { text } from "../text/messages";
 import { Notice } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
+
+const MEGABYTE = 1e6;
+
+function StoreDown({ status, cause }: { status: Status; cause: string }): JSX.Element {
+  if (!status.download) {
+    return (
+      <Notice tone="error" title={text.notices.storeDown}>
+        {text.notices.storeDownHelp} <samp>{cause}</samp>
+      </Notice>
+    );
+  }
+  const { bytes, total_bytes } = status.download;
+  return (
+    <Notice tone="info" title={text.notices.downloading}>
+      {text.notices.downloadingHelp(formatCount(Math.floor(bytes / MEGABYTE)))}
+      {total_bytes > 0 && (
+        <progress value={bytes} max={total_bytes} aria-label={text.notices.downloading} />
+      )}
+    </Notice>
+  );
+}
 
 function ImportProgress({ ingest }: Pick<Status, "ingest">): JSX.Element {
   const total = Math.max(ingest.files_total, ingest.numbers_pending);
@@ -24,11 +46,7 @@ export function HealthNotices({ health }: { health: Health }): JSX.Element {
           <Prose>{text.notices.unreachableHelp}</Prose>
         </Notice>
       )}
-      {health.state === "storeDown" && (
-        <Notice tone="error" title={text.notices.storeDown}>
-          {text.notices.storeDownHelp} <samp>{health.cause}</samp>
-        </Notice>
-      )}
+      {health.state === "storeDown" && <StoreDown {...health} />}
       {health.status && isImporting(health) && <ImportProgress ingest={health.status.ingest} />}
       {health.status?.warnings.map((warning) => (
         <Notice key={warning} tone="warning">

@@ -29,6 +29,8 @@ export const en = {
     unreachableHelp: "Start it with `tma1`. This page reconnects by itself.",
     storeDown: "The store is not ready",
     storeDownHelp: "This page updates as soon as it is.",
+    downloading: "Downloading the store",
+    downloadingHelp: (megabytes: string) => `${megabytes} MB so far. This happens once.`,
     importing: "Importing your history",
     importingHelp: (done: number, total: number) =>
       `${done.toLocaleString("en")} of ${counted(total, "file", "files")} read. ` +

@@ -61,7 +61,7 @@ export function drawPlot(host: HTMLElement, bars: Bars, metric: Metric): uPlot {
       {
         ...axis,
         size: INSET.left,
-        space: 48,
+        space: 36,
         grid: { stroke: colour("--line"), width: 1 },
         values: (_plot, ticks) => ticks.map(metric === "cost" ? formatCostTick : formatCompact),
       },
