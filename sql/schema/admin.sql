@@ -12,4 +12,6 @@ VALUES (:ts, :version, :description);
 ALTER DATABASE public SET 'ttl' = :ttl;
 
 -- name: create_database
-CREATE DATABASE IF NOT EXISTS :database WITH ('ttl' = :ttl);
+-- CREATE DATABASE refuses the time to live 'forever'.
+CREATE DATABASE IF NOT EXISTS :database;
+ALTER DATABASE :database SET 'ttl' = :ttl;
