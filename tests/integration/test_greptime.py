@@ -8,7 +8,7 @@ import tomllib
 
 import pytest
 from harness import fake_greptime, free_port, otlp, wait_until
-from harness.files import START
+from harness.files import START, append, claude_path, claude_reply
 from harness.stores import (
     failed_start,
     fake_start,
@@ -159,14 +159,19 @@ def test_a_certificate_is_checked(machine):
 
 
 @pytest.mark.greptime
-def test_a_real_server_gets_a_database_of_its_own(new_machine):
+def test_two_daemons_on_one_server_share_a_database_and_sum_correctly(new_machine):
     server = new_machine().start()
     users = [new_machine(), new_machine()]
     for number, user in enumerate(users):
         use_server(user, f"http://127.0.0.1:{server.store_port}", passwords(server)["writer"])
-        send_prompt(user.start(), f"from {number}")
+        session = f"session-{number}"
+        reply = claude_reply(session, session, {"input_tokens": 10**number, "output_tokens": 1})
+        append(claude_path(user.home, session), reply)
+        send_prompt(user.start(), session)
         user.sync()
-    assert [user.count("tma1_hook_events") for user in users] == [2, 2]
+    prompts = "event_type = 'UserPromptSubmit'"
+    assert [user.count("tma1_hook_events", prompts) for user in users] == [2, 2]
+    assert [user.usage()["total"]["input"] for user in users] == [11, 11]
     assert server.count("tma1_hook_events") == 0
     wait_until(lambda: len(store_run(server, "SELECT * FROM information_schema.flows")) == 8)
     assert [user.stop() for user in users] == [0, 0]
@@ -242,8 +247,8 @@ def test_a_data_directory_of_the_go_tma1_keeps_its_rows(daemon):
     def flows():
         return store_run(daemon, "SELECT flow_name FROM information_schema.flows")
 
-    daemon.sync()
-    wait_until(lambda: len(flows()) == 4, "the flows")
+    definitions = "SELECT flow_definition FROM information_schema.flows"
+    wait_until(lambda: "claude" in str(store_run(daemon, definitions)), "the flow with the prices")
     drops = [f"DROP FLOW {name}" for (name,) in flows()]
     drops += [f"DROP TABLE {name}" for (name,) in store_run(daemon, "SHOW TABLES")]
     store_run(daemon, ";".join([*drops, GO_TABLES]))
@@ -259,7 +264,8 @@ def test_a_data_directory_of_the_go_tma1_keeps_its_rows(daemon):
     assert daemon.count("tma1_messages_legacy") == 1
     assert daemon.count("tma1_hook_events") == 1
     assert daemon.count("tma1_build_events", "source_record_id IS NULL") == 1
-    assert daemon.count("opentelemetry_traces", "\"span_attributes.thread.id\" = '7'") == 1
+    threads = store_run(daemon, 'SELECT "span_attributes.thread.id" FROM opentelemetry_traces')
+    assert threads == [["7"]]
     assert "forever" in str(store_run(daemon, "SHOW CREATE TABLE tma1_schema_version"))
     assert "access-control-allow-origin" not in store_sql(daemon, "SELECT 1").headers
     wait_until(lambda: len(flows()) == 4, "the flows")

@@ -9,6 +9,7 @@ import subprocess
 
 import pytest
 from harness import BUILD, fake_greptime, is_running, wait_until
+from harness.files import append, claude_path, claude_reply
 from harness.stores import (
     failed_start,
     fake_start,
@@ -46,6 +47,22 @@ def test_a_killed_store_is_restarted_and_nothing_is_lost(daemon):
     assert daemon.count("tma1_hook_events") == 2
     assert len(store_processes(daemon)) == 1
     assert "signal 9" in daemon.log.read_text()
+
+
+@pytest.mark.greptime
+def test_five_kills_of_the_store_during_an_import_leave_exact_totals(daemon):
+    usage = {"input_tokens": 3, "output_tokens": 7}
+    for life in range(5):
+        session = f"session-{life}"
+        replies = [claude_reply(session, f"{life}-{n}", usage, at=n) for n in range(1000)]
+        append(claude_path(daemon.home, session), *replies)
+        wait_status(daemon, lambda now, n=life: now["ingest"]["files_total"] > n, "the import")
+        wait_for_other_store(daemon, kill_store(daemon))
+    daemon.sync()
+    total = daemon.usage()["total"]
+    assert (total["calls"], total["input"], total["output"]) == (5000, 15000, 35000)
+    assert daemon.count("tma1_llm_calls") == 5000
+    assert len(store_processes(daemon)) == 1
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
