@@ -92,7 +92,8 @@ def test_a_data_directory_that_cannot_be_made(machine):
     for command in ("serve", "sync", "usage"):
         result = machine.run(command, check=False, env={"TMA1_DATA_DIR": str(blocked)})
         assert result.returncode == 1
-        assert result.stderr.startswith(f"{command}: ") and "a-file" in result.stderr
+        reason = result.stderr.splitlines()[-1]
+        assert reason.startswith(f"{command}: ") and "a-file" in reason
 
 
 def test_the_data_directory_is_private(daemon):

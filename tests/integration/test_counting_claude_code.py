@@ -164,6 +164,28 @@ def test_a_fork_adds_only_its_new_calls(shared, mark, fork_first):
     assert found == [{"session_id": parent}]
 
 
+@pytest.mark.parametrize("fork_first", [False, True], ids=["parent-first", "fork-first"])
+def test_copies_that_keep_their_session_id_stay_with_it(shared, fork_first):
+    parent, fork = new_id(), new_id()
+    lines = history(parent)
+    files = [(parent, lines), (fork, [*lines, claude_reply(fork, new_id(), at=60)])]
+    for key, content in reversed(files) if fork_first else files:
+        write(shared, key, *content)
+        shared.sync()
+    assert shared.spent(parent, fork) == [(2, 20, 40), (1, 10, 20)]
+
+
+def test_an_unmarked_fork_of_a_session_that_goes_on(shared):
+    fork, parent = sorted([new_id(), new_id()])
+    lines = history(parent)
+    write(shared, parent, *lines)
+    shared.sync()
+    write(shared, fork, *copies(lines, fork), claude_reply(fork, new_id(), at=60))
+    shared.sync()
+    write(shared, parent, claude_reply(parent, new_id(), at=9000))
+    assert shared.spent(parent, fork) == [(3, 30, 60), (1, 10, 20)]
+
+
 def test_sibling_forks_of_a_deleted_session_count_its_calls_once(shared):
     parent, first, second = new_id(), new_id(), new_id()
     lines = history(parent)

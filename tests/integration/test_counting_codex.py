@@ -153,3 +153,37 @@ def test_an_old_subagent_that_copies_its_parent(shared, fork_first):
     assert shared.spent(parent, child) == [(3, 330, 0), (0, 0, 0)]
     [row] = shared.rows("tma1_llm_calls", parent, where=f"agent_id = '{child}'")
     assert row["input_tokens"] == 80
+
+
+def test_a_fork_of_a_fork_read_youngest_first(shared):
+    first, second, third = new_id(), new_id(), new_id()
+    history = codex_count(100, 100, 7200), codex_count(250, 150, 7200)
+    opening = codex_start(third, 7200, forked_from_id=second)[0]
+    copied = [{**line, "timestamp": opening["timestamp"]} for line in fork_start(second, first)]
+    files = {
+        third: [opening, *copied, *history, codex_count(330, 80, 7300)],
+        second: [
+            *fork_start(second, first),
+            codex_count(100, 100, 3600),
+            codex_count(250, 150, 3700),
+        ],
+        first: [*codex_start(first), codex_count(100, 100, 1)],
+    }
+    for thread, lines in files.items():
+        write(shared, thread, *lines)
+        shared.sync()
+    assert shared.spent(first, second, third) == [(1, 100, 0), (1, 150, 0), (1, 80, 0)]
+
+
+def test_unrelated_threads_with_equal_counts_are_each_counted(shared):
+    threads = new_id(), new_id()
+    for thread in threads:
+        write(shared, thread, *codex_start(thread), *counts((100, 100), (250, 150)))
+    assert shared.spent(*threads) == [(2, 250, 0)] * 2
+
+
+def test_a_rewind_keeps_the_turn_that_it_dropped(shared, session):
+    write(shared, session, *codex_start(session), *counts((100, 100), (250, 150)))
+    rewound = codex_path(shared.home, f"{session}_{new_id()}", LATER)
+    append(rewound, *codex_start(session, 3600), *counts((170, 70), at=3600))
+    assert shared.spent(session) == (3, 320, 0)

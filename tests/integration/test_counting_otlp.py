@@ -160,3 +160,14 @@ def test_spans_count_as_otel_unless_a_known_agent_sent_them(daemon):
     assert row["cost_usd"] == pytest.approx((1600 * 2.5 + 400 * 1.25 + 200 * 10) / 1e6)
     rows = daemon.query("SELECT status, duration_ms FROM tma1_llm_calls ORDER BY ts")
     assert [tuple(row.values()) for row in rows] == [("ok", 2000), ("ok", 1000), ("error", 1000)]
+
+
+def test_a_span_that_sums_its_children_is_no_call(shared):
+    model = new_id()
+    values = {**GEN_AI, "gen_ai.request.model": model}
+    agent = otlp.span("invoke_agent", {**values, "gen_ai.operation.name": "invoke_agent"})
+    chat = otlp.span("chat", values, traceId=agent["traceId"], parentSpanId=agent["spanId"])
+    for span in (chat, agent):
+        send(shared, "traces", otlp.traces("support-bot", span))
+    total = shared.usage("--model", model)["total"]
+    assert (total["calls"], total["input"], total["output"]) == (1, 1000, 100)

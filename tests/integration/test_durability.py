@@ -64,6 +64,7 @@ def test_input_is_held_while_the_store_is_starting_suspended_or_dead(machine, se
     with suspended_store(machine):
         use_every_channel(machine, session)
     os.kill(machine.status()["store_pid"], signal.SIGKILL)
+    wait_until(lambda: machine.status()["restarts"] or machine.status()["status"] == "degraded")
     use_every_channel(machine, session)
     assert_stored(machine, session, 3)
 

@@ -92,6 +92,20 @@ def test_a_broken_line_costs_only_itself(shared, session, broken):
     assert skipped(shared) == before + 2
 
 
+def test_a_cut_line_that_runs_into_the_next_costs_no_later_one(shared, session):
+    cut, joined, later = replies(session, 3)
+    append(claude_path(shared.home, session), encode([cut])[:60], joined, later)
+    assert shared.spent(session) in [(1, 10, 20), (2, 20, 40)]
+
+
+@pytest.mark.parametrize("at", ["", "yesterday", "0000-00-00T00:00:00Z", "9999-12-31T23:59:59Z"])
+def test_a_senseless_time_costs_no_other_line(shared, session, at):
+    append(claude_path(shared.home, session), claude_reply(session, session, at=at))
+    append(claude_path(shared.home, session), *replies(session, 1))
+    assert shared.spent(session) in [(1, 10, 20), (2, 20, 40)]
+    assert shared.usage("--by", "day")["total"]["calls"] > 0
+
+
 def test_line_ends_blank_lines_and_a_byte_order_mark(shared, session):
     before, thread = skipped(shared), new_id()
     for path, lines in (
@@ -147,6 +161,23 @@ def test_a_rewritten_file_is_read_again(shared, session, replaced, new_lines):
         path.write_bytes(encode(replies(session, new_lines)))
     calls = 2 + new_lines
     assert shared.spent(session) == (calls, 10 * calls, 20 * calls)
+
+
+def test_a_file_replaced_while_the_daemon_is_away(daemon, session):
+    kept, dropped, *added = replies(session, 4)
+    path = append(claude_path(daemon.home, session), kept, dropped)
+    daemon.sync()
+    assert daemon.stop() == 0
+    path.write_bytes(encode([kept, *added]))
+    assert daemon.start().spent(session) == (4, 40, 80)
+    assert len(daemon.rows("tma1_messages", session, where="message_type = 'assistant'")) == 4
+
+
+def test_a_projects_folder_behind_a_link(machine, session):
+    append(machine.root / f"disk/p/{session}.jsonl", *replies(session, 1))
+    (machine.home / ".claude").mkdir()
+    (machine.home / ".claude/projects").symlink_to(machine.root / "disk")
+    assert machine.spent(session) == (1, 10, 20)
 
 
 def test_calls_outlive_their_file_and_its_return_adds_none(shared, session):

@@ -13,6 +13,7 @@ from harness.recordings import (
     CODEX,
     reported_usage,
     steps,
+    true_hook_counts,
     true_tool_calls,
     true_usage,
 )
@@ -69,6 +70,18 @@ def assert_true_tool_calls(machine):
     assert counts == true_tool_calls()
 
 
+def assert_no_hook_lost(machine):
+    rows = machine.query("SELECT agent_source, event_type FROM tma1_hook_events")
+    stored = Counter(tuple(row.values()) for row in rows)
+    fired = true_hook_counts()
+    # Rollouts tell of the other events too.
+    for key in fired:
+        if not key[1].startswith(("SessionStart", "Subagent", "PreToolUse", "PostToolUse")):
+            assert stored[key] == fired[key], key
+    for event in ("PreToolUse", "PostToolUse"):
+        assert stored["claude_code", event] == fired["claude_code", event]
+
+
 def snapshot(machine):
     """The merged rows, less what depends on the moment a hook was received."""
     tables = {}
@@ -106,6 +119,12 @@ def test_files_alone(machine):
     machine.start()
     assert_true_totals(machine, files_only=True)
     assert_true_tool_calls(machine)
+    costs = machine.query("SELECT request_id, cost_usd FROM tma1_llm_calls")
+    costs = {row["request_id"]: row["cost_usd"] for row in costs}
+    for call in CLAUDE_ANSWERED:
+        if call["complete"] and call["seen_in"] != ["otlp_log"]:
+            reported = call["agent_reported"]["cost_usd_micros"] / 1e6
+            assert costs[call["request_id"]] == pytest.approx(reported, abs=1e-6)
     before = snapshot(machine)
 
     machine.restart().sync()
@@ -122,6 +141,31 @@ def test_otlp_alone_has_every_call_of_claude_code(daemon):
 def test_all_channels(replayed):
     assert_true_totals(replayed)
     assert_true_tool_calls(replayed)
+    assert_no_hook_lost(replayed)
+
+
+def test_each_claude_code_tool_call_has_its_own_row(replayed):
+    rows = replayed.query("SELECT * FROM tma1_tool_calls WHERE agent_source = 'claude_code'")
+    found = {
+        row["tool_use_id"]: (row["tool_name"], row["agent_id"] or None, row["outcome"] != "ok")
+        for row in rows
+    }
+    assert found == {
+        tool["id"]: (tool["name"], call.get("agent_id"), tool["failed"])
+        for call in CLAUDE_ANSWERED
+        for tool in call.get("tools", [])
+    }
+    assert {row["outcome"] for row in rows} >= {"ok", "failed", "denied"}
+
+
+def test_codex_requests_without_usage_are_rows_but_no_calls(replayed):
+    where = "agent_source = 'codex' AND calls = 0"
+    rows = replayed.query(f"SELECT * FROM tma1_llm_calls WHERE {where}")
+    assert {row["status"] for row in rows} == {"error", "cancelled"}
+    threads = CODEX["threads"].values()
+    most = {thread["session_id"]: thread["requests_without_usage"] for thread in threads}
+    found = Counter(row["session_id"] for row in rows)
+    assert set(found) == set(+Counter(most)) and found <= Counter(most)
 
 
 def test_each_claude_code_call_has_its_own_row(replayed):
@@ -197,6 +241,8 @@ def test_shuffled_and_killed(daemon, replayed, seed, kills):
         if index in deaths:
             daemon.kill()
             daemon.start()
+    daemon.sync()
+    assert_no_hook_lost(daemon)
     assert_true_totals(daemon)
     assert_true_tool_calls(daemon)
     assert_same_rows(daemon, replayed)

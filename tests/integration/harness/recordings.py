@@ -50,6 +50,15 @@ def steps(machine, whole=False):
     return channels
 
 
+def true_hook_counts():
+    """{(agent, event): how often it fired}"""
+    counts = Counter()
+    for folder, agent in AGENTS.items():
+        for line in (FIXTURES / folder / "hooks.jsonl").read_bytes().splitlines():
+            counts[agent, json.loads(line)["hook_event_name"]] += 1
+    return counts
+
+
 def true_usage(files_only):
     """{(agent, session, model): buckets}. OTLP brings the agent's estimate of a cut stream."""
     totals = defaultdict(Counter)
