@@ -8,7 +8,7 @@
 
 struct route {
     const char *path;
-    const char *method;
+    const char *method; /* NULL takes any */
     void (*handle)(struct api *api, struct http_request *request);
 };
 
@@ -30,12 +30,15 @@ static const struct route routes[] = {
     {"/status", "GET", route_status},           {"/v1/logs", "POST", route_otlp},
     {"/v1/metrics", "POST", route_otlp},        {"/v1/traces", "POST", route_otlp},
     {"/v1/otlp/v1/logs", "POST", route_otlp},   {"/v1/otlp/v1/metrics", "POST", route_otlp},
-    {"/v1/otlp/v1/traces", "POST", route_otlp},
+    {"/v1/otlp/v1/traces", "POST", route_otlp}, {"/api/console", "GET", route_console},
 };
 
 static const struct route *route_of(const char *path)
 {
     static const struct route dashboard = {"/", "GET", route_dashboard};
+    static const struct route prom = {PROM_PREFIX, NULL, route_prom};
+    if (str_starts(str_of(path), prom.path))
+        return &prom;
     for (size_t i = 0; i < COUNT_OF(routes); i++) {
         if (strcmp(path, routes[i].path) == 0)
             return &routes[i];
@@ -54,7 +57,7 @@ void api_handle(struct http_request *request, void *arg)
         http_reply_error(request, 403, "%s", refusal);
     } else if (!route) {
         http_reply_error(request, 404, "no route '%.200s'", request->path);
-    } else if (strcmp(method, route->method) != 0) {
+    } else if (route->method && strcmp(method, route->method) != 0) {
         http_add_header(request, "Allow", route->method);
         http_reply_error(request, 405, "'%.200s' takes %s, not %s", request->path, route->method,
                          request->method);

@@ -129,6 +129,15 @@ int remote_get(struct remote *remote, const char *target, struct buf *reply, str
     return call(remote, (struct http_call){.timeout_ms = REQUEST_TIMEOUT_MS}, target, reply, err);
 }
 
+int remote_post(struct remote *remote, const char *target, struct str json, struct buf *reply,
+                struct error *err)
+{
+    static const char *const headers[] = {"Content-Type: application/json", NULL};
+    struct http_call request = {
+        .method = "POST", .headers = headers, .body = json, .timeout_ms = REQUEST_TIMEOUT_MS};
+    return call(remote, request, target, reply, err);
+}
+
 void remote_print_warnings(struct str reply)
 {
     struct span json, warning;

@@ -26,6 +26,11 @@ struct request {
     enum request_kind kind;
     enum otlp_signal signal;
     struct buf body;
+    struct {
+        char *method;
+        char *target; /* NULL for any other request */
+        char *type_header;
+    } prometheus;
     const char *database;
     const struct login *login;
     uint64_t timeout_ms;
@@ -73,6 +78,9 @@ static void free_request(uv_handle_t *timer)
     LIST_REMOVE(request, among_all);
     close_when_idle(request->client);
     buf_release(&request->body);
+    free(request->prometheus.method);
+    free(request->prometheus.target);
+    free(request->prometheus.type_header);
     free(request);
 }
 
@@ -143,6 +151,13 @@ static void on_reply(struct request *request, const struct http_result *result)
 static void on_result(const struct http_result *result, void *arg)
 {
     struct request *request = arg;
+    if (result->status != 0 && request->prometheus.target) {
+        finish(request, &(struct store_reply){.status = result->status,
+                                              .error = "",
+                                              .body = result->body,
+                                              .content_type = result->content_type});
+        return;
+    }
     if (result->status != 0) {
         on_reply(request, result);
         return;
@@ -170,6 +185,10 @@ static void dispatch(struct request *request)
         headers[1] = "Content-Type: application/x-protobuf";
         if (request->signal == OTLP_TRACES)
             headers[2] = "x-greptime-pipeline-name: greptime_trace_v1";
+    } else if (request->prometheus.target) {
+        url = xasprintf("%s/v1/prometheus/api/v1/%s", endpoint->url, request->prometheus.target);
+        headers[1] = READ_TIMEOUT_HEADER;
+        headers[2] = request->prometheus.type_header;
     } else {
         url = xasprintf("%s/v1/sql", endpoint->url);
         headers[1] = "Content-Type: application/x-www-form-urlencoded";
@@ -177,7 +196,7 @@ static void dispatch(struct request *request)
             headers[2] = READ_TIMEOUT_HEADER;
     }
     struct http_call call = {
-        .method = "POST",
+        .method = request->prometheus.target ? request->prometheus.method : "POST",
         .url = url,
         .headers = headers,
         .body = buf_str(&request->body),
@@ -219,6 +238,21 @@ static struct request *request_new(struct client *client, enum request_kind kind
 void client_read(struct client *client, struct str sql, store_done done, void *arg)
 {
     struct request *request = request_new(client, REQUEST_READ, sql, done, arg);
+    STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
+    admit_reads(client);
+}
+
+void client_ask_prometheus(struct client *client, const struct prometheus_call *call,
+                           store_done done, void *arg)
+{
+    struct request *request = request_new(client, REQUEST_READ, STR_EMPTY, done, arg);
+    buf_clear(&request->body);
+    buf_add_str(&request->body, call->body);
+    request->prometheus.method = xstrdup(call->method);
+    request->prometheus.target =
+        xasprintf("%s%s%s", call->path, call->query[0] ? "?" : "", call->query);
+    if (call->content_type)
+        request->prometheus.type_header = xasprintf("Content-Type: %s", call->content_type);
     STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
     admit_reads(client);
 }

@@ -43,6 +43,8 @@ void client_read(struct client *client, struct str sql, store_done done, void *a
 void client_write(struct client *client, struct str sql, store_done done, void *arg);
 void client_send_otlp(struct client *client, enum otlp_signal signal, struct str protobuf,
                       store_done done, void *arg);
+void client_ask_prometheus(struct client *client, const struct prometheus_call *call,
+                           store_done done, void *arg);
 /* The store module's own statement: sent as the writer, also while paused. */
 void client_admin(struct client *client, struct str sql, store_done done, void *arg);
 /* The same, in the database that every server has. */

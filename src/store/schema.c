@@ -4,8 +4,8 @@
 #include "schema.h"
 
 #include "greptime/legacy.h"
-#include "result.h"
 #include "tma1/base/clock.h"
+#include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
 #include <inttypes.h>

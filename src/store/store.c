@@ -242,6 +242,7 @@ void store_expect_stop(struct store *store)
 struct store_status store_status(const struct store *store)
 {
     const struct child *child = store->supervisor.child;
+    const struct endpoint *endpoint = &store->setup.endpoint;
     struct store_status status = {
         .state = store->state,
         .engine = engine_name(store->setup.engine),
@@ -250,6 +251,9 @@ struct store_status store_status(const struct store *store)
         .problem = store->problem.message,
         .reason = store->setup.reason,
         .version = store->setup.version,
+        .url = endpoint->url,
+        .database = endpoint->database,
+        .reader = endpoint->remote ? store->config->greptime.reader_user : endpoint->reader.user,
     };
     if (store->setup.install)
         install_progress(store->setup.install, &status.downloaded_bytes,
@@ -271,4 +275,10 @@ void store_send_otlp(struct store *store, enum otlp_signal signal, struct str pr
                      store_done done, void *arg)
 {
     client_send_otlp(store->client, signal, protobuf, done, arg);
+}
+
+void store_ask_prometheus(struct store *store, const struct prometheus_call *call, store_done done,
+                          void *arg)
+{
+    client_ask_prometheus(store->client, call, done, arg);
 }

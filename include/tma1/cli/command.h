@@ -39,7 +39,9 @@ void command_add_help(struct buf *out, const struct command *command);
 /* Writes to stdout. */
 int command_print(struct str text, struct error *err);
 
+extern const struct command console_command;
 extern const struct command serve_command;
+extern const struct command sql_command;
 extern const struct command status_command;
 extern const struct command sync_command;
 extern const struct command usage_command;

@@ -22,6 +22,9 @@ int remote_sync(struct remote *remote, bool numbers_only, struct error *err);
 /* `target` is a path and query. Appends the body of any reply to `reply`. A status other than
  * 200 is an error that carries the daemon's own message. */
 int remote_get(struct remote *remote, const char *target, struct buf *reply, struct error *err);
+/* The same, sending a JSON body. */
+int remote_post(struct remote *remote, const char *target, struct str json, struct buf *reply,
+                struct error *err);
 /* Prints the `warnings` of a reply on stderr. */
 void remote_print_warnings(struct str reply);
 

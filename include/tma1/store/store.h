@@ -25,6 +25,9 @@ struct store_status {
     const char *problem; /* why it is not ready, or "" */
     const char *reason;  /* why it is this engine */
     const char *version; /* of a supervised GreptimeDB, or "" */
+    const char *url;     /* where it answers while it is ready */
+    const char *database;
+    const char *reader; /* the user that may only read, or NULL when there is none */
     /* While GreptimeDB is being downloaded; else 0. The total is also 0 when unknown. */
     int64_t downloaded_bytes;
     int64_t download_total_bytes;
@@ -54,6 +57,7 @@ struct store_reply {
     int code;          /* the store's error code, or 0 */
     const char *error; /* "" when done */
     struct str body;
+    const char *content_type; /* only from store_ask_prometheus; "" when there is none */
     int64_t rejected; /* OTLP: items refused through partial_success, the reason in `error` */
 };
 
@@ -67,5 +71,17 @@ void store_read(struct store *store, struct str sql, store_done done, void *arg)
 void store_write(struct store *store, struct str sql, store_done done, void *arg);
 void store_send_otlp(struct store *store, enum otlp_signal signal, struct str protobuf,
                      store_done done, void *arg);
+
+struct prometheus_call {
+    const char *method;
+    const char *path; /* below the API's root, which the caller must not let it leave */
+    const char *query;
+    const char *content_type; /* may be NULL */
+    struct str body;
+};
+
+/* A read of GreptimeDB's Prometheus API. Any reply is STORE_DONE, whatever its status. */
+void store_ask_prometheus(struct store *store, const struct prometheus_call *call, store_done done,
+                          void *arg);
 
 #endif

@@ -2,9 +2,9 @@
  * alone: replacing a flow would lose the windows that it has yet to recompute. */
 #include "flows.h"
 
-#include "../result.h"
 #include "tma1/base/arena.h"
 #include "tma1/base/clock.h"
+#include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "legacy.h"
 
-#include "../result.h"
 #include "tma1/base/log.h"
+#include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
 #include <stdlib.h>

@@ -4,7 +4,8 @@
 
 #include "tma1/base/json.h"
 
-/* Finds no rows in a body that is no such reply. */
+/* Both find nothing in a body that is no such reply. A column has `name` and `data_type`. */
+struct span_cursor result_columns(struct str body);
 struct span_cursor result_rows(struct str body);
 /* Cells that the row lacks are left absent. */
 bool result_next_row(struct span_cursor *rows, struct span cells[], size_t count);
