@@ -18,6 +18,7 @@ if(TMA1_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    set_source_files_properties(src/base/alloc.c PROPERTIES COMPILE_DEFINITIONS TMA1_SANITIZE)
 endif()
 
 include(third_party/libraries.cmake)

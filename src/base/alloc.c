@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 static void *checked(void *memory)
 {
@@ -55,4 +58,12 @@ void *xgrow(void *items, size_t *capacity, size_t needed, size_t item_size)
         return checked(NULL);
     *capacity = grown;
     return xrealloc(items, grown * item_size);
+}
+
+void alloc_trim(void)
+{
+    /* A sanitizer brings its own allocator, and glibc's is then never initialised. */
+#if defined(__GLIBC__) && !defined(TMA1_SANITIZE)
+    malloc_trim(0);
+#endif
 }

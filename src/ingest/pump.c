@@ -123,6 +123,8 @@ void pump_close(struct pump *pump)
         return;
     files_release(&pump->files);
     upkeep_release(&pump->upkeep);
+    if (pump->ledger)
+        ledger_shrink(pump->ledger);
     ledger_close(pump->ledger);
     buf_release(&pump->scan_warning);
     free(pump->journal_directory);
@@ -365,8 +367,10 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     }
     output->entries = outbox_take(&pump->outbox, input->wanted_bytes);
     report(&work);
-    if (input->tidy && !output->has_more)
+    if (input->tidy && !output->has_more) {
         ledger_shrink(pump->ledger);
+        alloc_trim();
+    }
     buf_release(&work.named_path);
 }
 

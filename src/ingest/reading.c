@@ -115,7 +115,9 @@ static void skip_line(struct reading *reading, const char *reason)
 
 static void read_line(struct reading *reading, struct str line, struct records *records)
 {
-    /* A crash can leave zeros where a write was lost. */
+    /* A crash can leave zeros where a write was lost, and the next line right after them. */
+    if (line.len > 0 && line.ptr[0] == '\0')
+        skip_line(reading, "overwritten with zeros");
     while (line.len > 0 && line.ptr[0] == '\0')
         line = str_skip(line, 1);
     if (str_trim(line).len == 0 ||

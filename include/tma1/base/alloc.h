@@ -19,5 +19,7 @@ char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((return
 /* Returns `items`, moved if need be, with room for `needed` elements; updates `*capacity`. */
 void *xgrow(void *items, size_t *capacity, size_t needed, size_t item_size)
     __attribute__((returns_nonnull));
+/* Gives freed memory back to the system, where the C library would keep it. */
+void alloc_trim(void);
 
 #endif

@@ -9,9 +9,6 @@
 #include "tma1/base/worker.h"
 
 #include <stdlib.h>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #define WRITER 0
 #define LANES 5
@@ -67,9 +64,7 @@ static void trim(struct lane *lane)
     reader_release(&lane->reader);
     if (lane->catalog)
         catalog_trim(lane->catalog);
-#ifdef __GLIBC__
-    malloc_trim(0);
-#endif
+    alloc_trim();
 }
 
 static void run_job(struct job *job)
