@@ -89,19 +89,24 @@ void codex_read_record(struct codex_reader *reader)
     codex_set_usage(&record->call, thread, state->usage.recorded, MATCH_IDENTIFIED);
 }
 
-/* A fork's copy gets the id of its original, since everything here is copied with it. */
-static struct str id_of_count(struct codex_reader *reader, const struct tokens *last)
+/* The content is copied with a fork's history, and so joins a copy to its original. Only a call
+ * that is surely the thread's own gets an id, since a sibling's may have the same content. */
+static void identify_count(struct codex_reader *reader, const struct tokens *last, struct call *call)
 {
-    const struct codex_state *state = reader->state;
-    struct hash id = {0};
-    hash_add(&id, str_of(state->thread.eldest));
-    hash_add(&id, str_of(state->thread.turn_id));
-    hash_add_int(&id, state->usage.restarts);
-    hash_tokens(&id, &state->usage.total);
-    hash_tokens(&id, last);
+    struct codex_state *state = reader->state;
+    struct hash hash = {0};
+    hash_add(&hash, str_of(state->thread.eldest));
+    hash_add(&hash, str_of(state->thread.turn_id));
+    hash_add_int(&hash, state->usage.restarts);
+    hash_tokens(&hash, &state->usage.total);
+    hash_tokens(&hash, last);
     if (!state->usage.has_total)
-        hash_add_int(&id, reader->file->offset);
-    return records_hash(reader->out, id);
+        hash_add_int(&hash, reader->file->offset);
+    call->request_id = records_hash(reader->out, hash);
+    hash_add(&hash, str_of(state->thread.id));
+    if (codex_is_surely_own(&state->thread))
+        call->id = records_hash(reader->out, hash);
+    state->thread.has_copied_call |= state->thread.copying;
 }
 
 static int64_t growth(int64_t from, int64_t to)
@@ -155,7 +160,7 @@ static void read_counts(struct codex_reader *reader, struct span info)
     if (is_inherited || is_recorded)
         return;
     struct call *call = &add_call(reader, model)->call;
-    call->id = id_of_count(reader, &tokens);
+    identify_count(reader, &tokens, call);
     codex_set_usage(call, codex_maker(reader), tokens, MATCH_FILE);
 }
 

@@ -19,10 +19,12 @@ struct codex_thread {
     char agent_type[NAME_MAX_BYTES + 1];
     int64_t own_from_ordinal; /* 0 when the file does not say */
     int64_t copied_at_ms;
+    bool has_copied_call;
+    bool is_past_copy; /* long after a burst that held calls */
     bool is_subagent;
     bool inherits_totals; /* the running total starts from another file's */
     bool copying;
-    bool copy_ended;
+    bool copy_ended; /* beyond doubt */
 };
 
 struct codex_usage {
@@ -77,6 +79,7 @@ void codex_read_meta(struct codex_reader *reader);
 void codex_place_line(struct codex_reader *reader, struct span ordinal, struct span turn_id);
 /* The thread that made the current line. */
 struct str codex_maker(const struct codex_reader *reader);
+bool codex_is_surely_own(const struct codex_thread *thread);
 struct event *codex_add_event(struct codex_reader *reader, const char *type, struct str subject);
 /* The subject under which a hook and a rollout report the same event, or "". */
 struct str codex_subject(struct str type, struct str id, struct records *out);

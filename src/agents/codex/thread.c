@@ -3,13 +3,14 @@
  * Only the first session_meta describes the file. A later one of another thread opens a copy of
  * that thread's history, under new time stamps. The copy ends at the ordinal that the file
  * names; else at the first turn whose id was minted after the thread's own; else, in files with
- * neither, when the burst of writing it is over. Counting does not rest on finding that end: a
- * copied call has the id of its original, whose file outranks the copy. */
+ * neither, when the burst of writing it is over. Where the end is in doubt, a call is known by
+ * its content alone, and so joins its original if there is one. */
 #include "codex.h"
 
 #include "tma1/base/fs.h"
 
 #define COPY_BURST_MS 250
+#define AFTER_COPY_MS 3000
 #define UUID_LEN 36
 
 /* The time at which a UUIDv7 was minted, or 0 for any other id. */
@@ -68,6 +69,12 @@ struct str codex_maker(const struct codex_reader *reader)
     return str_of(thread->copying ? thread->copied_from : thread->id);
 }
 
+bool codex_is_surely_own(const struct codex_thread *thread)
+{
+    return thread->copied_from[0] == '\0' || thread->copy_ended ||
+           (thread->is_past_copy && !thread->copying);
+}
+
 struct event *codex_add_event(struct codex_reader *reader, const char *type, struct str subject)
 {
     const struct codex_thread *thread = &reader->state->thread;
@@ -103,11 +110,14 @@ static void follow_copy(struct codex_state *state, struct maybe ordinal, int64_t
     int64_t thread_ms = minted_ms(str_of(thread->id));
     if (thread->own_from_ordinal > 0 && ordinal.known) {
         thread->copying = ordinal.value < thread->own_from_ordinal;
+        thread->copy_ended = !thread->copying;
     } else if (turn_ms > 0 && thread_ms > 0) {
         thread->copying = turn_ms < thread_ms;
         thread->copy_ended = !thread->copying;
     } else if (thread->turn_id[0] == '\0' || thread_ms == 0) {
-        thread->copying = state->last_ms - thread->copied_at_ms <= COPY_BURST_MS;
+        int64_t elapsed_ms = state->last_ms - thread->copied_at_ms;
+        thread->copying = elapsed_ms <= COPY_BURST_MS;
+        thread->is_past_copy = thread->has_copied_call && elapsed_ms > AFTER_COPY_MS;
     }
 }
 
