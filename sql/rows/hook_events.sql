@@ -13,7 +13,4 @@ INSERT INTO tma1_hook_events (
 
 -- name: delete
 DELETE FROM tma1_hook_events
-WHERE ("ts" = :ts
-  AND "agent_source" = :agent_source
-  AND "event_type" = :event_type
-  AND "source_record_id" = :source_record_id);
+WHERE "agent_source" = :first_key AND "ts" IN (:times) AND "source_record_id" IN (:ids);

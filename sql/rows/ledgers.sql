@@ -5,10 +5,5 @@ INSERT INTO tma1_ledgers (
   :ts, :ledger_id, :host, :user
 );
 
--- name: delete
-DELETE FROM tma1_ledgers
-WHERE ("ts" = :ts
-  AND "ledger_id" = :ledger_id);
-
 -- name: find
 SELECT "ledger_id" FROM tma1_ledgers WHERE "ledger_id" = :ledger_id;

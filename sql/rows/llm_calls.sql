@@ -15,6 +15,4 @@ INSERT INTO tma1_llm_calls (
 
 -- name: delete
 DELETE FROM tma1_llm_calls
-WHERE ("ts" = :ts
-  AND "agent_source" = :agent_source
-  AND "call_id" = :call_id);
+WHERE "agent_source" = :first_key AND "ts" IN (:times) AND "call_id" IN (:ids);

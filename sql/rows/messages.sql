@@ -11,7 +11,4 @@ INSERT INTO tma1_messages (
 
 -- name: delete
 DELETE FROM tma1_messages
-WHERE ("ts" = :ts
-  AND "role" = :role
-  AND "message_type" = :message_type
-  AND "source_record_id" = :source_record_id);
+WHERE "role" = :first_key AND "ts" IN (:times) AND "source_record_id" IN (:ids);

@@ -4,8 +4,3 @@ INSERT INTO tma1_model_pricing (
 ) VALUES (
   :ts, :model_pattern, :priority, :input_price, :output_price
 );
-
--- name: delete
-DELETE FROM tma1_model_pricing
-WHERE ("ts" = :ts
-  AND "model_pattern" = :model_pattern);

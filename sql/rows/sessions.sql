@@ -13,6 +13,4 @@ INSERT INTO tma1_sessions (
 
 -- name: delete
 DELETE FROM tma1_sessions
-WHERE ("ts" = :ts
-  AND "agent_source" = :agent_source
-  AND "session_id" = :session_id);
+WHERE "agent_source" = :first_key AND "ts" IN (:times) AND "session_id" IN (:ids);

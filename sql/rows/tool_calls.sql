@@ -12,6 +12,4 @@ INSERT INTO tma1_tool_calls (
 
 -- name: delete
 DELETE FROM tma1_tool_calls
-WHERE ("ts" = :ts
-  AND "agent_source" = :agent_source
-  AND "tool_use_id" = :tool_use_id);
+WHERE "agent_source" = :first_key AND "ts" IN (:times) AND "tool_use_id" IN (:ids);

@@ -11,6 +11,4 @@ INSERT INTO tma1_usage_15m (
 
 -- name: delete
 DELETE FROM tma1_usage_15m
-WHERE ("ts" = :ts
-  AND "agent_source" = :agent_source
-  AND "row_id" = :row_id);
+WHERE "agent_source" = :first_key AND "ts" IN (:times) AND "row_id" IN (:ids);

@@ -44,6 +44,11 @@ void outbox_add(struct outbox *outbox, int kind, struct str head, struct str bod
     outbox->bytes += (int64_t)body.len;
 }
 
+void outbox_add_statement(struct outbox *outbox, struct str sql)
+{
+    outbox_add(outbox, OUTBOX_SQL, STR_EMPTY, sql, 1);
+}
+
 struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes)
 {
     if (max_bytes == 0 || outbox->taken_id >= outbox->last_id)

@@ -7,11 +7,8 @@
 
 #include "tma1/otlp/otlp.h"
 
-/* The values are stored. An OTLP request's kind is its otlp_signal. */
-enum outbox_kind {
-    OUTBOX_INSERT = 10,
-    OUTBOX_DELETE = 11,
-};
+/* An entry's kind is this, or the otlp_signal of an OTLP request. The values are stored. */
+#define OUTBOX_SQL 10
 
 struct outbox_entry {
     struct outbox_entry *next;
@@ -34,6 +31,8 @@ struct outbox {
 void outbox_recount(struct outbox *outbox);
 void outbox_add(struct outbox *outbox, int kind, struct str head, struct str body,
                 int64_t row_count);
+/* For a statement that cannot be split into rows. */
+void outbox_add_statement(struct outbox *outbox, struct str sql);
 /* Copies of the next entries, about `max_bytes` of them. They stay queued until removed. */
 struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes);
 void outbox_entries_free(struct outbox_entry *entries);

@@ -126,17 +126,12 @@ static void finish_first(struct sender *sender)
     outbox_entries_free(entry);
 }
 
-static bool is_sql(const struct outbox_entry *entry)
-{
-    return entry->kind == OUTBOX_INSERT || entry->kind == OUTBOX_DELETE;
-}
-
 static void report_refusal(struct sender *sender, const struct store_reply *reply)
 {
     const struct outbox_entry *entry = sender->first;
     struct buf content = BUF_INIT;
     int64_t rows = reply->verdict == STORE_DONE ? reply->rejected : entry->row_count;
-    if (is_sql(entry)) {
+    if (entry->kind == OUTBOX_SQL) {
         rows = 1;
         buf_printf(&content, "%s%s", entry->head, entry->body.data + sender->done_bytes);
     } else {
@@ -182,7 +177,7 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
     while ((sender->max_rows == 0 || sender->flight_rows < sender->max_rows) &&
            str_split(&rest, '\0', &row)) {
         if (sender->flight_rows++ > 0)
-            buf_add_cstr(&sql, entry->kind == OUTBOX_DELETE ? " OR " : ",");
+            buf_add_char(&sql, ',');
         buf_add_str(&sql, row);
     }
     sender->flight_bytes = rows.len - rest.len;
@@ -201,7 +196,7 @@ static void send_next(struct sender *sender)
         SQL_RENDER(&sql, "rows/ledgers#find", SQL_ARG_TEXT("ledger_id", str_of(sender->ledger_id)));
         store_read(sender->store, buf_str(&sql), on_greeted, sender);
         buf_release(&sql);
-    } else if (entry && is_sql(entry)) {
+    } else if (entry && entry->kind == OUTBOX_SQL) {
         send_rows(sender, entry);
     } else if (entry) {
         sender->flight_rows = 1;

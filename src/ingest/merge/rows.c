@@ -4,62 +4,53 @@
 #include <stdio.h>
 
 #define BATCH_BYTES ((size_t)1024 * 1024)
-/* The conditions of a DELETE nest, and engines limit the depth of an expression. */
-#define DELETE_BATCH_ROWS 100
+#define DELETE_BATCH_ROWS 200
+
+static const struct {
+    const char *file;
+    size_t identity_args;
+} tables[TABLE_COUNT] = {
+    [TABLE_USAGE] = {"usage", 3},        [TABLE_SESSIONS] = {"sessions", 3},
+    [TABLE_CALLS] = {"llm_calls", 3},    [TABLE_TOOLS] = {"tool_calls", 3},
+    [TABLE_EVENTS] = {"hook_events", 4}, [TABLE_MESSAGES] = {"messages", 4},
+    [TABLE_LIMITS] = {"rate_limits", 4}, [TABLE_PRICES] = {"prices", 2},
+    [TABLE_LEDGERS] = {"ledgers", 2},
+};
 
 struct change {
     struct change *next;
-    struct str identity; /* the condition that selects the row */
-    struct str values;   /* empty for a deletion */
+    struct str values; /* empty for a deletion */
+
+    /* Of a deletion that is not yet in the outbox. */
+    bool is_due;
+    int64_t time_ms;
+    struct str first_key;
+    struct str id;
 };
 
-static struct row_template load_template(const char *file, const char *statement,
-                                         const char *last_of_head)
+static struct str statement_of(enum table table, const char *statement)
 {
     char name[64];
-    (void)snprintf(name, sizeof(name), "rows/%s#%s", file, statement);
-    struct str text = sql_text(name);
-    struct str row = STR_EMPTY;
-    bool found = str_after(text, last_of_head, &row);
-    assert(found);
-    return (struct row_template){str_head(text, text.len - row.len), row};
+    (void)snprintf(name, sizeof(name), "rows/%s#%s", tables[table].file, statement);
+    return sql_text(name);
 }
 
-static struct table_changes *changes_of(struct rows *rows, enum table table)
+static struct change *change_of(struct rows *rows, enum table table, const struct sql_arg args[],
+                                size_t count)
 {
-    static const char *const files[TABLE_COUNT] = {
-        [TABLE_USAGE] = "usage",        [TABLE_SESSIONS] = "sessions",
-        [TABLE_CALLS] = "llm_calls",    [TABLE_TOOLS] = "tool_calls",
-        [TABLE_EVENTS] = "hook_events", [TABLE_MESSAGES] = "messages",
-        [TABLE_LIMITS] = "rate_limits", [TABLE_PRICES] = "prices",
-        [TABLE_LEDGERS] = "ledgers",
-    };
+    assert(count >= tables[table].identity_args);
     struct table_changes *changes = &rows->tables[table];
-    if (changes->insert.head.len == 0) {
-        changes->insert = load_template(files[table], "insert", "VALUES ");
-        changes->delete = load_template(files[table], "delete", "WHERE ");
-    }
-    return changes;
-}
-
-static struct str render(struct rows *rows, struct str template, const struct sql_arg args[],
-                         size_t count)
-{
     buf_clear(&rows->scratch);
-    sql_fill(&rows->scratch, template, args, count);
-    return arena_copy(&rows->arena, buf_str(&rows->scratch));
-}
-
-static struct change *change_of(struct rows *rows, struct table_changes *changes,
-                                const struct sql_arg args[], size_t count)
-{
-    struct str identity = render(rows, changes->delete.row, args, count);
-    struct change *change = map_get(&changes->by_identity, identity);
+    for (size_t i = 0; i < tables[table].identity_args; i++) {
+        sql_add_value(&rows->scratch, &args[i].value);
+        buf_add_char(&rows->scratch, ',');
+    }
+    struct change *change = map_get(&changes->by_identity, buf_str(&rows->scratch));
     if (change)
         return change;
     change = arena_alloc(&rows->arena, sizeof(*change));
-    *change = (struct change){.identity = identity};
-    map_put(&changes->by_identity, identity, change);
+    *change = (struct change){0};
+    map_put(&changes->by_identity, buf_str(&rows->scratch), change);
     if (changes->first)
         changes->last->next = change;
     else
@@ -70,32 +61,69 @@ static struct change *change_of(struct rows *rows, struct table_changes *changes
 
 void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count)
 {
-    struct table_changes *changes = changes_of(rows, table);
-    struct change *change = change_of(rows, changes, args, count);
-    change->values = render(rows, changes->insert.row, args, count);
+    struct table_changes *changes = &rows->tables[table];
+    if (changes->insert_head.len == 0) {
+        struct str insert = statement_of(table, "insert");
+        str_after(insert, "VALUES ", &changes->insert_row);
+        changes->insert_head = str_head(insert, insert.len - changes->insert_row.len);
+    }
+    struct change *change = change_of(rows, table, args, count);
+    buf_clear(&rows->scratch);
+    sql_fill(&rows->scratch, changes->insert_row, args, count);
+    change->values = arena_copy(&rows->arena, buf_str(&rows->scratch));
+    change->is_due = false;
 }
 
 void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[], size_t count)
 {
-    change_of(rows, changes_of(rows, table), args, count)->values = STR_EMPTY;
+    struct change *change = change_of(rows, table, args, count);
+    change->values = STR_EMPTY;
+    change->is_due = true;
+    change->time_ms = args[0].value.number;
+    change->first_key = arena_copy(&rows->arena, args[1].value.text);
+    change->id = arena_copy(&rows->arena, args[tables[table].identity_args - 1].value.text);
 }
 
-static void flush_kind(const struct table_changes *changes, enum outbox_kind kind, struct buf *body,
-                       struct outbox *outbox)
+/* Deletes `first`, and the later rows that can share its statement. Two lists stand for the
+ * pairs of time and id, since GreptimeDB takes seconds to plan a long chain of ORs. */
+static void flush_deletion(enum table table, struct change *first, struct outbox *outbox)
 {
-    bool deleting = kind == OUTBOX_DELETE;
-    struct str head = deleting ? changes->delete.head : changes->insert.head;
+    struct buf times = BUF_INIT, ids = BUF_INIT, sql = BUF_INIT;
+    int64_t count = 0;
+    for (struct change *change = first; change && count < DELETE_BATCH_ROWS; change = change->next) {
+        if (!change->is_due || !str_equal(change->first_key, first->first_key))
+            continue;
+        change->is_due = false;
+        const char *separator = count++ > 0 ? "," : "";
+        buf_printf(&times, "%s%lld", separator, (long long)change->time_ms);
+        buf_add_cstr(&ids, separator);
+        sql_add_value(&ids, &(struct sql_value){.type = SQL_TEXT, .text = change->id});
+    }
+    const struct sql_arg args[] = {
+        SQL_ARG_TEXT("first_key", first->first_key),
+        SQL_ARG_FRAGMENT("times", buf_str(&times)),
+        SQL_ARG_FRAGMENT("ids", buf_str(&ids)),
+    };
+    sql_fill(&sql, statement_of(table, "delete"), args, COUNT_OF(args));
+    outbox_add_statement(outbox, buf_str(&sql));
+    buf_release(&sql);
+    buf_release(&ids);
+    buf_release(&times);
+}
+
+static void flush_inserts(const struct table_changes *changes, struct buf *body,
+                          struct outbox *outbox)
+{
     int64_t count = 0;
     buf_clear(body);
     for (const struct change *change = changes->first; change; change = change->next) {
-        if (deleting == (change->values.len == 0)) {
-            buf_add_str(body, deleting ? change->identity : change->values);
+        if (change->values.len > 0) {
+            buf_add_str(body, change->values);
             buf_add_char(body, '\0');
             count++;
         }
-        bool is_full = body->len >= BATCH_BYTES || (deleting && count == DELETE_BATCH_ROWS);
-        if (count > 0 && (is_full || !change->next)) {
-            outbox_add(outbox, (int)kind, head, buf_str(body), count);
+        if (count > 0 && (body->len >= BATCH_BYTES || !change->next)) {
+            outbox_add(outbox, OUTBOX_SQL, changes->insert_head, buf_str(body), count);
             buf_clear(body);
             count = 0;
         }
@@ -104,10 +132,13 @@ static void flush_kind(const struct table_changes *changes, enum outbox_kind kin
 
 void rows_flush(struct rows *rows, struct outbox *outbox)
 {
-    for (size_t table = 0; table < TABLE_COUNT; table++) {
+    for (enum table table = 0; table < TABLE_COUNT; table++) {
         struct table_changes *changes = &rows->tables[table];
-        flush_kind(changes, OUTBOX_DELETE, &rows->scratch, outbox);
-        flush_kind(changes, OUTBOX_INSERT, &rows->scratch, outbox);
+        for (struct change *change = changes->first; change; change = change->next) {
+            if (change->is_due)
+                flush_deletion(table, change, outbox);
+        }
+        flush_inserts(changes, &rows->scratch, outbox);
         map_release(&changes->by_identity, NULL);
         changes->first = NULL;
     }

@@ -22,17 +22,11 @@ enum table {
     TABLE_COUNT,
 };
 
-/* A statement, split into what is said once and what is said for each row. */
-struct row_template {
-    struct str head;
-    struct str row;
-};
-
 /* A zeroed one is empty. */
 struct rows {
     struct table_changes {
-        struct row_template insert;
-        struct row_template delete;
+        struct str insert_head; /* the statement up to its rows */
+        struct str insert_row;
         struct map by_identity;
         struct change *first;
         struct change *last;
@@ -41,8 +35,10 @@ struct rows {
     struct buf scratch;
 };
 
+/* The arguments start with the row's identity: its time, then its key, with its id last. */
 void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count);
-/* Takes only the arguments of the row's identity. */
+/* Takes only the identity. It may delete the id at other times too, so a row of that id that is
+ * to stay must be put in the same transaction. */
 void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[], size_t count);
 #define ROWS_PUT(rows, table, ...) \
     rows_put(rows, table, (const struct sql_arg[]){__VA_ARGS__}, \
@@ -51,7 +47,7 @@ void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[
     rows_delete(rows, table, (const struct sql_arg[]){__VA_ARGS__}, \
                 COUNT_OF(((const struct sql_arg[]){__VA_ARGS__})))
 
-/* Moves every change into the outbox. */
+/* Moves every change into the outbox, each table's deletions before its other rows. */
 void rows_flush(struct rows *rows, struct outbox *outbox);
 
 /* Arguments that are NULL when empty, 0 or unknown. */
