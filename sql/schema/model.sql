@@ -34,6 +34,7 @@ CREATE TABLE IF NOT EXISTS tma1_llm_calls (
   "ttft_ms" BIGINT,
   "source" STRING,
   "match_key" BIGINT,
+  "match_class" BIGINT,
   "host" STRING,
   "user" STRING,
   PRIMARY KEY ("agent_source", "call_id")

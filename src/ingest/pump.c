@@ -2,7 +2,6 @@
 
 #include "live.h"
 #include "spool.h"
-#include "upkeep.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
@@ -39,7 +38,6 @@ struct pump {
 
     bool needs_reload; /* what is in memory may be ahead of the ledger */
     bool is_expiring;
-    int64_t removed_id; /* of the outbox */
     int64_t last_numbers_id;
     struct buf scan_warning;
 };
@@ -132,11 +130,6 @@ void pump_close(struct pump *pump)
     free(pump);
 }
 
-const char *pump_ledger_id(const struct pump *pump)
-{
-    return pump->upkeep.ledger_id;
-}
-
 static bool is_full(const struct pump *pump)
 {
     return pump->outbox.bytes >= pump->config->queue_limit_bytes;
@@ -152,11 +145,7 @@ static bool may_read_ahead(const struct pump *pump)
 static void settle_outbox(struct work *work)
 {
     struct pump *pump = work->pump;
-    if (work->input->stored_id > pump->removed_id) {
-        outbox_remove(&pump->outbox, work->input->stored_id);
-        if (pump->removed_id == 0)
-            ledger_set(pump->ledger, "has_stored", INT_ARG(true));
-    }
+    outbox_remove(&pump->outbox, work->input->stored_id);
     struct str rest = buf_str(&work->input->refused);
     struct str reason, content;
     while (str_split(&rest, '\0', &reason) && str_split(&rest, '\0', &content))
@@ -168,14 +157,8 @@ static void look_around(struct work *work)
     struct pump *pump = work->pump;
     const struct turn_input *input = work->input;
     bool rescan = input->rescan || pump->needs_reload;
-    if (rescan || input->store_is_new) {
-        /* A store that never took anything is missing nothing. */
-        bool lost_rows = input->store_is_new && ledger_get(pump->ledger, "has_stored");
-        if (upkeep_check(&pump->upkeep, lost_rows) || pump->needs_reload) {
-            files_load(&pump->files);
-            rescan = true;
-        }
-    }
+    if (rescan && (upkeep_check(&pump->upkeep) || pump->needs_reload))
+        files_load(&pump->files);
     if (rescan) {
         scan_all(&work->scan);
         watch_wishes_add(work->scan.wishes, str_of(pump->spool_directory), false, 0);
@@ -352,7 +335,6 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     struct error err;
     pump->needs_reload = false;
     if (commit(pump, &err) == 0) {
-        pump->removed_id = input->stored_id;
         if (changed_totals)
             pump->last_numbers_id = pump->outbox.last_id;
         finish_hooks(&work, reads_hooks);
@@ -403,4 +385,13 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
         rc = queue_otlp(pump, body->signal, request, err);
     otlp_request_free(request);
     return rc;
+}
+
+void pump_greet(struct pump *pump, struct greeting_step *step)
+{
+    begin(pump);
+    if (upkeep_greet(&pump->upkeep, step))
+        pump->needs_reload = true;
+    struct error err;
+    step->failed = commit(pump, &err) < 0;
 }

@@ -8,6 +8,7 @@
 
 #include "journal.h"
 #include "scan.h"
+#include "upkeep.h"
 
 #include "tma1/config/config.h"
 
@@ -18,8 +19,7 @@ struct turn_input {
     struct buf refused; /* a reason, then what the store refused */
     int64_t dropped;
     bool rescan;
-    bool tidy;         /* expire text and give space back */
-    bool store_is_new; /* it does not know this ledger */
+    bool tidy; /* expire text and give space back */
 
     uint64_t generation; /* of the latest sync; from 1 */
     struct journal_mark journal_end;
@@ -64,10 +64,10 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
                        const char *journal_directory, struct journal_mark journal_start,
                        struct error *err);
 void pump_close(struct pump *pump);
-/* Never changes. */
-const char *pump_ledger_id(const struct pump *pump);
 
 void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output);
+
+void pump_greet(struct pump *pump, struct greeting_step *step);
 /* Fails with the code of otlp_request_decode, or with EAGAIN. */
 int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err);
 

@@ -1,8 +1,6 @@
 #include "sender.h"
 
-#include "tma1/base/json.h"
 #include "tma1/base/log.h"
-#include "tma1/store/sql.h"
 
 #define HELD_BYTES_MAX ((size_t)4 * 1024 * 1024)
 #define RETRY_FIRST_MS 50
@@ -10,23 +8,16 @@
 
 static void send_next(struct sender *sender);
 
-void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store, const char *ledger_id,
+void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store,
                  struct sender_events events)
 {
-    *sender = (struct sender){.store = store, .ledger_id = ledger_id, .events = events};
+    *sender = (struct sender){.store = store, .events = events};
     uv_timer_init(loop, &sender->retry_timer);
     sender->retry_timer.data = sender;
 }
 
-void sender_stop(struct sender *sender)
-{
-    sender->is_stopped = true;
-    uv_timer_stop(&sender->retry_timer);
-}
-
 void sender_close(struct sender *sender)
 {
-    sender_stop(sender);
     outbox_entries_free(sender->first);
     sender->first = NULL;
     uv_close((uv_handle_t *)&sender->retry_timer, NULL);
@@ -57,9 +48,9 @@ static void on_retry_due(uv_timer_t *timer)
     send_next(sender);
 }
 
-void sender_store_changed(struct sender *sender)
+void sender_enable(struct sender *sender, bool is_enabled)
 {
-    sender->has_greeted = false;
+    sender->is_enabled = is_enabled;
     sender->retry_delay_ms = 0;
     if (uv_is_active((uv_handle_t *)&sender->retry_timer)) {
         uv_timer_stop(&sender->retry_timer);
@@ -70,8 +61,10 @@ void sender_store_changed(struct sender *sender)
 
 static void retry_later(struct sender *sender, const struct store_reply *reply)
 {
-    if (sender->is_stopped)
+    if (!sender->is_enabled) {
+        sender->is_busy = false;
         return;
+    }
     uint64_t delay = sender->retry_delay_ms ? 2 * sender->retry_delay_ms : RETRY_FIRST_MS;
     if (delay >= RETRY_LONGEST_MS) {
         if (sender->problem.message[0] == '\0')
@@ -89,29 +82,6 @@ static void carry_on(struct sender *sender)
     sender->retry_delay_ms = 0;
     sender->problem.message[0] = '\0';
     send_next(sender);
-}
-
-static bool has_rows(struct str envelope)
-{
-    struct span reply, result, row;
-    (void)span_parse(envelope, &reply, NULL);
-    struct span_cursor results = span_elements(span_get(reply, "output"));
-    if (!span_next_element(&results, &result))
-        return false;
-    struct span_cursor rows = span_elements(span_get(span_get(result, "records"), "rows"));
-    return span_next_element(&rows, &row);
-}
-
-static void on_greeted(const struct store_reply *reply, void *arg)
-{
-    struct sender *sender = arg;
-    if (reply->verdict != STORE_DONE) {
-        retry_later(sender, reply);
-        return;
-    }
-    sender->has_greeted = true;
-    sender->events.greeted(!has_rows(reply->body), sender->events.arg);
-    carry_on(sender);
 }
 
 static void finish_first(struct sender *sender)
@@ -187,21 +157,16 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
 
 static void send_next(struct sender *sender)
 {
-    if (sender->is_busy || sender->is_stopped || store_status(sender->store).state != STORE_READY)
-        return;
     const struct outbox_entry *entry = sender->first;
-    sender->is_busy = !sender->has_greeted || entry;
-    if (!sender->has_greeted) {
-        struct buf sql = BUF_INIT;
-        SQL_RENDER(&sql, "rows/ledgers#find", SQL_ARG_TEXT("ledger_id", str_of(sender->ledger_id)));
-        store_read(sender->store, buf_str(&sql), on_greeted, sender);
-        buf_release(&sql);
-    } else if (entry && entry->kind == OUTBOX_SQL) {
+    if (!entry || sender->is_busy || !sender->is_enabled)
+        return;
+    sender->is_busy = true;
+    if (entry->kind == OUTBOX_SQL) {
         send_rows(sender, entry);
-    } else if (entry) {
-        sender->flight_rows = 1;
-        sender->flight_bytes = entry->body.len;
-        store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body),
-                        on_sent, sender);
+        return;
     }
+    sender->flight_rows = 1;
+    sender->flight_bytes = entry->body.len;
+    store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body), on_sent,
+                    sender);
 }

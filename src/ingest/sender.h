@@ -11,20 +11,16 @@
 struct sender_events {
     void (*advanced)(void *arg); /* stored_id moved */
     void (*refused)(const char *reason, struct str content, int64_t rows, void *arg);
-    /* Whether the store holds anything from this ledger. Nothing is sent before that is known. */
-    void (*greeted)(bool store_is_new, void *arg);
     void *arg;
 };
 
 struct sender {
     struct store *store;
-    const char *ledger_id;
     struct sender_events events;
     uv_timer_t retry_timer;
     uint64_t retry_delay_ms;
     bool is_busy; /* waiting for a reply or for the timer */
-    bool is_stopped;
-    bool has_greeted; /* it has looked for the ledger's row since the store became ready */
+    bool is_enabled;
 
     struct outbox_entry *first;
     struct outbox_entry *last;
@@ -39,10 +35,11 @@ struct sender {
     size_t max_rows; /* 0 for all */
 };
 
-void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store, const char *ledger_id,
+/* It starts disabled. */
+void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store,
                  struct sender_events events);
-/* Sends nothing more. A reply that is still due is taken. */
-void sender_stop(struct sender *sender);
+/* While disabled it sends nothing, but takes a reply that is still due. */
+void sender_enable(struct sender *sender, bool is_enabled);
 /* Once no reply is due. The sender must outlive the loop's next round. */
 void sender_close(struct sender *sender);
 
@@ -50,6 +47,5 @@ void sender_close(struct sender *sender);
 size_t sender_wanted_bytes(const struct sender *sender);
 /* Takes over a list of entries. */
 void sender_add(struct sender *sender, struct outbox_entry *entries);
-void sender_store_changed(struct sender *sender);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "tma1/base/envelope.h"
 #include "tma1/base/log.h"
+#include "tma1/store/result.h"
 
 #include <pwd.h>
 #include <stdlib.h>
@@ -11,25 +12,14 @@
 #define TIMELESS_MS INT64_C(1704067200000)
 #define EXACT_ID_PRIORITY 0
 
-static void announce_ledger(struct upkeep *upkeep)
-{
-    struct merger *merger = upkeep->merger;
-    ROWS_PUT(&merger->rows, TABLE_LEDGERS, SQL_ARG_INT("ts", TIMELESS_MS),
-             SQL_ARG_TEXT("ledger_id", str_of(upkeep->ledger_id)),
-             SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
-}
-
 /* The names are fixed at the first start: a laptop's host name changes with its network. */
 static void create_identity(struct ledger *ledger)
 {
-    char id[ENVELOPE_ID_SIZE];
-    envelope_mint_id(id);
     char host[256] = "";
     (void)gethostname(host, sizeof(host) - 1);
     char scratch[4096];
     struct passwd entry, *found = NULL;
     (void)getpwuid_r(getuid(), &entry, scratch, sizeof(scratch), &found);
-    ledger_set(ledger, "id", TEXT_ARG(str_of(id)));
     ledger_set(ledger, "host", TEXT_ARG(str_of(host)));
     ledger_set(ledger, "user", TEXT_ARG(str_of(found ? found->pw_name : getenv("USER"))));
 }
@@ -67,15 +57,13 @@ static void load_prices(struct upkeep *upkeep)
 void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct config *config)
 {
     struct ledger *ledger = merger->ledger;
-    bool is_new = ledger_get(ledger, "ttl_ms") == 0;
-    if (is_new) {
+    if (ledger_get(ledger, "ttl_ms") == 0) {
         create_identity(ledger);
         ledger_set(ledger, "ttl_ms", INT_ARG(ttl_of(config)));
     }
     *upkeep = (struct upkeep){
         .merger = merger,
         .config = config,
-        .ledger_id = ledger_get_text(ledger, "id"),
         .host = ledger_get_text(ledger, "host"),
         .user = ledger_get_text(ledger, "user"),
         .prices_path = config_path(config, PRICES_FILE),
@@ -83,8 +71,6 @@ void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct conf
     merger->host = str_of(upkeep->host);
     merger->user = str_of(upkeep->user);
     load_prices(upkeep);
-    if (is_new)
-        announce_ledger(upkeep);
 }
 
 void upkeep_release(struct upkeep *upkeep)
@@ -92,7 +78,6 @@ void upkeep_release(struct upkeep *upkeep)
     prices_free(upkeep->prices);
     buf_release(&upkeep->prices_warning);
     free(upkeep->prices_path);
-    free(upkeep->ledger_id);
     free(upkeep->host);
     free(upkeep->user);
 }
@@ -103,7 +88,66 @@ void upkeep_restart(struct upkeep *upkeep)
     upkeep->sweep = (struct sweep){.resend = upkeep->sweep.resend};
 }
 
-bool upkeep_check(struct upkeep *upkeep, bool store_is_new)
+static void resend_all(struct upkeep *upkeep)
+{
+    struct ledger *ledger = upkeep->merger->ledger;
+    ledger_set(ledger, "resending", INT_ARG(true));
+    LEDGER_RUN(ledger, "ledger/positions#delete_pass", INT_ARG(PASS_TEXT));
+    upkeep->sweep.resend = true;
+    upkeep_restart(upkeep);
+}
+
+/* Gives the store a new id to know the ledger by, so that a store used before is a stranger too. */
+static void introduce(struct upkeep *upkeep)
+{
+    struct merger *merger = upkeep->merger;
+    char id[ENVELOPE_ID_SIZE];
+    envelope_mint_id(id);
+    ROWS_PUT(&merger->rows, TABLE_LEDGERS, SQL_ARG_INT("ts", TIMELESS_MS),
+             SQL_ARG_TEXT("ledger_id", str_of(id)), SQL_ARG_TEXT("host", merger->host),
+             SQL_ARG_TEXT("user", merger->user));
+    ledger_set(merger->ledger, "id", TEXT_ARG(str_of(id)));
+}
+
+static bool recover(struct upkeep *upkeep, struct greeting_step *step)
+{
+    struct merger *merger = upkeep->merger;
+    if (step->is_recovering)
+        recovery_take_page(&step->recovery, merger, buf_str(&step->reply));
+    step->is_recovering = true;
+    /* On a shared server, rows of this host and user may be another daemon's. */
+    if (step->recovery.stage != RECOVERED && !upkeep->config->greptime.url) {
+        recovery_add_query(&step->query, &step->recovery, merger->host, merger->user);
+        return false;
+    }
+    introduce(upkeep);
+    if (step->recovery.rows == 0)
+        return false;
+    log_info("ledger rebuilt from the store", LOG_INT("rows", step->recovery.rows));
+    resend_all(upkeep);
+    return true;
+}
+
+bool upkeep_greet(struct upkeep *upkeep, struct greeting_step *step)
+{
+    char *id = ledger_get_text(upkeep->merger->ledger, "id");
+    struct span_cursor rows = result_rows(buf_str(&step->reply));
+    struct span row;
+    bool must_resend = false;
+    if (id[0] == '\0') {
+        must_resend = recover(upkeep, step);
+    } else if (step->reply.len == 0) {
+        SQL_RENDER(&step->query, "rows/ledgers#find", SQL_ARG_TEXT("ledger_id", str_of(id)));
+    } else if (!span_next_element(&rows, &row)) {
+        introduce(upkeep);
+        resend_all(upkeep);
+        must_resend = true;
+    }
+    free(id);
+    return must_resend;
+}
+
+bool upkeep_check(struct upkeep *upkeep)
 {
     struct ledger *ledger = upkeep->merger->ledger;
     bool has_new_prices = !stamp_equal(stamp_at(upkeep->prices_path), upkeep->prices_stamp);
@@ -119,16 +163,14 @@ bool upkeep_check(struct upkeep *upkeep, bool store_is_new)
     int64_t old_ttl = ledger_get(ledger, "ttl_ms");
     if (old_ttl != ttl_of(upkeep->config))
         ledger_set(ledger, "ttl_ms", INT_ARG(ttl_of(upkeep->config)));
-    bool wants_all = store_is_new || old_ttl < ttl_of(upkeep->config);
-    if (wants_all) {
-        ledger_set(ledger, "resending", INT_ARG(true));
-        LEDGER_RUN(ledger, "ledger/positions#delete_pass", INT_ARG(PASS_TEXT));
-    }
-    if (wants_all || (!upkeep->sweep.resend && ledger_get(ledger, "resending"))) {
+    bool is_longer = old_ttl < ttl_of(upkeep->config);
+    if (is_longer) {
+        resend_all(upkeep);
+    } else if (!upkeep->sweep.resend && ledger_get(ledger, "resending")) {
         upkeep->sweep.resend = true;
         upkeep_restart(upkeep);
     }
-    return wants_all;
+    return is_longer;
 }
 
 static void put_price(struct str model, double input, double output, void *rows)
@@ -146,8 +188,6 @@ void upkeep_step(struct upkeep *upkeep)
     prices_visit(upkeep->prices, put_price, &merger->rows);
     ledger_set(merger->ledger, "prices", INT_ARG(prices_fingerprint(upkeep->prices)));
     ledger_set(merger->ledger, "resending", INT_ARG(false));
-    if (upkeep->sweep.resend)
-        announce_ledger(upkeep);
     upkeep->is_sweeping = false;
     upkeep->sweep.resend = false;
 }

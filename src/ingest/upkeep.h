@@ -4,13 +4,13 @@
 #define TMA1_INGEST_UPKEEP_H
 
 #include "reading.h"
+#include "recovery.h"
 
 #include "tma1/config/config.h"
 
 struct upkeep {
     struct merger *merger;
     const struct config *config;
-    char *ledger_id;
     char *host;
     char *user;
 
@@ -23,13 +23,25 @@ struct upkeep {
     struct sweep sweep;
 };
 
-/* Inside a transaction, as are the last three. Gives the merger its host, user and prices. */
+/* A conversation with the store, as greeting.h describes. It starts zeroed. */
+struct greeting_step {
+    struct buf reply; /* to the last query */
+    struct buf query; /* the next one; empty once the conversation is over */
+    bool failed;
+    bool is_recovering;
+    struct recovery recovery;
+};
+
+/* Inside a transaction, as is everything below but the release. Gives the merger its host, user and
+ * prices. */
 void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct config *config);
 void upkeep_release(struct upkeep *upkeep);
 
-/* Starts a sweep if the prices or the TTL call for one, or `store_is_new`. Returns true when the
- * text of every transcript must be read again. */
-bool upkeep_check(struct upkeep *upkeep, bool store_is_new);
+/* Takes the store's last reply and writes the next query. Returns true when the store must be
+ * sent everything again, the text of every transcript included. */
+bool upkeep_greet(struct upkeep *upkeep, struct greeting_step *step);
+/* Starts a sweep if one is due. Returns true when a longer TTL wants all text read again. */
+bool upkeep_check(struct upkeep *upkeep);
 /* Does a part of the sweep, if there is one. */
 void upkeep_step(struct upkeep *upkeep);
 /* After a transaction was rolled back. */

@@ -91,7 +91,8 @@ void codex_read_record(struct codex_reader *reader)
 
 /* The content is copied with a fork's history, and so joins a copy to its original. Only a call
  * that is surely the thread's own gets an id, since a sibling's may have the same content. */
-static void identify_count(struct codex_reader *reader, const struct tokens *last, struct call *call)
+static void identify_count(struct codex_reader *reader, const struct tokens *last,
+                           struct call *call)
 {
     struct codex_state *state = reader->state;
     struct hash hash = {0};

@@ -3,6 +3,18 @@
 
 #include "tma1/base/fs.h"
 
+const char *const call_status_names[] = {
+    [CALL_ERROR] = "error",           [CALL_CANCELLED] = "cancelled", [CALL_OK] = "ok",
+    [CALL_INCOMPLETE] = "incomplete", [CALL_ADJUSTMENT] = "ok",
+};
+
+const char *const rank_names[] = {
+    [RANK_COPY] = "copy",
+    [RANK_OTLP] = "otlp",
+    [RANK_HOOK] = "hook",
+    [RANK_FILE] = "file",
+};
+
 static struct maybe first_known(struct maybe a, struct maybe b)
 {
     return a.known ? a : b;
@@ -30,48 +42,38 @@ static int64_t context_size(const struct call *call)
 
 void call_publish(struct merger *merger, const struct call_entry *entry)
 {
-    static const char *const statuses[] = {
-        [CALL_ERROR] = "error",           [CALL_CANCELLED] = "cancelled", [CALL_OK] = "ok",
-        [CALL_INCOMPLETE] = "incomplete", [CALL_ADJUSTMENT] = "ok",
-    };
-    static const char *const sources[] = {
-        [RANK_COPY] = "copy",
-        [RANK_OTLP] = "otlp",
-        [RANK_HOOK] = "hook",
-        [RANK_FILE] = "file",
-    };
     const struct call *call = &entry->call;
     const struct placement *place = &entry->place;
     struct tokens tokens = call_tokens(entry);
     bool is_answered = call->status == CALL_OK || call->status == CALL_INCOMPLETE;
-    ROWS_PUT(&merger->rows, TABLE_CALLS, SQL_ARG_INT("ts", entry->origin.time_ms),
-             SQL_ARG_TEXT("agent_source", entry->origin.agent_source),
-             SQL_ARG_TEXT("call_id", call->id), text_or_null("request_id", call->request_id),
-             SQL_ARG_TEXT("session_id", place->session_id),
-             SQL_ARG_TEXT("agent_id", place->agent_id), text_or_null("model", call->model),
-             text_or_null("project", path_base(place->project_root)),
-             text_or_null("project_root", place->project_root),
-             text_or_null("branch", place->branch), SQL_ARG_TEXT("purpose", purpose_of(entry)),
-             SQL_ARG_TEXT("status", str_of(statuses[call->status])),
-             int_or_null("http_status", call->http_status), text_or_null("error", call->error),
-             SQL_ARG_INT("calls", is_answered), SQL_ARG_INT("input_tokens", tokens.input),
-             SQL_ARG_INT("output_tokens", tokens.output),
-             SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
-             SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
-             SQL_ARG_INT("cache_write_tokens", tokens.cache_write),
-             SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
-             SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
-             maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
-             int_or_null("context_tokens", context_size(call)),
-             int_or_null("context_window", call->context_window),
-             maybe_arg("cost_usd", SQL_MONEY, entry->cost),
-             SQL_ARG_TEXT("cost_source", cost_source_of(entry)),
-             maybe_arg("duration_ms", SQL_INT,
-                       first_known(call->duration_ms, entry->matched_duration_ms)),
-             maybe_arg("ttft_ms", SQL_INT, first_known(call->ttft_ms, entry->matched_ttft_ms)),
-             SQL_ARG_TEXT("source", str_of(sources[entry->origin.rank])),
-             int_or_null("match_key", call->match_key), SQL_ARG_TEXT("host", merger->host),
-             SQL_ARG_TEXT("user", merger->user));
+    ROWS_PUT(
+        &merger->rows, TABLE_CALLS, SQL_ARG_INT("ts", entry->origin.time_ms),
+        SQL_ARG_TEXT("agent_source", entry->origin.agent_source), SQL_ARG_TEXT("call_id", call->id),
+        text_or_null("request_id", call->request_id), SQL_ARG_TEXT("session_id", place->session_id),
+        SQL_ARG_TEXT("agent_id", place->agent_id), text_or_null("model", call->model),
+        text_or_null("project", path_base(place->project_root)),
+        text_or_null("project_root", place->project_root), text_or_null("branch", place->branch),
+        SQL_ARG_TEXT("purpose", purpose_of(entry)),
+        SQL_ARG_TEXT("status", str_of(call_status_names[call->status])),
+        int_or_null("http_status", call->http_status), text_or_null("error", call->error),
+        SQL_ARG_INT("calls", is_answered), SQL_ARG_INT("input_tokens", tokens.input),
+        SQL_ARG_INT("output_tokens", tokens.output),
+        SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
+        SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
+        SQL_ARG_INT("cache_write_tokens", tokens.cache_write),
+        SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
+        SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
+        maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
+        int_or_null("context_tokens", context_size(call)),
+        int_or_null("context_window", call->context_window),
+        maybe_arg("cost_usd", SQL_MONEY, entry->cost),
+        SQL_ARG_TEXT("cost_source", cost_source_of(entry)),
+        maybe_arg("duration_ms", SQL_INT,
+                  first_known(call->duration_ms, entry->matched_duration_ms)),
+        maybe_arg("ttft_ms", SQL_INT, first_known(call->ttft_ms, entry->matched_ttft_ms)),
+        SQL_ARG_TEXT("source", str_of(rank_names[entry->origin.rank])),
+        int_or_null("match_key", call->match_key), int_or_null("match_class", call->match_class),
+        SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
 }
 
 static bool has_message(const struct call_entry *entry)

@@ -28,6 +28,10 @@ struct merger {
     struct arena arena;
 };
 
+/* What the store calls each call_status, and each rank. */
+extern const char *const call_status_names[];
+extern const char *const rank_names[];
+
 /* With `numbers_only`, a call gets no row among the messages yet. */
 void merger_add(struct merger *merger, const struct records *records, bool numbers_only);
 void merger_flush(struct merger *merger);

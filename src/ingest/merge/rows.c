@@ -90,7 +90,8 @@ static void flush_deletion(enum table table, struct change *first, struct outbox
 {
     struct buf times = BUF_INIT, ids = BUF_INIT, sql = BUF_INIT;
     int64_t count = 0;
-    for (struct change *change = first; change && count < DELETE_BATCH_ROWS; change = change->next) {
+    for (struct change *change = first; change && count < DELETE_BATCH_ROWS;
+         change = change->next) {
         if (!change->is_due || !str_equal(change->first_key, first->first_key))
             continue;
         change->is_due = false;
