@@ -92,6 +92,8 @@ int origin_compare(const struct origin *a, const struct origin *b)
     if (order == 0)
         order = compare_numbers(a->time_ms, b->time_ms);
     if (order == 0)
+        order = compare_numbers(a->agent_id.len > 0, b->agent_id.len > 0);
+    if (order == 0)
         order = compare_numbers(a->file_created_ms, b->file_created_ms);
     if (order == 0)
         order = str_compare(a->session_id, b->session_id);

@@ -19,8 +19,10 @@ static void note_release(const struct config *config)
     free(path);
 }
 
-static int serve_locked(const struct config *config, int lock, struct error *err)
+static int serve_locked(struct config *config, int lock, struct error *err)
 {
+    if (config_settle_ttl(config, err) < 0)
+        return -1;
     struct daemon *daemon = daemon_start(config, err);
     if (!daemon)
         return -1;

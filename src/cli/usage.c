@@ -7,6 +7,7 @@
 #include "tma1/config/config.h"
 #include "tma1/http/form.h"
 #include "tma1/ingest/prices.h"
+#include "tma1/ingest/repository.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -38,6 +39,16 @@ static char *join_to_working_directory(struct str relative)
     return buf_detach(&path);
 }
 
+/* Takes over `folder`. */
+static char *project_of(char *folder)
+{
+    struct arena arena = {0};
+    char *root = str_dup(str_or(repository_above(&arena, str_of(folder), 1), str_of(folder)));
+    arena_release(&arena);
+    free(folder);
+    return root;
+}
+
 /* A qualified name has slashes too, so such a value is a path only if it starts with a dot or
  * leads somewhere. Returns what the daemon should look for, or NULL with errno set. */
 static char *resolve_project(const char *value)
@@ -48,7 +59,7 @@ static char *resolve_project(const char *value)
         return str_dup(text);
     char *real = realpath(value, NULL);
     if (real)
-        return real;
+        return project_of(real);
     return is_path ? join_to_working_directory(text) : str_dup(text);
 }
 

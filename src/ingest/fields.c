@@ -127,6 +127,8 @@ void fields_merge(const struct fields *fields, enum field_group group, void *row
 {
     for (size_t i = 0; i < fields->count; i++) {
         const struct field *field = &fields->items[i];
+        if (field->group == OWNER && group == BY_ORIGIN && other_is_better)
+            set_value(field, row, value_of(field, other));
         if (field->group != group)
             continue;
         struct value own = value_of(field, row);

@@ -20,6 +20,7 @@ enum field_group {
     BY_ORIGIN,
     BY_END,
     BY_EDIT,
+    OWNER, /* merged with BY_ORIGIN, but the better source's value even when it is empty */
 };
 
 struct field {
@@ -51,7 +52,7 @@ struct fields {
 
 #define ORIGIN_FIELDS(type, origin) \
     FIELD(type, origin.agent_source, KEPT), FIELD(type, origin.session_id, BY_ORIGIN), \
-        FIELD(type, origin.agent_id, BY_ORIGIN), FIELD(type, origin.cwd, BY_ORIGIN), \
+        FIELD(type, origin.agent_id, OWNER), FIELD(type, origin.cwd, BY_ORIGIN), \
         FIELD(type, origin.branch, BY_ORIGIN), FIELD(type, origin.time_ms, BY_ORIGIN), \
         FIELD(type, origin.rank, BY_ORIGIN), FIELD(type, origin.file_created_ms, BY_ORIGIN)
 

@@ -176,6 +176,9 @@ static void read_file(struct files *files, struct file *file, enum pass pass, in
     }
     bool failed = !files->reading;
     if (files->reading) {
+        /* A file that is read from the start again is history, not news. */
+        if (reading_position(files->reading)->mark.offset == 0 && file->passes[pass].read.size > 0)
+            file->was_caught_up = false;
         files->reading_file = file;
         files->reading_pass = pass;
         int64_t before = *budget;

@@ -161,7 +161,7 @@ static void look_around(struct work *work)
         files_load(&pump->files);
     if (rescan) {
         scan_all(&work->scan);
-        watch_wishes_add(work->scan.wishes, str_of(pump->spool_directory), false, 0);
+        watch_wishes_add(work->scan.wishes, str_of(pump->spool_directory), (struct watch_wish){0});
         pump->spool_has_more = true;
     }
     struct str path;

@@ -13,12 +13,12 @@
 /* A folder younger than this may have appeared between a scan and the start of a watch. */
 #define FRESH_MS MS_PER_MINUTE
 
-void watch_wishes_add(struct watch_wishes *wishes, struct str path, bool leads_to_root,
-                      int64_t priority)
+void watch_wishes_add(struct watch_wishes *wishes, struct str path, struct watch_wish wish)
 {
     wishes->items =
         xgrow(wishes->items, &wishes->capacity, wishes->count + 1, sizeof(*wishes->items));
-    wishes->items[wishes->count++] = (struct watch_wish){str_dup(path), leads_to_root, priority};
+    wish.path = str_dup(path);
+    wishes->items[wishes->count++] = wish;
 }
 
 static void keep_first_wishes(struct watch_wishes *wishes, size_t count)
@@ -96,8 +96,9 @@ static int64_t walk_folder(struct walk *walk, const struct stat *info)
     closedir(folder);
     walk->depth--;
     /* New sessions appear near the top, however long that has been quiet. */
-    watch_wishes_add(walk->scan->wishes, buf_str(&walk->path), false,
-                     walk->depth <= 1 ? INT64_MAX - (int64_t)walk->depth : newest);
+    int64_t priority = walk->depth <= 1 ? INT64_MAX - (int64_t)walk->depth : newest;
+    watch_wishes_add(walk->scan->wishes, buf_str(&walk->path),
+                     (struct watch_wish){.priority = priority, .inode = stamp_of(info).inode});
     return newest;
 }
 
@@ -127,7 +128,12 @@ static void scan_root(const struct scan *scan, const struct root *root)
     do
         above = path_parent(above);
     while (above.len > 1 && !is_folder(above, &info));
-    watch_wishes_add(scan->wishes, above, true, INT64_MAX);
+    const struct watch_wish wish = {
+        .leads_to_root = true,
+        .priority = INT64_MAX,
+        .inode = above.len > 1 ? stamp_of(&info).inode : 0,
+    };
+    watch_wishes_add(scan->wishes, above, wish);
 }
 
 /* Looks at a file that no walk has reached. */
@@ -138,8 +144,8 @@ static void scan_file(const struct scan *scan, const struct agent *agent, const 
     bool exists = stat(path, &info) == 0;
     if (exists && S_ISREG(info.st_mode) && agent->is_transcript(str_of(path))) {
         if (!roots_holding(scan->roots, str_of(path)))
-            watch_wishes_add(scan->wishes, path_parent(str_of(path)), false,
-                             stamp_of(&info).modified_ns);
+            watch_wishes_add(scan->wishes, path_parent(str_of(path)),
+                             (struct watch_wish){.priority = stamp_of(&info).modified_ns});
         files_found(scan->files, agent, str_of(path), stamp_of(&info));
     } else if (known && (exists || errno == ENOENT || errno == ENOTDIR)) {
         files_forget(scan->files, known);
@@ -229,6 +235,16 @@ void scan_newly_watched(const struct scan *scan, const char *path)
 void scan_named(const struct scan *scan, const struct agent *agent, const char *path)
 {
     const struct root *root = roots_holding(scan->roots, str_of(path));
-    if (path[0] == '/' && !strstr(path, "/../"))
-        scan_file(scan, root ? root->agent : agent, path);
+    if (path[0] != '/' || strstr(path, "/../"))
+        return;
+    scan_file(scan, root ? root->agent : agent, path);
+    /* Its subagents' files are in a folder of the same name, which no root may hold. */
+    struct str folder = str_head(str_of(path), strlen(path) - strlen(".jsonl"));
+    struct stat info;
+    if (!root && str_ends(str_of(path), ".jsonl") && map_get(&scan->files->by_path, str_of(path)) &&
+        is_folder(folder, &info)) {
+        char *name = str_dup(folder);
+        walk_from(scan, agent, name, &info, false);
+        free(name);
+    }
 }

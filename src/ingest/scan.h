@@ -12,6 +12,7 @@ struct watch_wish {
     char *path;
     bool leads_to_root; /* it matters only because a missing root would appear below it */
     int64_t priority;
+    int64_t inode; /* a watch follows the folder, not its name; 0 when unknown */
 };
 
 /* A zeroed one is empty. */
@@ -23,8 +24,8 @@ struct watch_wishes {
     bool was_cut_down; /* some folders were left out for the limit */
 };
 
-void watch_wishes_add(struct watch_wishes *wishes, struct str path, bool leads_to_root,
-                      int64_t priority);
+/* `wish` is taken but for its path. */
+void watch_wishes_add(struct watch_wishes *wishes, struct str path, struct watch_wish wish);
 void watch_wishes_release(struct watch_wishes *wishes);
 
 struct scan {

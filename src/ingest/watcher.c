@@ -13,6 +13,7 @@ struct watch {
     uv_fs_event_t handle;
     struct watcher *watcher;
     char *path;
+    int64_t inode;
     bool leads_to_root;
     bool is_wanted;
 };
@@ -52,20 +53,28 @@ static void mark_below(struct watcher *watcher, struct str path)
         watch->is_wanted = !path_within(str_of(watch->path), path);
 }
 
+static void report(struct watcher *watcher, struct str path, bool was_renamed)
+{
+    /* A watch follows its folder, not its name. The scan asks for it again if need be. */
+    if (was_renamed && map_get(&watcher->watches, path)) {
+        mark_below(watcher, path);
+        drop_unwanted(watcher);
+    }
+    watcher->changed(path, watcher->arg);
+}
+
 static void on_event(uv_fs_event_t *handle, const char *name, int events, int status)
 {
     const struct watch *watch = handle->data;
     struct watcher *watcher = watch->watcher;
+    struct str folder = str_of(watch->path);
     bool has_name = status == 0 && name && name[0];
-    char *path = has_name ? xasprintf("%s/%s", watch->path, name) : xstrdup(watch->path);
-    if (!watch->leads_to_root || roots_below(watcher->roots, str_of(path))) {
-        /* A watch follows its folder, not its name. The scan asks for it again if need be. */
-        if ((events & UV_RENAME) && map_get(&watcher->watches, str_of(path))) {
-            mark_below(watcher, str_of(path));
-            drop_unwanted(watcher);
-        }
-        watcher->changed(str_of(path), watcher->arg);
-    }
+    char *path = xasprintf("%s/%s", watch->path, has_name ? name : "");
+    if (has_name && (!watch->leads_to_root || roots_below(watcher->roots, str_of(path))))
+        report(watcher, str_of(path), events & UV_RENAME);
+    /* What happens to the folder itself comes under its own name. */
+    if (!has_name || ((events & UV_RENAME) && str_is(path_base(folder), name)))
+        report(watcher, folder, events & UV_RENAME);
     free(path);
 }
 
@@ -75,6 +84,7 @@ static bool add_watch(struct watcher *watcher, const struct watch_wish *wish)
     *watch = (struct watch){
         .watcher = watcher,
         .path = xstrdup(wish->path),
+        .inode = wish->inode,
         .leads_to_root = wish->leads_to_root,
         .is_wanted = true,
     };
@@ -113,6 +123,10 @@ void watcher_apply(struct watcher *watcher, const struct watch_wishes *wishes, s
         const struct watch_wish *wish = &wishes->items[i];
         struct str path = str_of(wish->path);
         struct watch *watch = map_get(&watcher->watches, path);
+        if (watch && wish->inode != 0 && watch->inode != wish->inode) {
+            close_watch(map_remove(&watcher->watches, path));
+            watch = NULL;
+        }
         if (watch)
             watch->leads_to_root &= wish->leads_to_root;
         else if (watcher->watches.count >= WATCHES_MAX)

@@ -218,3 +218,30 @@ def test_a_senseless_count_spoils_no_total(shared, session, count):
     senseless = claude_reply(session, new_id(), {"input_tokens": count})
     write(shared, session, senseless, claude_reply(session, new_id(), at=1))
     assert shared.spent(session) in [(2, 10, 40), (1, 10, 20)]
+
+
+@pytest.mark.parametrize("sidechain_first", [False, True])
+def test_a_sidechain_that_repeats_a_line_does_not_take_it_over(shared, session, sidechain_first):
+    use = [{"type": "tool_use", "id": new_id(), "name": "Bash", "input": {"command": "ls"}}]
+    line = claude_reply(session, new_id(), content=use)
+    main = claude_path(shared.home, session)
+    aside = main.with_suffix("") / "subagents" / "agent-aside.jsonl"
+    writes = [(main, line), (aside, {**line, "isSidechain": True, "agentId": "aside"})]
+    for path, written in reversed(writes) if sidechain_first else writes:
+        append(path, written)
+        shared.sync()
+    for table, count in (("tma1_llm_calls", 1), ("tma1_tool_calls", 1), ("tma1_messages", 2)):
+        assert [row["agent_id"] for row in shared.rows(table, session)] == [""] * count
+
+
+@pytest.mark.parametrize("tool_id", ["call_0", "functions.Bash:0"])
+def test_sessions_that_number_their_tool_calls_keep_them_apart(shared, tool_id):
+    sessions = new_id(), new_id()
+    for at, session in enumerate(sessions):
+        use = [{"type": "tool_use", "id": tool_id, "name": "Bash", "input": {"command": session}}]
+        append(
+            claude_path(shared.home, session), claude_reply(session, new_id(), at=at, content=use)
+        )
+    shared.sync()
+    for session in sessions:
+        assert [row["command"] for row in shared.rows("tma1_tool_calls", session)] == [session]

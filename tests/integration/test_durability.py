@@ -164,3 +164,42 @@ def test_numbers_outlive_the_ttl_and_text_returns_when_it_is_raised(machine, ses
         assert [row["tool_calls"] for row in machine.rows("tma1_sessions", session)] == [2]
         assert machine.ingest()["dropped"] == 0
         assert machine.stop() == 0
+
+
+def test_a_deleted_ledger_is_rebuilt_to_the_same_totals(machine):
+    for agent in ("claude-code", "codex"):
+        machine.add_recording(agent)
+    machine.start()
+    for agent in ("claude-code", "codex"):
+        for _, signal_name, body in otlp.recorded(agent):
+            if signal_name == "logs":
+                assert machine.otlp(signal_name, body).status == 200
+    assert reported_usage(machine) == true_usage(files_only=False)
+    assert machine.stop() == 0
+    for path in machine.data.glob("state.db*"):
+        path.unlink()
+    shutil.rmtree(machine.home / ".claude")
+    assert reported_usage(machine.start()) == true_usage(files_only=False)
+
+
+@pytest.mark.builtin
+def test_a_store_that_was_used_before_gets_what_it_missed(machine, session):
+    store, set_aside = machine.data / "data", machine.root / "set-aside"
+    path = append(claude_path(machine.home, session), claude_reply(session, new_id()))
+    machine.sync()
+    store.rename(set_aside)
+    append(path, claude_reply(session, new_id()))
+    machine.sync()
+    shutil.rmtree(store)
+    set_aside.rename(store)
+    assert machine.usage()["total"]["calls"] == 2
+
+
+def test_a_command_without_the_daemons_ttl_deletes_nothing(daemon, session):
+    long_ago = "2020-01-01T00:00:00Z"
+    path = append(claude_path(daemon.home, session), claude_user(session, "Keep me.", long_ago))
+    daemon.sync()
+    assert daemon.stop() == 0
+    path.unlink()
+    daemon.run("usage", env={"TMA1_DATA_TTL": ""})
+    assert [row["content"] for row in daemon.start().rows("tma1_messages", session)] == ["Keep me."]

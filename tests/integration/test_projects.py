@@ -87,3 +87,10 @@ def test_two_projects_with_one_name_stay_apart(shared, work):
         root_of(shared, repository(shared, work / parent / "api"))
     rows = shared.usage("--by", "project", "--project", "api")["rows"]
     assert {row["project"]: row["calls"] for row in rows} == {"paid/api": 2, "play/api": 2}
+
+
+def test_the_filter_takes_a_worktree_for_its_main_repository(daemon):
+    main = repository(daemon, daemon.root / "shop")
+    git(daemon, main, "worktree", "add", daemon.home / "discount")
+    root_of(daemon, main)
+    assert daemon.usage("--project", "./discount")["total"]["calls"] == 2

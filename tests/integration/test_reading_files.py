@@ -286,3 +286,40 @@ def test_appends_to_a_large_file_read_only_the_new_bytes(machine, session):
     assert machine.ingest()["bytes_read"] - read == 2 * (path.stat().st_size - size)
     assert resident_mib(machine) - resident < 40
     path.unlink()
+
+
+def calls_without_sync(machine):
+    return machine.http("GET", "/api/usage").json()["total"]["calls"]
+
+
+@pytest.mark.parametrize(
+    "moved", [".claude", ".claude/projects", ".claude/projects/-home-dev-shop"]
+)
+def test_tailing_goes_on_when_a_folder_is_moved_away_and_made_again(machine, moved):
+    for folder in (".config/claude", ".codex"):
+        (machine.home / folder).mkdir(parents=True)
+    for number, session in enumerate((new_id(), new_id(), new_id()), 1):
+        append(claude_path(machine.home, session), claude_reply(session, new_id()))
+        if number == 1:
+            machine.start().sync()
+            (machine.home / moved).rename(machine.root / "moved")
+        wait_until(lambda n=number: calls_without_sync(machine) == n, "the new call")
+
+
+def test_a_touched_file_is_not_streamed_again(daemon, session):
+    old = claude_reply(session, "old", at="2020-01-01T00:00:00Z")
+    path = append(claude_path(daemon.home, session), old)
+    daemon.sync()
+    with daemon.events() as events:
+        os.utime(path, (1, 1))
+        daemon.sync()
+        append(path, claude_reply(session, "new"))
+        assert events.next()["tool_response"] == "Reply new."
+
+
+def test_a_hook_leads_to_a_transcript_and_its_subagents_outside_the_known_folders(shared, session):
+    path = append(claude_path(shared.root / "elsewhere", session), claude_reply(session, new_id()))
+    subagent = claude_reply(session, new_id(), agentId="a1")
+    append(path.with_suffix("") / "subagents" / "agent-a1.jsonl", subagent)
+    shared.hook({"session_id": session, "hook_event_name": "Stop", "transcript_path": str(path)})
+    assert shared.spent(session) == (2, 20, 40)

@@ -47,6 +47,7 @@ struct config {
     enum log_level log_level;
     char *data_ttl;      /* as written: "60d", "forever" */
     int64_t data_ttl_ms; /* 0 for ever */
+    bool has_own_ttl;    /* it is not just the default */
     int query_concurrency;
     /* How much may wait on disk for the store, in each of the journal and the outbox. */
     int64_t queue_limit_bytes;
@@ -54,6 +55,9 @@ struct config {
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */
 int config_load(struct config *config, bool with_settings, struct error *err);
+/* Call it holding the data directory's lock. A temporary run that was given no TTL takes the last
+ * run's, since its shell may lack the daemon's variables and the default would delete data. */
+int config_settle_ttl(struct config *config, struct error *err);
 void config_release(struct config *config);
 /* `<data>/<name>`, owned by the caller. */
 char *config_path(const struct config *config, const char *name);

@@ -55,7 +55,8 @@ static bool claim_message(struct merger *merger, const struct record *record)
 {
     const struct origin *origin = &record->origin;
     const struct claim claim = {
-        .strength = origin->rank,
+        /* A subagent's file can repeat lines of the main thread. */
+        .strength = 2 * origin->rank + (origin->agent_id.len == 0),
         .file_created_ms = origin->file_created_ms,
         .time_ms = origin->time_ms,
         .session_key = session_key(origin->agent_source, origin->session_id),
@@ -81,7 +82,7 @@ void message_merge(struct merger *merger, const struct record *record)
         return;
     struct tool tool = {.name = message->tool_name};
     if (tool.name.len == 0 && message->tool_use_id.len > 0)
-        tool_find(merger, origin->agent_source, message->tool_use_id, &tool);
+        tool_find(merger, origin, message->tool_use_id, &tool);
     bool from_user = message->type == MESSAGE_USER || message->type == MESSAGE_TOOL_RESULT;
     const char *author = message->from_person ? "person" : "agent";
     ROWS_PUT(&merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", origin->time_ms),
@@ -144,7 +145,7 @@ static bool claim_event(struct merger *merger, const struct record *record, stru
 static void complete_event(struct merger *merger, const struct origin *origin, struct event *event)
 {
     struct tool tool;
-    tool_find(merger, origin->agent_source, event->tool_use_id, &tool);
+    tool_find(merger, origin, event->tool_use_id, &tool);
     event->tool_name = tool.name;
     event->command = tool.command;
     struct span files, first;

@@ -119,7 +119,8 @@ void counters_adjust(struct merger *merger, struct session *session);
 /* tools.c */
 void tool_merge(struct merger *merger, const struct record *record);
 /* Sets what is known of a tool call. Zeroed when nothing is. */
-void tool_find(struct merger *merger, struct str agent_source, struct str id, struct tool *tool);
+void tool_find(struct merger *merger, const struct origin *origin, struct str id,
+               struct tool *tool);
 int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
 
 /* logs.c */

@@ -1,78 +1,11 @@
-/* Which project a folder belongs to: the repository above it, a worktree's being its main one. */
+/* Which project a folder belongs to, also once it is gone. */
 #include "parts.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/ingest/repository.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define GIT_FILE_MAX 8192
-
-/* The mode of `<directory>/<name>`, or 0 when there is no such file. */
-static mode_t mode_of(struct str directory, const char *name)
-{
-    char *path = xasprintf("%.*s/%s", STR_ARG(directory), name);
-    struct stat info;
-    mode_t mode = stat(path, &info) == 0 ? info.st_mode : 0;
-    free(path);
-    return mode;
-}
-
-/* Follows the leading ".." of a relative path. */
-static struct str join(struct arena *arena, struct str directory, struct str path)
-{
-    if (str_starts(path, "/"))
-        return arena_copy(arena, path);
-    for (; str_starts(path, "../"); path = str_skip(path, strlen("../")))
-        directory = path_parent(directory);
-    return arena_printf(arena, "%.*s/%.*s", STR_ARG(directory), STR_ARG(path));
-}
-
-/* A worktree's .git is a file that says "gitdir: <main>/.git/worktrees/<name>". */
-static struct str main_repository(struct arena *arena, struct str tree)
-{
-    struct buf file = BUF_INIT;
-    struct str root = tree;
-    struct str git_dir;
-    if (fs_read_file(arena_printf(arena, "%.*s/.git", STR_ARG(tree)).ptr, GIT_FILE_MAX, &file,
-                     NULL) == 0 &&
-        str_after(buf_str(&file), "gitdir:", &git_dir)) {
-        struct str worktrees = path_parent(join(arena, tree, str_trim(git_dir)));
-        struct str common = path_parent(worktrees);
-        if (str_is(path_base(worktrees), "worktrees"))
-            root = str_starts(path_base(common), ".") ? path_parent(common) : common;
-    }
-    buf_release(&file);
-    return root;
-}
-
-static bool has_manifest(struct str directory)
-{
-    static const char *const manifests[] = {"go.mod", "package.json", "Cargo.toml",
-                                            "pyproject.toml", "pom.xml"};
-    for (size_t i = 0; i < COUNT_OF(manifests); i++) {
-        if (mode_of(directory, manifests[i]) != 0)
-            return true;
-    }
-    return false;
-}
-
-/* The nearest repository, else the nearest manifest, among the folders of a path longer than
- * `floor`. Empty when there is neither. */
-static struct str search_upwards(struct arena *arena, struct str folder, size_t floor)
-{
-    for (struct str at = folder; at.len > floor; at = path_parent(at)) {
-        mode_t mode = mode_of(at, ".git");
-        if (mode != 0)
-            return S_ISREG(mode) ? main_repository(arena, at) : at;
-    }
-    for (struct str at = folder; at.len > floor; at = path_parent(at)) {
-        if (has_manifest(at))
-            return at;
-    }
-    return STR_EMPTY;
-}
 
 /* Agents keep their worktrees inside the repository, which the path still shows. */
 static struct str above_worktrees(struct str folder)
@@ -86,14 +19,16 @@ static struct str above_worktrees(struct str folder)
     return STR_EMPTY;
 }
 
+/* `folder` is followed by a NUL. */
 static struct str look_up(struct merger *merger, struct str folder)
 {
     struct ledger *ledger = merger->ledger;
     struct arena *arena = &merger->arena;
     if (!str_starts(folder, "/"))
         return STR_EMPTY;
-    if (S_ISDIR(mode_of(folder, "."))) {
-        struct str root = str_or(search_upwards(arena, folder, 1), folder);
+    struct stat info;
+    if (stat(folder.ptr, &info) == 0 && S_ISDIR(info.st_mode)) {
+        struct str root = str_or(repository_above(arena, folder, 1), folder);
         LEDGER_RUN(ledger, "ledger/sessions#put_folder", TEXT_ARG(folder), TEXT_ARG(root));
         return root;
     }
@@ -104,7 +39,7 @@ static struct str look_up(struct merger *merger, struct str folder)
         return root;
     /* A repository of dotfiles at the home would otherwise take every deleted project. */
     size_t floor = path_within(folder, merger->home) ? merger->home.len : 1;
-    return str_or(above_worktrees(folder), search_upwards(arena, folder, floor));
+    return str_or(above_worktrees(folder), repository_above(arena, folder, floor));
 }
 
 /* Empty for a folder that is gone and left no trace of its project. */

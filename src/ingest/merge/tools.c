@@ -4,6 +4,7 @@
 #include "tma1/base/fs.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct tool_entry {
     struct origin origin;
@@ -34,6 +35,20 @@ static const struct field tool_table[] = {
 };
 
 static const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
+
+/* The ledger's key. An id is the same in a fork's copy, so it stands alone, unless it is one of
+ * those that gateways number from 0 in each session: "call_3", "functions.Bash:3". */
+static struct ledger_arg key_of(struct merger *merger, const struct origin *origin, struct str id)
+{
+    int64_t number;
+    bool is_numbered =
+        str_contains(id, ":") ||
+        (str_starts(id, "call_") && str_to_int(str_skip(id, strlen("call_")), &number));
+    if (!is_numbered)
+        return TEXT_ARG(id);
+    return TEXT_ARG(
+        arena_printf(&merger->arena, "%.*s %.*s", STR_ARG(origin->session_id), STR_ARG(id)));
+}
 
 static struct maybe duration_of(const struct tool_entry *entry)
 {
@@ -110,7 +125,7 @@ static void save(struct merger *merger, const struct tool_entry *old, struct too
     entry->place = session_place(merger, origin);
     if (old && !resend && !has_expired && fields_equal(&tool_fields, old, entry))
         return;
-    LEDGER_RUN(merger->ledger, "ledger/tools#put", TEXT_ARG(entry->tool.id),
+    LEDGER_RUN(merger->ledger, "ledger/tools#put", key_of(merger, origin, entry->tool.id),
                TEXT_ARG(origin->agent_source), ledger_pack(merger->ledger, &tool_fields, entry),
                INT_ARG(session_key(origin->agent_source, entry->place.session_id)),
                INT_ARG(has_expired ? 0 : origin->time_ms));
@@ -125,19 +140,19 @@ static void save(struct merger *merger, const struct tool_entry *old, struct too
         put_row(merger, entry);
 }
 
-static bool find(struct merger *merger, struct str agent_source, struct str id,
+static bool find(struct merger *merger, const struct origin *origin, struct str id,
                  struct tool_entry *entry)
 {
     struct ledger *ledger = merger->ledger;
-    sqlite3_stmt *query =
-        LEDGER_BIND(ledger, "ledger/tools#find", TEXT_ARG(id), TEXT_ARG(agent_source));
+    sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/tools#find", key_of(merger, origin, id),
+                                      TEXT_ARG(origin->agent_source));
     return ledger_load(ledger, query, &merger->arena, &tool_fields, entry);
 }
 
-void tool_find(struct merger *merger, struct str agent_source, struct str id, struct tool *tool)
+void tool_find(struct merger *merger, const struct origin *origin, struct str id, struct tool *tool)
 {
     struct tool_entry entry;
-    find(merger, agent_source, id, &entry);
+    find(merger, origin, id, &entry);
     *tool = entry.tool;
 }
 
@@ -152,7 +167,7 @@ void tool_merge(struct merger *merger, const struct record *record)
         return;
     const struct tool_entry offered = {.origin = record->origin, .tool = record->tool};
     struct tool_entry old;
-    bool is_known = find(merger, record->origin.agent_source, record->tool.id, &old);
+    bool is_known = find(merger, &record->origin, record->tool.id, &old);
     struct tool_entry entry = is_known ? old : offered;
     fields_merge(&tool_fields, BY_ORIGIN, &entry, &offered,
                  origin_compare(&offered.origin, &entry.origin) < 0);

@@ -1,0 +1,81 @@
+#include "unit.h"
+
+#include "../../src/ingest/files.h"
+
+#include "tma1/base/fs.h"
+
+#include <unistd.h>
+
+static void note_session(const struct file *file, const struct records *records, void *order)
+{
+    (void)file;
+    buf_add_str(order, records->first->origin.session_id);
+}
+
+/* Each file is one prompt of the session that it is named after. */
+static void add_file(struct files *files, const char *folder, char session, int64_t modified_ns)
+{
+    char *path = xasprintf("%s/%c.jsonl", folder, session);
+    struct str line = STR("{\"type\":\"user\",\"message\":{\"content\":\"Hello.\"}}\n");
+    assert_int_equal(fs_replace_file(path, line, NULL), 0);
+    files_found(files, agent_named(STR("claude_code")), str_of(path),
+                (struct stamp){.size = (int64_t)line.len, .modified_ns = modified_ns});
+    free(path);
+}
+
+static void remove_folder(const char *folder, const struct files *files)
+{
+    const struct file *file;
+    for (size_t at = 0; (file = map_next(&files->by_path, &at, NULL));)
+        assert_int_equal(unlink(file->path), 0);
+    char *ledger = xasprintf("%s/" LEDGER_FILE, folder);
+    assert_int_equal(unlink(ledger), 0);
+    assert_int_equal(rmdir(folder), 0);
+    free(ledger);
+}
+
+static void test_newest_first_and_each_sync_waits_for_its_own(void **state)
+{
+    (void)state;
+    char folder[] = "/tmp/tma1-files-XXXXXX";
+    assert_non_null(mkdtemp(folder));
+    char *ledger_path = xasprintf("%s/" LEDGER_FILE, folder);
+    struct error err;
+    struct ledger *ledger = ledger_open(ledger_path, &err);
+    assert_non_null(ledger);
+    struct outbox outbox = {.ledger = ledger};
+    struct merger merger = {.ledger = ledger, .outbox = &outbox};
+    struct files files = {.merger = &merger, .generation = 1};
+    struct buf order = BUF_INIT;
+
+    ledger_begin(ledger);
+    add_file(&files, folder, 'b', 200);
+    add_file(&files, folder, 'c', 300);
+    files.generation = 2;
+    add_file(&files, folder, 'a', 100);
+    assert_int_equal(files_done_generation(&files, PASS_NUMBERS), 0);
+    for (int i = 0; i < 4; i++) /* one turn for each file's line, and one for its end */
+        files_read(&files, PASS_NUMBERS, 1, note_session, &order);
+    assert_int_equal(files_done_generation(&files, PASS_NUMBERS), 1);
+    files_read(&files, PASS_NUMBERS, INT64_MAX, note_session, &order);
+    assert_string_equal(buf_cstr(&order), "cba");
+    assert_int_equal(files_done_generation(&files, PASS_NUMBERS), 2);
+    assert_int_equal(files_done_generation(&files, PASS_TEXT), 0);
+    assert_int_equal(files_pending(&files), 3);
+    merger_flush(&merger);
+    assert_int_equal(ledger_commit(ledger, &err), 0);
+
+    ledger_close(ledger);
+    remove_folder(folder, &files);
+    files_release(&files);
+    buf_release(&order);
+    free(ledger_path);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_newest_first_and_each_sync_waits_for_its_own),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
