@@ -54,7 +54,7 @@ static void test_newest_first_and_each_sync_waits_for_its_own(void **state)
     files.generation = 2;
     add_file(&files, folder, 'a', 100);
     assert_int_equal(files_done_generation(&files, PASS_NUMBERS), 0);
-    for (int i = 0; i < 4; i++) /* one turn for each file's line, and one for its end */
+    for (int i = 0; i < 3; i++) /* each turn finishes a file, and takes the line of the next */
         files_read(&files, PASS_NUMBERS, 1, note_session, &order);
     assert_int_equal(files_done_generation(&files, PASS_NUMBERS), 1);
     files_read(&files, PASS_NUMBERS, INT64_MAX, note_session, &order);
