@@ -33,6 +33,8 @@ struct str command_text(struct records *out, struct span command)
 
 void tool_set_edits(struct tool *tool, struct edits *edits, int64_t rank, struct records *out)
 {
+    if (edits->files.len > 0)
+        mask_json(edits->files.data, edits->files.len);
     tool->files = arena_copy(&out->arena, buf_str(&edits->files));
     if (edits->lines_added > 0 || edits->lines_removed > 0) {
         tool->edit_rank = rank;

@@ -21,7 +21,7 @@ void log_open(int fd, enum log_level level)
     struct stat info;
     bool oversized =
         fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_size >= LOG_FILE_MAX_BYTES;
-    if (oversized && ftruncate(fd, 0) == 0)
+    if (fd == STDOUT_FILENO && oversized && ftruncate(fd, 0) == 0)
         (void)lseek(fd, 0, SEEK_SET);
 }
 

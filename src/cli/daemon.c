@@ -22,6 +22,8 @@ struct daemon {
     char *url;
     uv_async_t stop_request;
     uv_signal_t signals[COUNT_OF(stop_signals)];
+    void (*stopping)(void *arg);
+    void *stopping_arg;
     bool is_stopping;
     bool has_failed;
     struct error failure;
@@ -69,6 +71,8 @@ static void stop(struct daemon *daemon)
     if (daemon->is_stopping)
         return;
     daemon->is_stopping = true;
+    if (daemon->stopping)
+        daemon->stopping(daemon->stopping_arg);
     if (daemon->api.store)
         store_expect_stop(daemon->api.store);
     if (daemon->api.ingest)
@@ -184,6 +188,12 @@ int daemon_run(struct daemon *daemon, struct error *err)
 {
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
     return daemon->has_failed ? error_set(err, "%s", daemon->failure.message) : 0;
+}
+
+void daemon_on_stopping(struct daemon *daemon, void (*stopping)(void *arg), void *arg)
+{
+    daemon->stopping = stopping;
+    daemon->stopping_arg = arg;
 }
 
 void daemon_request_stop(struct daemon *daemon)

@@ -1,6 +1,7 @@
 #include "lock.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/cli/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,6 +13,7 @@
 /* The file is one line, "<version> <pid> <url>", or empty while its holder is no daemon yet. */
 #define LOCK_VERSION "1"
 #define POLL_MS 20
+#define PATIENCE_MS 2000
 
 static int open_lock(const struct config *config, int flags)
 {
@@ -48,7 +50,7 @@ int lock_take(const struct config *config, struct lock_holder *holder, struct er
     int fd = open_lock(config, O_RDWR | O_CREAT);
     if (fd < 0)
         return error_errno(err, "cannot write in '%s'", config->data_dir);
-    for (;; uv_sleep(POLL_MS)) {
+    for (int64_t waited_ms = 0;; waited_ms += POLL_MS) {
         struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
         if (fcntl(fd, F_SETLK, &lock) == 0 && ftruncate(fd, 0) == 0)
             return fd;
@@ -61,6 +63,10 @@ int lock_take(const struct config *config, struct lock_holder *holder, struct er
                            config->data_dir, holder->pid, holder->url);
             break;
         }
+        if (waited_ms == PATIENCE_MS)
+            terminal_complain("tma1",
+                              STR("waiting for another tma1 to finish with the data directory"));
+        uv_sleep(POLL_MS);
     }
     close(fd);
     return -1;
@@ -71,6 +77,12 @@ void lock_publish(int fd, const char *url)
     char *line = xasprintf(LOCK_VERSION " %ld %s\n", (long)getpid(), url);
     (void)fs_write_all(fd, str_of(line));
     free(line);
+}
+
+void lock_retract(int fd)
+{
+    if (ftruncate(fd, 0) < 0)
+        log_warn("cannot clear the lock file");
 }
 
 bool lock_find_daemon(const struct config *config, struct lock_holder *holder)

@@ -15,6 +15,8 @@ struct lock_holder {
 int lock_take(const struct config *config, struct lock_holder *holder, struct error *err);
 /* Says that this process is a daemon, and where it listens. */
 void lock_publish(int fd, const char *url);
+/* Takes that back when it stops listening, so that commands wait for the lock instead. */
+void lock_retract(int fd);
 /* Returns false when no daemon runs. Takes and creates nothing. */
 bool lock_find_daemon(const struct config *config, struct lock_holder *holder);
 

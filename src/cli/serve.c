@@ -19,6 +19,11 @@ static void note_release(const struct config *config)
     free(path);
 }
 
+static void on_stopping(void *lock)
+{
+    lock_retract(*(const int *)lock);
+}
+
 static int serve_locked(struct config *config, int lock, struct error *err)
 {
     if (config_settle_ttl(config, err) < 0)
@@ -27,6 +32,7 @@ static int serve_locked(struct config *config, int lock, struct error *err)
     if (!daemon)
         return -1;
     lock_publish(lock, daemon_url(daemon));
+    daemon_on_stopping(daemon, on_stopping, &lock);
     note_release(config);
     int rc = daemon_run(daemon, err);
     daemon_free(daemon);

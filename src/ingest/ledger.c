@@ -21,8 +21,12 @@ struct ledger {
 
 static void fail(struct ledger *ledger, const char *cause)
 {
+    int code = sqlite3_errcode(ledger->db);
+    const char *advice = code == SQLITE_CORRUPT || code == SQLITE_NOTADB
+                             ? "; stop tma1 and delete it, and it is rebuilt from the store"
+                             : "";
     if (!ledger->failed)
-        error_set(&ledger->failure, "cannot use '%s': %s", ledger->path, cause);
+        error_set(&ledger->failure, "cannot use '%s': %s%s", ledger->path, cause, advice);
     ledger->failed = true;
 }
 

@@ -187,3 +187,11 @@ def test_a_rewind_keeps_the_turn_that_it_dropped(shared, session):
     rewound = codex_path(shared.home, f"{session}_{new_id()}", LATER)
     append(rewound, *codex_start(session, 3600), *counts((170, 70), at=3600))
     assert shared.spent(session) == (3, 320, 0)
+
+
+def test_a_hook_does_not_displace_a_rollouts_call_that_has_no_id(shared, session):
+    write(shared, session, *codex_start(session), codex_count(100, 100, 1))
+    report = {"status": "completed", "response_id": new_id(), "token_usage": codex_usage(100)}
+    shared.hook({"session_id": session, "hook_event_name": "PostModelRequest", **report}, "codex")
+    assert shared.spent(session) == (1, 100, 0)
+    assert [row["source"] for row in shared.rows("tma1_llm_calls", session)] == ["file"]

@@ -171,3 +171,24 @@ def test_a_span_that_sums_its_children_is_no_call(shared):
         send(shared, "traces", otlp.traces("support-bot", span))
     total = shared.usage("--model", model)["total"]
     assert (total["calls"], total["input"], total["output"]) == (1, 1000, 100)
+
+
+def test_an_event_joins_a_line_that_has_no_request_id(shared, session):
+    append(claude_path(shared.home, session), claude_reply(session, new_id(), requestId=None))
+    api_request(shared, session, request_id=new_id())
+    assert shared.spent(session) == (1, 10, 20)
+
+
+def test_lines_with_and_without_a_request_id_are_never_one_call(shared, session):
+    lines = claude_reply(session, new_id(), requestId=None), claude_reply(session, new_id())
+    append(claude_path(shared.home, session), *lines)
+    assert shared.spent(session) == (2, 20, 40)
+
+
+@pytest.mark.parametrize("written", [900, 1], ids=["final", "placeholder"])
+def test_an_event_without_an_id_joins_the_call_most_like_it(shared, session, written):
+    first = claude_reply(session, new_id(), {"output_tokens": 5}, at=0)
+    second = claude_reply(session, new_id(), {"output_tokens": written}, at=100)
+    append(claude_path(shared.home, session), first, second)
+    api_request(shared, session, at=101, output_tokens=900)
+    assert shared.spent(session) == (2, 20, 905)

@@ -1,15 +1,18 @@
 """Nothing acknowledged is lost while the store is away, and what is dropped is counted."""
 
+import json
 import os
 import secrets
 import shutil
 import signal
 import sqlite3
+import subprocess
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
+from subprocess import PIPE
 
 import pytest
-from harness import new_id, otlp, wait_until
+from harness import BUILD, new_id, otlp, wait_until
 from harness.files import append, claude_path, claude_reply, claude_user
 from harness.recordings import reported_usage, true_usage
 
@@ -203,3 +206,33 @@ def test_a_command_without_the_daemons_ttl_deletes_nothing(daemon, session):
     path.unlink()
     daemon.run("usage", env={"TMA1_DATA_TTL": ""})
     assert [row["content"] for row in daemon.start().rows("tma1_messages", session)] == ["Keep me."]
+
+
+def test_a_command_waits_for_a_daemon_that_is_stopping(daemon, session):
+    def has_stopped_listening():
+        try:
+            return not daemon.http("GET", "/health")
+        except ConnectionError:
+            return True
+
+    append(claude_path(daemon.home, session), claude_reply(session, new_id()))
+    daemon.sync()
+    with suspended_store(daemon):
+        notify(daemon, session, "Something to flush.")
+        daemon.process.terminate()
+        wait_until(has_stopped_listening, "the port to close")
+        command = [BUILD / "tma1", "usage", "--json"]
+        usage = subprocess.Popen(command, env=daemon.env, stdout=PIPE, stderr=PIPE, text=True)
+        assert "waiting for another tma1" in usage.stderr.readline()
+    assert json.loads(usage.communicate()[0])["total"]["calls"] == 1
+
+
+def test_a_damaged_ledger_is_named_with_the_remedy(machine):
+    machine.sync()
+    (machine.data / "state.db").write_text(
+        "Not a database, and long enough to be read as one.\n" * 9
+    )
+    failure = machine.run("sync", check=False)
+    assert failure.returncode == 1
+    assert "state.db" in failure.stderr
+    assert "delete it" in failure.stderr

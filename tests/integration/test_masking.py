@@ -41,7 +41,7 @@ def assert_none_on_disk(machine):
 
 def write_transcripts(machine, session):
     thread = new_id()
-    edit = {"file_path": "/a", "old_string": "a", "new_string": TEXT}
+    edit = {"file_path": f"/ghp_{TOKEN}/a", "old_string": "a", "new_string": TEXT}
     uses = [
         {"type": "thinking", "thinking": TEXT},
         {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": TEXT}},

@@ -85,11 +85,12 @@ struct tokens {
     int64_t cache_write;
 };
 
-/* Sources that share no id for a call are matched one to one: of the calls with one match_key,
- * the nth of each class are the same call, and the highest class stands for it. */
+/* Sources that share no id for a call are matched one to one: calls with one match_key may be
+ * the same call when their classes differ. */
 enum match_class {
-    MATCH_OTLP = 1,
-    MATCH_FILE,
+    MATCH_OTLP = 1, /* telemetry without an id */
+    MATCH_UNJOINED, /* a file's call without the id that OTLP gives it; matches only OTLP */
+    MATCH_FILE,     /* a file's call without an id */
     MATCH_IDENTIFIED,
 };
 

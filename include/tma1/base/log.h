@@ -30,7 +30,7 @@ struct log_field {
     log_write(level, message, (const struct log_field[]){__VA_ARGS__})
 
 /* Until this is called, warnings and errors go to stderr. Call it before starting threads.
- * A regular file of 128 MiB or more behind `fd` is truncated. */
+ * A regular file of 128 MiB or more behind stdout is truncated. */
 void log_open(int fd, enum log_level level);
 bool log_level_parse(struct str name, enum log_level *level);
 /* `fields` ends with one whose name is NULL. */

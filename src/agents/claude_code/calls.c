@@ -25,8 +25,10 @@ void claude_allow_match(struct call *call, const struct origin *origin)
     hash_add_int(&key, call->tokens.cache_read);
     hash_add_int(&key, call->tokens.cache_write);
     call->match_key = (int64_t)key.low;
-    bool is_joinable = origin->rank != RANK_OTLP || call->request_id.len > 0;
-    call->match_class = is_joinable ? MATCH_IDENTIFIED : MATCH_OTLP;
+    if (call->request_id.len > 0)
+        call->match_class = MATCH_IDENTIFIED;
+    else
+        call->match_class = origin->rank == RANK_OTLP ? MATCH_OTLP : MATCH_UNJOINED;
 }
 
 /* Returns the usage's `iterations`. */

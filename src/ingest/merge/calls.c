@@ -1,4 +1,4 @@
-/* The identity of model calls: joined by id, by request id, or one to one by their counts. */
+/* The identity of model calls: joined by id or by request id. */
 #include "parts.h"
 
 #include <stdlib.h>
@@ -142,64 +142,6 @@ int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
     return rows.last_rowid;
 }
 
-static int by_class_then_time(const void *left, const void *right)
-{
-    const struct call_entry *a = left;
-    const struct call_entry *b = right;
-    if (a->call.match_class != b->call.match_class)
-        return a->call.match_class > b->call.match_class ? -1 : 1;
-    if (a->origin.time_ms != b->origin.time_ms)
-        return a->origin.time_ms < b->origin.time_ms ? -1 : 1;
-    return str_compare(a->call.id, b->call.id);
-}
-
-static void borrow(struct call_entry *shown, const struct call *hidden)
-{
-    if (hidden->tokens.output > shown->matched_output)
-        shown->matched_output = hidden->tokens.output;
-    if (hidden->reported_cost.known)
-        shown->matched_cost = hidden->reported_cost;
-    if (hidden->duration_ms.known)
-        shown->matched_duration_ms = hidden->duration_ms;
-    if (hidden->ttft_ms.known)
-        shown->matched_ttft_ms = hidden->ttft_ms;
-}
-
-/* Decides afresh which of the calls with one key stand for which. */
-static void match(struct merger *merger, int64_t key)
-{
-    struct ledger *ledger = merger->ledger;
-    struct ledger_rows rows =
-        ledger_load_all(ledger, LEDGER_BIND(ledger, "ledger/calls#matching", INT_ARG(key)),
-                        &merger->arena, &call_fields);
-    if (rows.count == 0)
-        return;
-    qsort(rows.items, rows.count, sizeof(struct call_entry), by_class_then_time);
-    const struct call_entry *old = rows.items;
-    struct call_entry *entries = xcalloc(rows.count, sizeof(*entries));
-    size_t *shown = xcalloc(rows.count, sizeof(*shown)); /* for each place in a class */
-    size_t shown_count = 0;
-    for (size_t i = 0, place = 0; i < rows.count; i++, place++) {
-        if (i > 0 && old[i].call.match_class != old[i - 1].call.match_class)
-            place = 0;
-        entries[i] = (struct call_entry){
-            .origin = old[i].origin,
-            .call = old[i].call,
-            .is_hidden = place < shown_count,
-            .is_in_messages = old[i].is_in_messages,
-        };
-        if (entries[i].is_hidden)
-            borrow(&entries[shown[place]], &old[i].call);
-        else
-            shown[shown_count++] = i;
-    }
-    for (size_t i = 0; i < rows.count; i++)
-        call_save(merger, &old[i], &entries[i], false);
-    free(shown);
-    free(entries);
-    free(rows.items);
-}
-
 static bool find(struct merger *merger, struct str agent_source, struct str id,
                  struct call_entry *entry)
 {
@@ -235,6 +177,7 @@ static void identify(struct merger *merger, struct call_entry *entry)
         LEDGER_RUN(ledger, "ledger/calls#add_request", request, agent, TEXT_ARG(call->id)) &&
         find(merger, entry->origin.agent_source, call->request_id, &earlier)) {
         call_save(merger, &earlier, NULL, false);
+        matching_note(merger, earlier.call.match_key);
         combine(entry, &earlier);
     }
 }
@@ -259,10 +202,11 @@ void call_merge(struct merger *merger, const struct record *record, bool numbers
 
     const struct call *call = &entry.call;
     bool was_rekeyed = is_known && old.call.match_key != call->match_key;
-    if (was_rekeyed && old.call.match_key != 0)
-        match(merger, old.call.match_key);
-    if (call->match_key != 0 &&
-        (was_rekeyed || LEDGER_RUN(merger->ledger, "ledger/calls#other_class",
-                                   INT_ARG(call->match_key), INT_ARG(call->match_class))))
-        match(merger, call->match_key);
+    if (was_rekeyed)
+        matching_note(merger, old.call.match_key);
+    bool was_reclassed = is_known && old.call.match_class != call->match_class;
+    if (call->match_key != 0 && (was_rekeyed || was_reclassed ||
+                                 LEDGER_RUN(merger->ledger, "ledger/calls#other_class",
+                                            INT_ARG(call->match_key), INT_ARG(call->match_class))))
+        matching_note(merger, call->match_key);
 }

@@ -42,6 +42,7 @@ void merger_add(struct merger *merger, const struct records *records, bool numbe
 
 void merger_flush(struct merger *merger)
 {
+    matching_flush(merger);
     sessions_flush(merger);
     usage_flush(merger);
     rows_flush(&merger->rows, merger->outbox);

@@ -25,6 +25,7 @@ struct merger {
     struct map sessions;
     struct map usage;
     struct map projects;
+    struct map match_keys;
     struct arena arena;
 };
 

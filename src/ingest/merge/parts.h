@@ -99,6 +99,11 @@ void call_save(struct merger *merger, const struct call_entry *old, struct call_
 int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
 struct tokens call_tokens(const struct call_entry *entry);
 
+/* matching.c */
+/* The calls with this key must be matched again, which matching_flush does. */
+void matching_note(struct merger *merger, int64_t key);
+void matching_flush(struct merger *merger);
+
 /* call_rows.c: what the store and the totals hold of a call that is not hidden */
 void call_publish(struct merger *merger, const struct call_entry *entry);
 void call_publish_message(struct merger *merger, const struct call_entry *entry);
