@@ -1,15 +1,15 @@
 -- name: add
-INSERT INTO outbox (kind, row_count, head, body) VALUES (?, ?, ?, ?) RETURNING id;
+INSERT INTO outbox (destination, kind, row_count, head, body) VALUES (?, ?, ?, ?, ?) RETURNING id;
 
 -- name: totals
 SELECT coalesce(sum(row_count), 0), coalesce(sum(length(body)), 0), coalesce(max(id), 0)
-FROM outbox WHERE id <= ?;
+FROM outbox WHERE destination = ? AND id <= ?;
 
 -- name: after
-SELECT id, kind, row_count, head, body FROM outbox WHERE id > ? ORDER BY id;
+SELECT id, kind, row_count, head, body FROM outbox WHERE destination = ? AND id > ? ORDER BY id;
 
 -- name: remove
-DELETE FROM outbox WHERE id <= ?;
+DELETE FROM outbox WHERE destination = ? AND id <= ?;
 
 -- name: add_refused
 INSERT INTO refused (time_ms, reason, content) VALUES (?, ?, ?);

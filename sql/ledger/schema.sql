@@ -88,11 +88,13 @@ CREATE TABLE folders (path TEXT PRIMARY KEY, root TEXT NOT NULL) WITHOUT ROWID;
 -- a NUL.
 CREATE TABLE outbox (
   id INTEGER PRIMARY KEY AUTOINCREMENT,
+  destination INTEGER NOT NULL,
   kind INTEGER NOT NULL,
   row_count INTEGER NOT NULL,
   head TEXT NOT NULL,
   body BLOB NOT NULL
 );
+CREATE INDEX outbox_by_destination ON outbox (destination, id);
 
 -- The latest rows that the store refused.
 CREATE TABLE refused (

@@ -50,6 +50,7 @@ static void add_ingest(struct buf *json, struct ingest_status ingest)
     add_number(json, "numbers_pending", ingest.numbers_pending);
     add_number(json, "bytes_read", ingest.bytes_read);
     add_number(json, "queued_rows", ingest.queued_rows);
+    add_number(json, "team_queued_rows", ingest.team_queued_rows);
     add_number(json, "skipped_lines", ingest.skipped_lines);
     add_number(json, "dropped", ingest.dropped);
     buf_add_char(json, '}');

@@ -250,23 +250,45 @@ static int word_variable(const char *variable, const char *fallback, const char 
     return 0;
 }
 
-static int load_server(struct greptime_config *greptime, struct error *err)
+/* The names of one server's variables. */
+struct server_variables {
+    const char *url, *database, *user, *password;
+};
+
+static int load_server(struct greptime_config *server, struct server_variables names,
+                       struct error *err)
 {
-    greptime->user = text_variable("TMA1_GREPTIMEDB_USER", NULL);
-    greptime->password = text_variable("TMA1_GREPTIMEDB_PASSWORD", NULL);
-    greptime->reader_user = text_variable("TMA1_GREPTIMEDB_READER_USER", NULL);
-    greptime->reader_password = text_variable("TMA1_GREPTIMEDB_READER_PASSWORD", NULL);
-    if (url_variable("TMA1_GREPTIMEDB_URL", &greptime->url, err) < 0)
+    server->user = text_variable(names.user, NULL);
+    server->password = text_variable(names.password, NULL);
+    if (url_variable(names.url, &server->url, err) < 0)
         return -1;
-    if (str_contains(str_of(greptime->url), "@"))
-        return error_set(err, "invalid TMA1_GREPTIMEDB_URL: give the login in "
-                              "TMA1_GREPTIMEDB_USER and TMA1_GREPTIMEDB_PASSWORD");
-    return word_variable("TMA1_GREPTIMEDB_DATABASE", "tma1", NAME_CHARACTERS,
-                         "lower-case letters, digits and '_'", &greptime->database, err);
+    if (str_contains(str_of(server->url), "@"))
+        return error_set(err, "invalid %s: give the login in %s and %s", names.url, names.user,
+                         names.password);
+    return word_variable(names.database, "tma1", NAME_CHARACTERS,
+                         "lower-case letters, digits and '_'", &server->database, err);
+}
+
+static int load_team(struct config *config, struct error *err)
+{
+    const struct server_variables names = {"TMA1_TEAM_URL", "TMA1_TEAM_DATABASE", "TMA1_TEAM_USER",
+                                           "TMA1_TEAM_PASSWORD"};
+    const struct greptime_config *own = &config->greptime;
+    if (load_server(&config->team, names, err) < 0)
+        return -1;
+    if (own->url && str_is(str_of(config->team.url), own->url) &&
+        strcmp(config->team.database, own->database) == 0)
+        return error_set(err,
+                         "TMA1_TEAM_URL names the database that TMA1_GREPTIMEDB_URL already fills");
+    return 0;
 }
 
 static int load_greptime(struct greptime_config *greptime, const char *home, struct error *err)
 {
+    const struct server_variables names = {"TMA1_GREPTIMEDB_URL", "TMA1_GREPTIMEDB_DATABASE",
+                                           "TMA1_GREPTIMEDB_USER", "TMA1_GREPTIMEDB_PASSWORD"};
+    greptime->reader_user = text_variable("TMA1_GREPTIMEDB_READER_USER", NULL);
+    greptime->reader_password = text_variable("TMA1_GREPTIMEDB_READER_PASSWORD", NULL);
     greptime->grpc_port = port_variable("TMA1_GREPTIMEDB_GRPC_PORT", 14001);
     greptime->mysql_port = port_variable("TMA1_GREPTIMEDB_MYSQL_PORT", 14002);
     greptime->binary = text_variable("TMA1_GREPTIMEDB_BIN", NULL);
@@ -274,7 +296,7 @@ static int load_greptime(struct greptime_config *greptime, const char *home, str
     if (make_absolute(&greptime->binary, home, err) < 0 ||
         make_absolute(&greptime->ca_file, home, err) < 0 ||
         url_variable("TMA1_GREPTIMEDB_MIRROR", &greptime->mirror, err) < 0 ||
-        load_server(greptime, err) < 0)
+        load_server(greptime, names, err) < 0)
         return -1;
     return word_variable("TMA1_GREPTIMEDB_VERSION", GREPTIME_PINNED_VERSION, TAG_CHARACTERS,
                          "a release tag such as " GREPTIME_PINNED_VERSION ", or latest",
@@ -298,7 +320,9 @@ static int load(struct config *config, struct settings *settings, bool with_sett
     if (load_store(config, err) < 0 || load_log_level(config, settings, err) < 0 ||
         load_ttl(config, settings, err) < 0)
         return -1;
-    return load_greptime(&config->greptime, config->home, err);
+    if (load_greptime(&config->greptime, config->home, err) < 0)
+        return -1;
+    return load_team(config, err);
 }
 
 int config_load(struct config *config, bool with_settings, struct error *err)
@@ -316,10 +340,11 @@ void config_release(struct config *config)
 {
     struct greptime_config *greptime = &config->greptime;
     char *texts[] = {
-        config->home,      config->data_dir,   config->host,          config->data_ttl,
-        greptime->version, greptime->binary,   greptime->mirror,      greptime->url,
-        greptime->user,    greptime->password, greptime->reader_user, greptime->reader_password,
-        greptime->ca_file, greptime->database,
+        config->home,      config->data_dir,      config->host,          config->data_ttl,
+        greptime->version, greptime->binary,      greptime->mirror,      greptime->url,
+        greptime->user,    greptime->password,    greptime->reader_user, greptime->reader_password,
+        greptime->ca_file, greptime->database,    config->team.url,      config->team.database,
+        config->team.user, config->team.password,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

@@ -45,6 +45,7 @@ struct fields {
             group \
     }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses */
 #define TOKEN_FIELDS(type, tokens, group) \
     FIELD(type, tokens.input, group), FIELD(type, tokens.output, group), \
         FIELD(type, tokens.reasoning, group), FIELD(type, tokens.cache_read, group), \
@@ -55,6 +56,7 @@ struct fields {
         FIELD(type, origin.agent_id, OWNER), FIELD(type, origin.cwd, BY_ORIGIN), \
         FIELD(type, origin.branch, BY_ORIGIN), FIELD(type, origin.time_ms, BY_ORIGIN), \
         FIELD(type, origin.rank, BY_ORIGIN), FIELD(type, origin.file_created_ms, BY_ORIGIN)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define FIELDS_OF(type, table) \
     { \

@@ -2,6 +2,7 @@
 
 #include "tma1/base/log.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,7 +88,7 @@ static void enqueue(struct files *files, struct file *file, enum pass pass)
     file->passes[pass].is_waiting = true;
     file->passes[pass].generation = files->generation;
     queue->items = (struct file **)xgrow((void *)queue->items, &queue->capacity, queue->count + 1,
-                                         sizeof(*queue->items));
+                                         sizeof(struct file *));
     queue->items[queue->count++] = file;
 }
 
@@ -101,7 +102,7 @@ static void dequeue(struct files *files, struct file *file, enum pass pass)
         at--;
     queue->count--;
     memmove((void *)&queue->items[at], (void *)&queue->items[at + 1],
-            (queue->count - at) * sizeof(*queue->items));
+            (queue->count - at) * sizeof(struct file *));
     file->passes[pass].is_waiting = false;
 }
 
@@ -130,6 +131,7 @@ static void set_problem(struct files *files, struct file *file, const char *prob
 
 void files_forget(struct files *files, struct file *file)
 {
+    assert(file);
     if (files->reading_file == file)
         close_reading(files);
     for (enum pass pass = 0; pass < PASS_COUNT; pass++)
@@ -200,7 +202,7 @@ void files_read(struct files *files, enum pass pass, int64_t budget,
 {
     struct file_queue *queue = &files->queues[pass];
     if (!queue->is_sorted && queue->count > 1)
-        qsort((void *)queue->items, queue->count, sizeof(*queue->items), oldest_first);
+        qsort((void *)queue->items, queue->count, sizeof(struct file *), oldest_first);
     queue->is_sorted = true;
     while (budget > 0 && queue->count > 0) {
         struct file *file = queue->items[queue->count - 1];

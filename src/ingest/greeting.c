@@ -24,6 +24,7 @@ static bool may_go_on(struct greeting *greeting, bool failed)
 static void on_reply(const struct store_reply *reply, void *arg)
 {
     struct greeting *greeting = arg;
+    error_set(&greeting->problem, "%s", reply->error);
     if (!may_go_on(greeting, reply->verdict != STORE_DONE))
         return;
     buf_add_str(&greeting->step.reply, reply->body);
@@ -60,7 +61,7 @@ static void start(struct greeting *greeting)
         return;
     greeting->is_busy = true;
     greeting->is_outdated = false;
-    greeting->step = (struct greeting_step){0};
+    greeting->step = (struct greeting_step){.is_team = greeting->is_team};
     greeting->job = (struct job){.run = run_step, .done = on_step_done};
     worker_submit(greeting->worker, &greeting->job);
 }

@@ -9,14 +9,16 @@
 #include "tma1/base/worker.h"
 #include "tma1/store/store.h"
 
-/* Starts zeroed but for the first five. */
+/* Starts zeroed but for the first six. */
 struct greeting {
     struct store *store;
     struct worker *worker;
     struct pump *pump;
     void (*done)(void *arg);
     void *arg;
+    bool is_team;
 
+    struct error problem; /* why the store did not answer; empty once it has */
     bool is_done;
     bool is_busy;
     bool is_outdated; /* the store changed during the step under way */

@@ -87,6 +87,10 @@ struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct
     init_timer(ingest, loop, &ingest->turn_timer);
     init_timer(ingest, loop, &ingest->scan_timer);
     init_timer(ingest, loop, &ingest->quiet_timer);
+    /* Without its team the daemon still serves its user. */
+    const struct sender_events team_events = {on_stored, on_refused, ingest};
+    if (team_start(&ingest->team, loop, config, ingest->worker, ingest->pump, team_events, err) < 0)
+        log_error("nothing is sent to the team", LOG_TEXT("error", err->message));
     want_turn(ingest, 0);
     return ingest;
 }
@@ -137,6 +141,7 @@ struct ingest_status ingest_status(struct ingest *ingest)
     buf_add_str(&ingest->warnings, buf_str(&last->warnings));
     if (ingest->sender.problem.message[0] != '\0')
         buf_printf(&ingest->warnings, "%s\n", ingest->sender.problem.message);
+    team_add_warning(&ingest->team, &ingest->warnings);
     /* Totals are not complete before the first scan, or while their rows are on their way. */
     bool is_underway = !ingest->has_scanned || ingest->sender.stored_id < last->last_numbers_id;
     int64_t numbers_pending = last->numbers_pending > 0 ? last->numbers_pending : is_underway;
@@ -147,6 +152,7 @@ struct ingest_status ingest_status(struct ingest *ingest)
         .numbers_pending = numbers_pending,
         .bytes_read = last->bytes_read,
         .queued_rows = last->queued_rows + ingest->journal_hooks,
+        .team_queued_rows = last->team_queued_rows,
         .skipped_lines = last->skipped_lines,
         .dropped = last->dropped + unsaved_drops,
         .stall = ingest->sender.problem.message,

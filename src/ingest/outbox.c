@@ -16,7 +16,8 @@ struct totals {
 static struct totals totals_through(struct outbox *outbox, int64_t id)
 {
     struct totals totals = {0};
-    sqlite3_stmt *query = LEDGER_BIND(outbox->ledger, "ledger/outbox#totals", INT_ARG(id));
+    sqlite3_stmt *query = LEDGER_BIND(outbox->ledger, "ledger/outbox#totals",
+                                      INT_ARG(outbox->destination), INT_ARG(id));
     while (ledger_next(outbox->ledger, query)) {
         totals.rows = sqlite3_column_int64(query, 0);
         totals.bytes = sqlite3_column_int64(query, 1);
@@ -36,8 +37,9 @@ void outbox_recount(struct outbox *outbox)
 void outbox_add(struct outbox *outbox, int kind, struct str head, struct str body,
                 int64_t row_count)
 {
-    sqlite3_stmt *insert = LEDGER_BIND(outbox->ledger, "ledger/outbox#add", INT_ARG(kind),
-                                       INT_ARG(row_count), TEXT_ARG(head), BLOB_ARG(body));
+    sqlite3_stmt *insert =
+        LEDGER_BIND(outbox->ledger, "ledger/outbox#add", INT_ARG(outbox->destination),
+                    INT_ARG(kind), INT_ARG(row_count), TEXT_ARG(head), BLOB_ARG(body));
     while (ledger_next(outbox->ledger, insert))
         outbox->last_id = sqlite3_column_int64(insert, 0);
     outbox->rows += row_count;
@@ -56,8 +58,8 @@ struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes)
     struct outbox_entry *first = NULL;
     struct outbox_entry **link = &first;
     size_t bytes = 0;
-    sqlite3_stmt *query =
-        LEDGER_BIND(outbox->ledger, "ledger/outbox#after", INT_ARG(outbox->taken_id));
+    sqlite3_stmt *query = LEDGER_BIND(outbox->ledger, "ledger/outbox#after",
+                                      INT_ARG(outbox->destination), INT_ARG(outbox->taken_id));
     while (bytes < max_bytes && ledger_next(outbox->ledger, query)) {
         struct outbox_entry *entry = xcalloc(1, sizeof(*entry));
         entry->id = sqlite3_column_int64(query, 0);
@@ -90,7 +92,7 @@ void outbox_remove(struct outbox *outbox, int64_t id)
     struct totals removed = totals_through(outbox, id);
     if (removed.last_id == 0)
         return;
-    LEDGER_RUN(outbox->ledger, "ledger/outbox#remove", INT_ARG(id));
+    LEDGER_RUN(outbox->ledger, "ledger/outbox#remove", INT_ARG(outbox->destination), INT_ARG(id));
     outbox->rows -= removed.rows;
     outbox->bytes -= removed.bytes;
 }

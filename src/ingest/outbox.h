@@ -19,8 +19,15 @@ struct outbox_entry {
     struct buf body; /* rows, each ended by a NUL; or an OTLP request */
 };
 
+/* The values are stored. */
+enum destination {
+    TO_STORE,
+    TO_TEAM,
+};
+
 struct outbox {
     struct ledger *ledger;
+    enum destination destination;
     int64_t rows;
     int64_t bytes;
     int64_t last_id;

@@ -1,89 +1,52 @@
-#include "pump.h"
-
-#include "live.h"
-#include "spool.h"
+#include "pump_state.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
+#include "tma1/base/log.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-/* How much of the transcripts one turn reads in each pass. */
-static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
-                                                (int64_t)4 * 1024 * 1024};
-
-/* Files can be read later, so they pause long before the outbox is full. */
-#define READ_AHEAD_BYTES ((int64_t)8 * 1024 * 1024)
-
-struct pump {
-    const struct config *config;
-    const struct roots *roots;
-    struct ledger *ledger;
-    struct outbox outbox;
-    struct merger merger;
-    struct upkeep upkeep;
-    struct files files;
-    int64_t started_ms;
-
-    char *journal_directory;
-    struct journal_mark journal_at;
-    char *spool_directory;
-    bool spool_has_more;
-    int64_t spool_left;
-
-    /* The hooks that the latest sync waits for, and the last generation that had its hooks. */
-    struct journal_mark sync_journal_end;
-    uint64_t hooks_generation;
-
-    bool needs_reload; /* what is in memory may be ahead of the ledger */
-    bool is_expiring;
-    int64_t last_numbers_id;
-    struct buf scan_warning;
-};
-
-/* One turn under way. */
-struct work {
-    struct pump *pump;
-    const struct turn_input *input;
-    struct turn_output *output;
-    struct scan scan;
-    struct journal_reading journal;
-    struct spool_batch spool;
-    struct buf named_path; /* by the last hook */
-};
-
-void turn_input_release(struct turn_input *input)
-{
-    buf_release(&input->changed_paths);
-    buf_release(&input->newly_watched);
-    buf_release(&input->refused);
-    *input = (struct turn_input){0};
-}
-
-void turn_output_release(struct turn_output *output)
-{
-    outbox_entries_free(output->entries);
-    watch_wishes_release(&output->wishes);
-    buf_release(&output->events);
-    buf_release(&output->warnings);
-    *output = (struct turn_output){0};
-}
-
-static void begin(struct pump *pump)
+void pump_begin(struct pump *pump)
 {
     int64_t ttl_ms = pump->config->data_ttl_ms;
     pump->merger.text_since_ms = ttl_ms ? clock_now_ms() - ttl_ms : 0;
     ledger_begin(pump->ledger);
 }
 
-static int commit(struct pump *pump, struct error *err)
+int pump_commit(struct pump *pump, struct error *err)
 {
     merger_flush(&pump->merger);
+    rows_flush(&pump->team_rows, &pump->team_outbox);
+    /* All of it is in the ledger too, so a queue past its limit can be given up. */
+    if (pump->team_outbox.bytes > pump->config->queue_limit_bytes) {
+        outbox_remove(&pump->team_outbox, INT64_MAX);
+        pump->team_outbox.last_id = 0;
+        log_warn("the queue for the team is full; all is sent again at the next connection");
+        upkeep_forget_team(&pump->upkeep);
+    }
     if (ledger_commit(pump->ledger, err) == 0)
         return 0;
     pump->needs_reload = true;
     return -1;
+}
+
+void pump_recount(struct pump *pump)
+{
+    outbox_recount(&pump->outbox);
+    outbox_recount(&pump->team_outbox);
+}
+
+/* A command's shell may lack the daemon's variables, so only a daemon can leave a team. */
+static void settle_team(struct pump *pump)
+{
+    const struct config *config = pump->config;
+    if (config->team.url || (config->temporary && upkeep_knows_team(&pump->upkeep))) {
+        pump->merger.rows.team = &pump->team_rows;
+    } else if (!config->temporary) {
+        outbox_remove(&pump->team_outbox, INT64_MAX);
+        upkeep_forget_team(&pump->upkeep);
+    }
 }
 
 struct pump *pump_open(const struct config *config, const struct roots *roots,
@@ -103,12 +66,14 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
         pump->ledger = ledger_open(path, err);
     free(path);
     if (pump->ledger) {
-        pump->outbox.ledger = pump->ledger;
+        pump->outbox = (struct outbox){pump->ledger, TO_STORE};
+        pump->team_outbox = (struct outbox){pump->ledger, TO_TEAM};
         pump->merger = (struct merger){pump->ledger, &pump->outbox, .home = str_of(config->home)};
         pump->files.merger = &pump->merger;
-        begin(pump);
+        pump_begin(pump);
         upkeep_init(&pump->upkeep, &pump->merger, config);
-        if (commit(pump, err) == 0)
+        settle_team(pump);
+        if (pump_commit(pump, err) == 0)
             return pump;
     }
     pump_close(pump);
@@ -130,230 +95,9 @@ void pump_close(struct pump *pump)
     free(pump);
 }
 
-static bool is_full(const struct pump *pump)
+bool pump_is_full(const struct pump *pump)
 {
     return pump->outbox.bytes >= pump->config->queue_limit_bytes;
-}
-
-static bool may_read_ahead(const struct pump *pump)
-{
-    return pump->outbox.bytes < READ_AHEAD_BYTES &&
-           pump->outbox.bytes <= pump->config->queue_limit_bytes / 2;
-}
-
-/* Takes note of what the store did with the outbox. */
-static void settle_outbox(struct work *work)
-{
-    struct pump *pump = work->pump;
-    outbox_remove(&pump->outbox, work->input->stored_id);
-    struct str rest = buf_str(&work->input->refused);
-    struct str reason, content;
-    while (str_split(&rest, '\0', &reason) && str_split(&rest, '\0', &content))
-        outbox_keep_refused(&pump->outbox, reason, content);
-}
-
-static void look_around(struct work *work)
-{
-    struct pump *pump = work->pump;
-    const struct turn_input *input = work->input;
-    bool rescan = input->rescan || pump->needs_reload;
-    if (rescan && (upkeep_check(&pump->upkeep) || pump->needs_reload))
-        files_load(&pump->files);
-    if (rescan) {
-        scan_all(&work->scan);
-        watch_wishes_add(work->scan.wishes, str_of(pump->spool_directory), (struct watch_wish){0});
-        pump->spool_has_more = true;
-    }
-    struct str path;
-    for (struct str rest = buf_str(&input->changed_paths); str_split(&rest, '\0', &path);) {
-        if (path_within(path, str_of(pump->spool_directory)))
-            pump->spool_has_more = true;
-        else if (!rescan)
-            scan_changed(&work->scan, path.ptr);
-    }
-    for (struct str rest = buf_str(&input->newly_watched); str_split(&rest, '\0', &path);) {
-        pump->spool_has_more |= str_is(path, pump->spool_directory);
-        scan_newly_watched(&work->scan, path.ptr);
-    }
-}
-
-static void take_hook(const struct envelope *hook, void *arg)
-{
-    struct work *work = arg;
-    struct records records = {0};
-    agents_read_hook(hook, &records);
-    merger_add(&work->pump->merger, &records, false);
-    const struct agent *agent = agent_named(hook->source);
-    struct str path = records.last ? records.last->event.transcript_path : STR_EMPTY;
-    if (agent && agent->roots && path.len > 0 && !str_equal(path, buf_str(&work->named_path))) {
-        buf_clear(&work->named_path);
-        buf_add_str(&work->named_path, path);
-        scan_named(&work->scan, agent, work->named_path.data);
-    }
-    records_release(&records);
-}
-
-static void read_hooks(struct work *work)
-{
-    struct pump *pump = work->pump;
-    if (is_full(pump))
-        return;
-    struct error err;
-    if (journal_read(&work->journal, work->input->journal_end, &err) < 0) {
-        buf_printf(&work->output->warnings, "%s\n", err.message);
-        work->output->failed = true;
-    }
-    if (pump->spool_has_more)
-        spool_read(&work->spool);
-}
-
-static void stream_records(const struct file *file, const struct records *records, void *arg)
-{
-    struct work *work = arg;
-    live_add_events(&work->output->events, records,
-                    file->was_caught_up ? 0 : work->pump->started_ms);
-}
-
-/* The pass that has files waiting and is wanted, or PASS_COUNT. */
-static enum pass next_pass(const struct work *work)
-{
-    for (int pass = 0; pass <= work->input->last_pass; pass++) {
-        if (work->pump->files.queues[pass].count > 0)
-            return (enum pass)pass;
-    }
-    return PASS_COUNT;
-}
-
-/* Returns whether totals may have changed. */
-static bool read_ahead(struct work *work)
-{
-    struct pump *pump = work->pump;
-    if (work->input->last_pass < 0 || !may_read_ahead(pump))
-        return false;
-    if (pump->upkeep.is_sweeping) {
-        upkeep_step(&pump->upkeep);
-        return true;
-    }
-    bool read_numbers = next_pass(work) == PASS_NUMBERS;
-    if (read_numbers)
-        files_read(&pump->files, PASS_NUMBERS, slice_bytes[PASS_NUMBERS], NULL, NULL);
-    if (next_pass(work) == PASS_TEXT)
-        files_read(&pump->files, PASS_TEXT, slice_bytes[PASS_TEXT],
-                   work->input->is_streaming ? stream_records : NULL, work);
-    return read_numbers;
-}
-
-static void count_dropped(struct work *work)
-{
-    struct ledger *ledger = work->pump->ledger;
-    int64_t dropped = work->input->dropped + work->journal.damaged + work->spool.dropped;
-    work->output->dropped = ledger_get(ledger, "dropped") + dropped;
-    if (dropped > 0)
-        ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));
-}
-
-/* Lets go of the hooks, now that their rows are safe. */
-static void finish_hooks(struct work *work, bool did_read)
-{
-    struct pump *pump = work->pump;
-    work->output->journal_bytes_freed =
-        journal_delete(pump->journal_directory, pump->journal_at.segment, work->journal.at.segment);
-    work->output->journal_hooks = work->journal.taken;
-    pump->journal_at = work->journal.at;
-    spool_finish(&work->spool, true);
-    if (did_read && pump->spool_has_more) {
-        pump->spool_has_more = work->spool.has_more;
-        pump->spool_left = work->spool.left;
-    }
-    if (!pump->spool_has_more && !journal_mark_before(pump->journal_at, pump->sync_journal_end))
-        pump->hooks_generation = pump->files.generation;
-}
-
-static void report(struct work *work)
-{
-    struct pump *pump = work->pump;
-    struct turn_output *output = work->output;
-    const struct files *files = &pump->files;
-    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
-        uint64_t done = pump->upkeep.is_sweeping ? 0 : files_done_generation(files, pass);
-        output->done_generation[pass] =
-            done < pump->hooks_generation ? done : pump->hooks_generation;
-    }
-    output->journal_read = pump->journal_at;
-    output->last_outbox_id = pump->outbox.last_id;
-    output->last_numbers_id = pump->last_numbers_id;
-    output->files_total = (int64_t)files->by_path.count;
-    output->files_pending = (int64_t)files_pending(files);
-    output->numbers_pending = (int64_t)files->queues[PASS_NUMBERS].count;
-    output->bytes_read = files->bytes_read;
-    output->queued_rows = pump->outbox.rows;
-    output->skipped_lines = files->skipped_lines;
-
-    bool has_hooks =
-        pump->spool_has_more || journal_mark_before(pump->journal_at, work->input->journal_end);
-    bool has_files =
-        work->input->last_pass >= 0 && (pump->upkeep.is_sweeping || next_pass(work) != PASS_COUNT);
-    output->has_more =
-        (has_hooks && !is_full(pump)) || (has_files && may_read_ahead(pump)) || pump->is_expiring;
-
-    buf_add_str(&output->warnings, buf_str(&pump->upkeep.prices_warning));
-    buf_add_str(&output->warnings, buf_str(&pump->scan_warning));
-    files_add_warning(files, &output->warnings);
-    if (pump->spool_left > 0)
-        buf_printf(&output->warnings, "%lld spooled hooks in '%s' are unreadable or too new\n",
-                   (long long)pump->spool_left, pump->spool_directory);
-}
-
-void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output)
-{
-    struct work work = {
-        .pump = pump,
-        .input = input,
-        .output = output,
-        .scan = {pump->roots, &pump->files, &output->wishes, &pump->scan_warning},
-        .journal = {pump->journal_directory, pump->journal_at, take_hook, &work},
-        .spool = {pump->spool_directory, take_hook, &work},
-    };
-    if (input->generation != pump->files.generation)
-        pump->sync_journal_end = input->journal_end;
-    pump->files.generation = input->generation;
-    pump->is_expiring |= input->tidy && pump->config->data_ttl_ms != 0;
-
-    begin(pump);
-    if (pump->needs_reload)
-        outbox_recount(&pump->outbox);
-    look_around(&work);
-    settle_outbox(&work);
-    bool reads_hooks = !is_full(pump);
-    read_hooks(&work);
-    bool was_sweeping = pump->upkeep.is_sweeping;
-    bool changed_totals = read_ahead(&work);
-    if (pump->is_expiring)
-        pump->is_expiring = merger_expire(&pump->merger);
-    count_dropped(&work);
-
-    struct error err;
-    pump->needs_reload = false;
-    if (commit(pump, &err) == 0) {
-        if (changed_totals)
-            pump->last_numbers_id = pump->outbox.last_id;
-        finish_hooks(&work, reads_hooks);
-    } else {
-        if (was_sweeping)
-            upkeep_restart(&pump->upkeep);
-        spool_finish(&work.spool, false);
-        outbox_recount(&pump->outbox);
-        buf_clear(&output->events);
-        buf_printf(&output->warnings, "%s\n", err.message);
-        output->failed = true;
-    }
-    output->entries = outbox_take(&pump->outbox, input->wanted_bytes);
-    report(&work);
-    if (input->tidy && !output->has_more) {
-        ledger_shrink(pump->ledger);
-        alloc_trim();
-    }
-    buf_release(&work.named_path);
 }
 
 static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_request *request,
@@ -362,11 +106,11 @@ static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_re
     struct records records = {0};
     otlp_request_clean(request);
     agents_read_otlp(request, &records);
-    begin(pump);
+    pump_begin(pump);
     merger_add(&pump->merger, &records, false);
     outbox_add(&pump->outbox, (int)signal, STR_EMPTY, otlp_request_bytes(request),
                (int64_t)otlp_request_count(request));
-    int rc = commit(pump, err);
+    int rc = pump_commit(pump, err);
     records_release(&records);
     if (rc < 0)
         err->code = EAGAIN;
@@ -379,7 +123,7 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
     if (!request)
         return -1;
     int rc = 0;
-    if (is_full(pump))
+    if (pump_is_full(pump))
         rc = error_set_code(err, EAGAIN, "the queue for the store is full (TMA1_QUEUE_LIMIT_MB)");
     else if (otlp_request_count(request) > 0)
         rc = queue_otlp(pump, body->signal, request, err);
@@ -389,9 +133,9 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
 
 void pump_greet(struct pump *pump, struct greeting_step *step)
 {
-    begin(pump);
+    pump_begin(pump);
     if (upkeep_greet(&pump->upkeep, step))
         pump->needs_reload = true;
     struct error err;
-    step->failed = commit(pump, &err) < 0;
+    step->failed = pump_commit(pump, &err) < 0;
 }

@@ -27,12 +27,15 @@ struct turn_input {
     size_t wanted_bytes; /* of outbox entries */
     int last_pass;       /* the last one to read files for; -1 for none */
     bool is_streaming;
+    int64_t team_stored_id;
+    size_t team_wanted_bytes;
 };
 
 struct turn_output {
     bool failed;
     bool has_more; /* another turn would do something even if nothing happened */
     struct outbox_entry *entries;
+    struct outbox_entry *team_entries;
     struct watch_wishes wishes;
     struct buf events; /* as live_add_events gives them */
     struct buf warnings;
@@ -43,6 +46,7 @@ struct turn_output {
     /* Everything up to these generations is in the outbox, by last_outbox_id at the latest. */
     uint64_t done_generation[PASS_COUNT];
     int64_t last_outbox_id;
+    int64_t last_team_id;
     int64_t last_numbers_id; /* the last entry that reading for numbers added */
 
     int64_t files_total;
@@ -50,6 +54,7 @@ struct turn_output {
     int64_t numbers_pending;
     int64_t bytes_read;
     int64_t queued_rows;
+    int64_t team_queued_rows;
     int64_t skipped_lines;
     int64_t dropped;
 };

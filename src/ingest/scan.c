@@ -155,7 +155,7 @@ static void scan_file(const struct scan *scan, const struct agent *agent, const 
 static void scan_unseen_files(const struct scan *scan)
 {
     const struct map *known = &scan->files->by_path;
-    struct file **unseen = (struct file **)xcalloc(known->count, sizeof(*unseen));
+    struct file **unseen = (struct file **)xcalloc(known->count, sizeof(struct file *));
     size_t count = 0;
     struct file *file;
     for (size_t at = 0; (file = map_next(known, &at, NULL));) {

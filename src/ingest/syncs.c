@@ -8,6 +8,7 @@ struct sync {
     enum pass pass;
     bool is_queued; /* all that it waits for is in the outbox, up to last_id */
     int64_t last_id;
+    int64_t last_team_id;
     ingest_done done;
     void *arg;
 };
@@ -33,12 +34,14 @@ bool syncs_want_text(const struct syncs *syncs)
     return false;
 }
 
-void syncs_note_turn(struct syncs *syncs, const struct turn_output *turn)
+void syncs_note_turn(struct syncs *syncs, const struct turn_output *turn, enum pass last_pass)
 {
     for (struct sync *sync = syncs->first; sync; sync = sync->next) {
-        if (!sync->is_queued && sync->generation <= turn->done_generation[sync->pass]) {
+        if (!sync->is_queued && sync->pass <= last_pass &&
+            sync->generation <= turn->done_generation[sync->pass]) {
             sync->is_queued = true;
             sync->last_id = turn->last_outbox_id;
+            sync->last_team_id = sync->pass == PASS_TEXT ? turn->last_team_id : 0;
         }
     }
 }
@@ -52,10 +55,11 @@ static void finish(struct sync **link, const struct error *failure)
     free(sync);
 }
 
-void syncs_note_stored(struct syncs *syncs, int64_t stored_id)
+void syncs_note_stored(struct syncs *syncs, int64_t stored_id, int64_t team_stored_id)
 {
     for (struct sync **link = &syncs->first; *link;) {
-        if ((*link)->is_queued && (*link)->last_id <= stored_id)
+        if ((*link)->is_queued && (*link)->last_id <= stored_id &&
+            (*link)->last_team_id <= team_stored_id)
             finish(link, NULL);
         else
             link = &(*link)->next;

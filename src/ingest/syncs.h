@@ -16,8 +16,10 @@ struct syncs {
 void syncs_add(struct syncs *syncs, uint64_t generation, enum pass pass, ingest_done done,
                void *arg);
 bool syncs_want_text(const struct syncs *syncs);
-void syncs_note_turn(struct syncs *syncs, const struct turn_output *turn);
-void syncs_note_stored(struct syncs *syncs, int64_t stored_id);
+/* Tells the syncs that wait for passes up to `last_pass`. */
+void syncs_note_turn(struct syncs *syncs, const struct turn_output *turn, enum pass last_pass);
+/* Only a sync of the text waits for the team's server. */
+void syncs_note_stored(struct syncs *syncs, int64_t stored_id, int64_t team_stored_id);
 void syncs_fail(struct syncs *syncs, const char *reason);
 
 #endif

@@ -3,6 +3,8 @@
 #include "tma1/base/log.h"
 
 #define RETRY_MS 2000
+/* How often a sync that waits for the team's server checks that this is still worth it. */
+#define TEAM_CHECK_MS 200
 /* After this much quiet, space and memory are given back. */
 #define QUIET_MS 5000
 
@@ -33,9 +35,13 @@ static void start_turn(struct ingest *ingest)
     input->journal_end = ingest->journal.end;
     input->stored_id = ingest->sender.stored_id;
     input->wanted_bytes = ingest->phase < FLUSHED ? sender_wanted_bytes(&ingest->sender) : 0;
+    bool feeds_team = ingest->team.store && ingest->phase < FLUSHED;
+    input->team_stored_id = ingest->team.sender.stored_id;
+    input->team_wanted_bytes = feeds_team ? sender_wanted_bytes(&ingest->team.sender) : 0;
     input->last_pass = last_pass(ingest);
     input->is_streaming = ingest->phase == RUNNING && stream_hub_has_readers(ingest->stream);
     ingest->turn.follows_greeting = ingest->greeting.is_done;
+    ingest->turn.follows_team_greeting = ingest->team.greeting.is_done;
     ingest->is_turn_wanted = false;
     ingest->is_turning = true;
     ingest->turn.job = (struct job){.run = run_turn, .done = on_turn_done};
@@ -77,7 +83,7 @@ static void end_flush(struct ingest *ingest)
     uv_timer_stop(&ingest->quiet_timer);
     sender_enable(&ingest->sender, false);
     greeting_close(&ingest->greeting);
-    ingest->finished(ingest->finished_arg);
+    team_stop(&ingest->team, ingest->finished, ingest->finished_arg);
 }
 
 static void on_flush_deadline(uv_timer_t *timer)
@@ -138,13 +144,18 @@ static void log_progress(struct ingest *ingest, const struct turn_output *output
 
 static void answer_syncs(struct ingest *ingest)
 {
+    if (ingest->phase != RUNNING)
+        return;
+    bool awaits_team = team_is_worth_waiting_for(&ingest->team);
+    bool knows_team = !awaits_team || ingest->turn.follows_team_greeting;
     /* A sync cannot be sure of a store until it is known whether that needs everything again. */
     if (ingest->last.failed)
         syncs_fail(&ingest->syncs, buf_cstr(&ingest->last.warnings));
     else if (ingest->turn.follows_greeting && ingest->greeting.is_done)
-        syncs_note_turn(&ingest->syncs, &ingest->last);
-    if (ingest->phase == RUNNING && store_status(ingest->store).state == STORE_READY)
-        syncs_note_stored(&ingest->syncs, ingest->sender.stored_id);
+        syncs_note_turn(&ingest->syncs, &ingest->last, knows_team ? PASS_TEXT : PASS_NUMBERS);
+    if (store_status(ingest->store).state == STORE_READY)
+        syncs_note_stored(&ingest->syncs, ingest->sender.stored_id,
+                          awaits_team ? ingest->team.sender.stored_id : INT64_MAX);
 }
 
 static void on_turn_done(struct job *job)
@@ -166,7 +177,9 @@ static void on_turn_done(struct job *job)
         follow_up(ingest, input, output);
     if (ingest->phase < FLUSHED) {
         sender_add(&ingest->sender, output->entries);
+        sender_add(&ingest->team.sender, output->team_entries);
         output->entries = NULL;
+        output->team_entries = NULL;
     }
     turn_input_release(input);
     turn_output_release(&ingest->last);
@@ -180,6 +193,8 @@ static void on_turn_done(struct job *job)
         want_turn(ingest, RETRY_MS);
     else if (ingest->last.has_more || ingest->is_turn_wanted)
         want_turn(ingest, ingest->last.has_more || ingest->syncs.first ? 0 : GATHER_MS);
+    else if (ingest->team.store && syncs_want_text(&ingest->syncs))
+        want_turn(ingest, TEAM_CHECK_MS);
     if (ingest->phase == CLOSING)
         turns_take_last(ingest);
     turns_check_flushed(ingest);

@@ -3,9 +3,8 @@
 #ifndef TMA1_INGEST_TURNS_H
 #define TMA1_INGEST_TURNS_H
 
-#include "greeting.h"
-#include "sender.h"
 #include "syncs.h"
+#include "team.h"
 #include "watcher.h"
 
 /* What arrives within this time shares a turn, and a transaction. */
@@ -29,6 +28,7 @@ struct ingest {
     struct watcher watcher;
     struct greeting greeting;
     struct sender sender;
+    struct team team;
     struct syncs syncs;
     uint64_t generation;
     enum phase phase;
@@ -41,6 +41,7 @@ struct ingest {
         struct turn_input input;
         struct turn_output output;
         bool follows_greeting;
+        bool follows_team_greeting;
     } turn;
     struct turn_output last; /* for its counts and warnings */
     bool has_scanned;

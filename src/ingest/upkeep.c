@@ -88,25 +88,47 @@ void upkeep_restart(struct upkeep *upkeep)
     upkeep->sweep = (struct sweep){.resend = upkeep->sweep.resend};
 }
 
-static void resend_all(struct upkeep *upkeep)
+static void resend_ledger(struct upkeep *upkeep)
 {
-    struct ledger *ledger = upkeep->merger->ledger;
-    ledger_set(ledger, "resending", INT_ARG(true));
-    LEDGER_RUN(ledger, "ledger/positions#delete_pass", INT_ARG(PASS_TEXT));
+    ledger_set(upkeep->merger->ledger, "resending", INT_ARG(true));
     upkeep->sweep.resend = true;
     upkeep_restart(upkeep);
 }
 
-/* Gives the store a new id to know the ledger by, so that a store used before is a stranger too. */
-static void introduce(struct upkeep *upkeep)
+static void resend_all(struct upkeep *upkeep)
+{
+    LEDGER_RUN(upkeep->merger->ledger, "ledger/positions#delete_pass", INT_ARG(PASS_TEXT));
+    resend_ledger(upkeep);
+}
+
+static const char *id_name(bool is_team)
+{
+    return is_team ? "team_id" : "id";
+}
+
+/* Gives a store a new id to know the ledger by, so that a store used before is a stranger too. */
+static void introduce(struct upkeep *upkeep, bool is_team)
 {
     struct merger *merger = upkeep->merger;
     char id[ENVELOPE_ID_SIZE];
     envelope_mint_id(id);
-    ROWS_PUT(&merger->rows, TABLE_LEDGERS, SQL_ARG_INT("ts", TIMELESS_MS),
-             SQL_ARG_TEXT("ledger_id", str_of(id)), SQL_ARG_TEXT("host", merger->host),
-             SQL_ARG_TEXT("user", merger->user));
-    ledger_set(merger->ledger, "id", TEXT_ARG(str_of(id)));
+    ROWS_PUT(is_team ? merger->rows.team : &merger->rows, TABLE_LEDGERS,
+             SQL_ARG_INT("ts", TIMELESS_MS), SQL_ARG_TEXT("ledger_id", str_of(id)),
+             SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
+    ledger_set(merger->ledger, id_name(is_team), TEXT_ARG(str_of(id)));
+}
+
+bool upkeep_knows_team(struct upkeep *upkeep)
+{
+    char *id = ledger_get_text(upkeep->merger->ledger, id_name(true));
+    bool is_known = id[0] != '\0';
+    free(id);
+    return is_known;
+}
+
+void upkeep_forget_team(struct upkeep *upkeep)
+{
+    ledger_set(upkeep->merger->ledger, id_name(true), TEXT_ARG(STR_EMPTY));
 }
 
 static bool recover(struct upkeep *upkeep, struct greeting_step *step)
@@ -120,7 +142,7 @@ static bool recover(struct upkeep *upkeep, struct greeting_step *step)
         recovery_add_query(&step->query, &step->recovery, merger->host, merger->user);
         return false;
     }
-    introduce(upkeep);
+    introduce(upkeep, false);
     if (step->recovery.rows == 0)
         return false;
     log_info("ledger rebuilt from the store", LOG_INT("rows", step->recovery.rows));
@@ -130,18 +152,21 @@ static bool recover(struct upkeep *upkeep, struct greeting_step *step)
 
 bool upkeep_greet(struct upkeep *upkeep, struct greeting_step *step)
 {
-    char *id = ledger_get_text(upkeep->merger->ledger, "id");
+    char *id = ledger_get_text(upkeep->merger->ledger, id_name(step->is_team));
     struct span_cursor rows = result_rows(buf_str(&step->reply));
     struct span row;
     bool must_resend = false;
-    if (id[0] == '\0') {
+    if (id[0] == '\0' && !step->is_team) {
         must_resend = recover(upkeep, step);
-    } else if (step->reply.len == 0) {
+    } else if (id[0] != '\0' && step->reply.len == 0) {
         SQL_RENDER(&step->query, "rows/ledgers#find", SQL_ARG_TEXT("ledger_id", str_of(id)));
     } else if (!span_next_element(&rows, &row)) {
-        introduce(upkeep);
-        resend_all(upkeep);
-        must_resend = true;
+        introduce(upkeep, step->is_team);
+        must_resend = !step->is_team;
+        if (must_resend)
+            resend_all(upkeep);
+        else
+            resend_ledger(upkeep);
     }
     free(id);
     return must_resend;

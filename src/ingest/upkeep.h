@@ -23,10 +23,11 @@ struct upkeep {
     struct sweep sweep;
 };
 
-/* A conversation with the store, as greeting.h describes. It starts zeroed. */
+/* A conversation with the store, as greeting.h describes. It starts zeroed but for is_team. */
 struct greeting_step {
     struct buf reply; /* to the last query */
     struct buf query; /* the next one; empty once the conversation is over */
+    bool is_team;
     bool failed;
     bool is_recovering;
     struct recovery recovery;
@@ -40,6 +41,10 @@ void upkeep_release(struct upkeep *upkeep);
 /* Takes the store's last reply and writes the next query. Returns true when the store must be
  * sent everything again, the text of every transcript included. */
 bool upkeep_greet(struct upkeep *upkeep, struct greeting_step *step);
+/* Whether a team's server has been greeted and has missed nothing since. */
+bool upkeep_knows_team(struct upkeep *upkeep);
+/* It will be sent everything when it is next greeted. */
+void upkeep_forget_team(struct upkeep *upkeep);
 /* Starts a sweep if one is due. Returns true when a longer TTL wants all text read again. */
 bool upkeep_check(struct upkeep *upkeep);
 /* Does a part of the sweep, if there is one. */

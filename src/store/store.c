@@ -249,6 +249,7 @@ struct store_status store_status(const struct store *store)
         .pid = child ? child_pid(child) : 0,
         .restarts = store->supervisor.restarts,
         .problem = store->problem.message,
+        .has_failed = store->schema_delay_ms > 0 || store->state == STORE_FAILED,
         .reason = store->setup.reason,
         .version = store->setup.version,
         .url = endpoint->url,

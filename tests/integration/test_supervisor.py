@@ -220,7 +220,11 @@ def test_passwords_can_be_turned_off(machine):
 
 def test_the_child_gets_the_environment_less_secrets(machine):
     use_fake_greptime(machine)
-    machine.env |= {"TMA1_LLM_API_KEY": "made-up", "RUST_LOG": "off"}
+    machine.env |= {
+        "TMA1_LLM_API_KEY": "made-up",
+        "TMA1_TEAM_PASSWORD": "made-up",
+        "RUST_LOG": "off",
+    }
     started = fake_start(machine.start())
     assert started["pid"] == machine.status()["store_pid"]
     assert started["env"]["RUST_LOG"] == "off"

@@ -43,6 +43,7 @@ struct config {
      * and fails where the daemon's would keep trying. */
     bool temporary;
     struct greptime_config greptime;
+    struct greptime_config team; /* only its url, database, user and password */
 
     enum log_level log_level;
     char *data_ttl;      /* as written: "60d", "forever" */

@@ -15,6 +15,7 @@ struct ingest_status {
     int64_t numbers_pending; /* files whose calls are not all in the store yet */
     int64_t bytes_read;      /* of transcripts, since the start */
     int64_t queued_rows;
+    int64_t team_queued_rows;
     int64_t skipped_lines;
     int64_t dropped;
     const char *stall;   /* why a store that is ready takes nothing, or "" */

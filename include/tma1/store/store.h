@@ -23,6 +23,7 @@ struct store_status {
     int pid;            /* 0 when no child runs */
     int restarts;
     const char *problem; /* why it is not ready, or "" */
+    bool has_failed;     /* it is not ready, and not merely on its first attempt */
     const char *reason;  /* why it is this engine */
     const char *version; /* of a supervised GreptimeDB, or "" */
     const char *url;     /* where it answers while it is ready */

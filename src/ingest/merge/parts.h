@@ -12,6 +12,7 @@ struct totals {
     int64_t unpriced_calls;
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses */
 #define TOTALS_FIELDS(type, totals) \
     FIELD(type, totals.calls, KEPT), TOKEN_FIELDS(type, totals.tokens, KEPT), \
         FIELD(type, totals.cost, KEPT), FIELD(type, totals.unpriced_calls, KEPT)
@@ -27,6 +28,7 @@ struct placement {
 #define PLACEMENT_FIELDS(type, place) \
     FIELD(type, place.session_id, KEPT), FIELD(type, place.agent_id, KEPT), \
         FIELD(type, place.project_root, KEPT), FIELD(type, place.branch, KEPT)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* sessions.c */
 

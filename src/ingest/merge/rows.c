@@ -2,6 +2,7 @@
 
 #include <assert.h>
 #include <stdio.h>
+#include <string.h>
 
 #define BATCH_BYTES ((size_t)1024 * 1024)
 #define DELETE_BATCH_ROWS 200
@@ -59,6 +60,22 @@ static struct change *change_of(struct rows *rows, enum table table, const struc
     return change;
 }
 
+static bool is_for_team(const struct rows *rows, enum table table)
+{
+    return rows->team && (table == TABLE_USAGE || table == TABLE_SESSIONS || table == TABLE_CALLS);
+}
+
+static void put_without_text(struct rows *team, enum table table, const struct sql_arg args[],
+                             size_t count)
+{
+    struct sql_arg *shared = arena_alloc(&team->arena, count * sizeof(*shared));
+    for (size_t i = 0; i < count; i++) {
+        bool is_text = strcmp(args[i].name, "title") == 0 || strcmp(args[i].name, "error") == 0;
+        shared[i] = is_text ? text_or_null(args[i].name, STR_EMPTY) : args[i];
+    }
+    rows_put(team, table, shared, count);
+}
+
 void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count)
 {
     struct table_changes *changes = &rows->tables[table];
@@ -72,6 +89,8 @@ void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], 
     sql_fill(&rows->scratch, changes->insert_row, args, count);
     change->values = arena_copy(&rows->arena, buf_str(&rows->scratch));
     change->is_due = false;
+    if (is_for_team(rows, table))
+        put_without_text(rows->team, table, args, count);
 }
 
 void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[], size_t count)
@@ -82,6 +101,8 @@ void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[
     change->time_ms = args[0].value.number;
     change->first_key = arena_copy(&rows->arena, args[1].value.text);
     change->id = arena_copy(&rows->arena, args[tables[table].identity_args - 1].value.text);
+    if (is_for_team(rows, table))
+        rows_delete(rows->team, table, args, count);
 }
 
 /* Deletes `first`, and the later rows that can share its statement. Two lists stand for the

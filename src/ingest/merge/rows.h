@@ -31,6 +31,8 @@ struct rows {
         struct change *first;
         struct change *last;
     } tables[TABLE_COUNT];
+    /* Unless NULL, also gets each change to a call, a session or their sums, without its text. */
+    struct rows *team;
     struct arena arena;
     struct buf scratch;
 };

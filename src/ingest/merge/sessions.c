@@ -263,7 +263,7 @@ static void settle(struct merger *merger, struct session *session)
 void sessions_flush(struct merger *merger)
 {
     size_t count = merger->sessions.count;
-    struct cached_session **touched = xcalloc(count, sizeof(*touched));
+    struct cached_session **touched = xcalloc(count, sizeof(struct cached_session *));
     size_t cursor = 0;
     for (size_t i = 0; i < count; i++)
         touched[i] = map_next(&merger->sessions, &cursor, NULL);

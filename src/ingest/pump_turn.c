@@ -1,0 +1,268 @@
+/* One turn: look for changes, take in hooks, read a slice of the files, and report. */
+#include "pump_state.h"
+
+#include "live.h"
+#include "spool.h"
+
+#include "tma1/base/fs.h"
+
+/* How much of the transcripts one turn reads in each pass. */
+static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
+                                                (int64_t)4 * 1024 * 1024};
+
+/* Files can be read later, so they pause long before the outbox is full. */
+#define READ_AHEAD_BYTES ((int64_t)8 * 1024 * 1024)
+
+/* One turn under way. */
+struct work {
+    struct pump *pump;
+    const struct turn_input *input;
+    struct turn_output *output;
+    struct scan scan;
+    struct journal_reading journal;
+    struct spool_batch spool;
+    struct buf named_path; /* by the last hook */
+};
+
+void turn_input_release(struct turn_input *input)
+{
+    buf_release(&input->changed_paths);
+    buf_release(&input->newly_watched);
+    buf_release(&input->refused);
+    *input = (struct turn_input){0};
+}
+
+void turn_output_release(struct turn_output *output)
+{
+    outbox_entries_free(output->entries);
+    outbox_entries_free(output->team_entries);
+    watch_wishes_release(&output->wishes);
+    buf_release(&output->events);
+    buf_release(&output->warnings);
+    *output = (struct turn_output){0};
+}
+
+static bool may_read_ahead(const struct pump *pump)
+{
+    return pump->outbox.bytes < READ_AHEAD_BYTES &&
+           pump->outbox.bytes <= pump->config->queue_limit_bytes / 2;
+}
+
+/* Takes note of what the store did with the outbox. */
+static void settle_outbox(struct work *work)
+{
+    struct pump *pump = work->pump;
+    outbox_remove(&pump->outbox, work->input->stored_id);
+    outbox_remove(&pump->team_outbox, work->input->team_stored_id);
+    struct str rest = buf_str(&work->input->refused);
+    struct str reason, content;
+    while (str_split(&rest, '\0', &reason) && str_split(&rest, '\0', &content))
+        outbox_keep_refused(&pump->outbox, reason, content);
+}
+
+static void look_around(struct work *work)
+{
+    struct pump *pump = work->pump;
+    const struct turn_input *input = work->input;
+    bool rescan = input->rescan || pump->needs_reload;
+    if (rescan && (upkeep_check(&pump->upkeep) || pump->needs_reload))
+        files_load(&pump->files);
+    if (rescan) {
+        scan_all(&work->scan);
+        watch_wishes_add(work->scan.wishes, str_of(pump->spool_directory), (struct watch_wish){0});
+        pump->spool_has_more = true;
+    }
+    struct str path;
+    for (struct str rest = buf_str(&input->changed_paths); str_split(&rest, '\0', &path);) {
+        if (path_within(path, str_of(pump->spool_directory)))
+            pump->spool_has_more = true;
+        else if (!rescan)
+            scan_changed(&work->scan, path.ptr);
+    }
+    for (struct str rest = buf_str(&input->newly_watched); str_split(&rest, '\0', &path);) {
+        pump->spool_has_more |= str_is(path, pump->spool_directory);
+        scan_newly_watched(&work->scan, path.ptr);
+    }
+}
+
+static void take_hook(const struct envelope *hook, void *arg)
+{
+    struct work *work = arg;
+    struct records records = {0};
+    agents_read_hook(hook, &records);
+    merger_add(&work->pump->merger, &records, false);
+    const struct agent *agent = agent_named(hook->source);
+    struct str path = records.last ? records.last->event.transcript_path : STR_EMPTY;
+    if (agent && agent->roots && path.len > 0 && !str_equal(path, buf_str(&work->named_path))) {
+        buf_clear(&work->named_path);
+        buf_add_str(&work->named_path, path);
+        scan_named(&work->scan, agent, work->named_path.data);
+    }
+    records_release(&records);
+}
+
+static void read_hooks(struct work *work)
+{
+    struct pump *pump = work->pump;
+    if (pump_is_full(pump))
+        return;
+    struct error err;
+    if (journal_read(&work->journal, work->input->journal_end, &err) < 0) {
+        buf_printf(&work->output->warnings, "%s\n", err.message);
+        work->output->failed = true;
+    }
+    if (pump->spool_has_more)
+        spool_read(&work->spool);
+}
+
+static void stream_records(const struct file *file, const struct records *records, void *arg)
+{
+    struct work *work = arg;
+    live_add_events(&work->output->events, records,
+                    file->was_caught_up ? 0 : work->pump->started_ms);
+}
+
+/* The pass that has files waiting and is wanted, or PASS_COUNT. */
+static enum pass next_pass(const struct work *work)
+{
+    for (int pass = 0; pass <= work->input->last_pass; pass++) {
+        if (work->pump->files.queues[pass].count > 0)
+            return (enum pass)pass;
+    }
+    return PASS_COUNT;
+}
+
+/* Returns whether totals may have changed. */
+static bool read_ahead(struct work *work)
+{
+    struct pump *pump = work->pump;
+    if (work->input->last_pass < 0 || !may_read_ahead(pump))
+        return false;
+    if (pump->upkeep.is_sweeping) {
+        upkeep_step(&pump->upkeep);
+        return true;
+    }
+    bool read_numbers = next_pass(work) == PASS_NUMBERS;
+    if (read_numbers)
+        files_read(&pump->files, PASS_NUMBERS, slice_bytes[PASS_NUMBERS], NULL, NULL);
+    if (next_pass(work) == PASS_TEXT)
+        files_read(&pump->files, PASS_TEXT, slice_bytes[PASS_TEXT],
+                   work->input->is_streaming ? stream_records : NULL, work);
+    return read_numbers;
+}
+
+static void count_dropped(struct work *work)
+{
+    struct ledger *ledger = work->pump->ledger;
+    int64_t dropped = work->input->dropped + work->journal.damaged + work->spool.dropped;
+    work->output->dropped = ledger_get(ledger, "dropped") + dropped;
+    if (dropped > 0)
+        ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));
+}
+
+/* Lets go of the hooks, now that their rows are safe. */
+static void finish_hooks(struct work *work, bool did_read)
+{
+    struct pump *pump = work->pump;
+    work->output->journal_bytes_freed =
+        journal_delete(pump->journal_directory, pump->journal_at.segment, work->journal.at.segment);
+    work->output->journal_hooks = work->journal.taken;
+    pump->journal_at = work->journal.at;
+    spool_finish(&work->spool, true);
+    if (did_read && pump->spool_has_more) {
+        pump->spool_has_more = work->spool.has_more;
+        pump->spool_left = work->spool.left;
+    }
+    if (!pump->spool_has_more && !journal_mark_before(pump->journal_at, pump->sync_journal_end))
+        pump->hooks_generation = pump->files.generation;
+}
+
+static void report(struct work *work)
+{
+    struct pump *pump = work->pump;
+    struct turn_output *output = work->output;
+    const struct files *files = &pump->files;
+    for (enum pass pass = 0; pass < PASS_COUNT; pass++) {
+        uint64_t done = pump->upkeep.is_sweeping ? 0 : files_done_generation(files, pass);
+        output->done_generation[pass] =
+            done < pump->hooks_generation ? done : pump->hooks_generation;
+    }
+    output->journal_read = pump->journal_at;
+    output->last_outbox_id = pump->outbox.last_id;
+    output->last_numbers_id = pump->last_numbers_id;
+    output->files_total = (int64_t)files->by_path.count;
+    output->files_pending = (int64_t)files_pending(files);
+    output->numbers_pending = (int64_t)files->queues[PASS_NUMBERS].count;
+    output->bytes_read = files->bytes_read;
+    output->last_team_id = pump->team_outbox.last_id;
+    output->team_queued_rows = pump->team_outbox.rows;
+    output->queued_rows = pump->outbox.rows;
+    output->skipped_lines = files->skipped_lines;
+
+    bool has_hooks =
+        pump->spool_has_more || journal_mark_before(pump->journal_at, work->input->journal_end);
+    bool has_files =
+        work->input->last_pass >= 0 && (pump->upkeep.is_sweeping || next_pass(work) != PASS_COUNT);
+    output->has_more = (has_hooks && !pump_is_full(pump)) || (has_files && may_read_ahead(pump)) ||
+                       pump->is_expiring;
+
+    buf_add_str(&output->warnings, buf_str(&pump->upkeep.prices_warning));
+    buf_add_str(&output->warnings, buf_str(&pump->scan_warning));
+    files_add_warning(files, &output->warnings);
+    if (pump->spool_left > 0)
+        buf_printf(&output->warnings, "%lld spooled hooks in '%s' are unreadable or too new\n",
+                   (long long)pump->spool_left, pump->spool_directory);
+}
+
+void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output)
+{
+    struct work work = {
+        .pump = pump,
+        .input = input,
+        .output = output,
+        .scan = {pump->roots, &pump->files, &output->wishes, &pump->scan_warning},
+        .journal = {pump->journal_directory, pump->journal_at, take_hook, &work},
+        .spool = {pump->spool_directory, take_hook, &work},
+    };
+    if (input->generation != pump->files.generation)
+        pump->sync_journal_end = input->journal_end;
+    pump->files.generation = input->generation;
+    pump->is_expiring |= input->tidy && pump->config->data_ttl_ms != 0;
+
+    pump_begin(pump);
+    if (pump->needs_reload)
+        pump_recount(pump);
+    look_around(&work);
+    settle_outbox(&work);
+    bool reads_hooks = !pump_is_full(pump);
+    read_hooks(&work);
+    bool was_sweeping = pump->upkeep.is_sweeping;
+    bool changed_totals = read_ahead(&work);
+    if (pump->is_expiring)
+        pump->is_expiring = merger_expire(&pump->merger);
+    count_dropped(&work);
+
+    struct error err;
+    pump->needs_reload = false;
+    if (pump_commit(pump, &err) == 0) {
+        if (changed_totals)
+            pump->last_numbers_id = pump->outbox.last_id;
+        finish_hooks(&work, reads_hooks);
+    } else {
+        if (was_sweeping)
+            upkeep_restart(&pump->upkeep);
+        spool_finish(&work.spool, false);
+        pump_recount(pump);
+        buf_clear(&output->events);
+        buf_printf(&output->warnings, "%s\n", err.message);
+        output->failed = true;
+    }
+    output->entries = outbox_take(&pump->outbox, input->wanted_bytes);
+    output->team_entries = outbox_take(&pump->team_outbox, input->team_wanted_bytes);
+    report(&work);
+    if (input->tidy && !output->has_more) {
+        ledger_shrink(pump->ledger);
+        alloc_trim();
+    }
+    buf_release(&work.named_path);
+}
