@@ -166,6 +166,7 @@ static void tell_listener(const struct records *records, void *arg)
 static void read_file(struct files *files, struct file *file, enum pass pass, int64_t *budget,
                       struct listener *listener)
 {
+    assert(file);
     struct error err = {0};
     if (files->reading_file != file || files->reading_pass != pass) {
         close_reading(files);
