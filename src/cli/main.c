@@ -27,8 +27,8 @@ static const struct command help_command = {
 };
 
 static const struct command *const commands[] = {
-    &serve_command, &usage_command,   &status_command,  &sync_command,
-    &sql_command,   &console_command, &version_command, &help_command,
+    &serve_command,   &usage_command,   &status_command,  &sync_command, &sql_command,
+    &console_command, &migrate_command, &version_command, &help_command,
 };
 
 static const struct command *command_named(const char *name)

@@ -2,6 +2,7 @@
 
 #include "greptime/install.h"
 #include "greptime/standalone.h"
+#include "migrate/journal.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -144,6 +145,8 @@ static void on_found(const char *program, const char *version, void *arg)
     struct error err;
     str_copy(setup->version, VERSION_SIZE, str_of(version));
     str_copy(setup->recorded.data_version, VERSION_SIZE, str_of(version));
+    if (!setup->is_migrating)
+        journal_remove(setup->config);
     if (standalone_prepare(&setup->launch, setup->config, program, &err) < 0 ||
         record(setup, &err) < 0)
         setup->hooks.failed(err.message, setup->hooks.arg);
@@ -175,7 +178,8 @@ void engine_setup_start(struct engine_setup *setup, uv_loop_t *loop, struct engi
         struct install_options options = {
             .config = setup->config,
             .choice = &setup->recorded,
-            .has_fallback = is_open_choice(setup),
+            .may_download = !setup->config->temporary || setup->is_migrating,
+            .has_fallback = is_open_choice(setup) || setup->is_migrating,
             .waiting = on_waiting,
             .found = on_found,
             .failed = on_not_found,

@@ -18,6 +18,7 @@ struct engine_hooks {
 struct engine_setup {
     const struct config *config;
     struct engine_hooks hooks;
+    bool is_migrating; /* set before engine_setup_start */
     struct choice recorded;
     struct install *install; /* NULL unless GreptimeDB is, or was, looked for */
     struct credentials credentials;

@@ -5,6 +5,7 @@
 #include "engine.h"
 #include "greptime/flows.h"
 #include "greptime/install.h"
+#include "migrating.h"
 #include "schema.h"
 #include "supervisor.h"
 
@@ -166,8 +167,8 @@ static void on_engine_chosen(void *arg)
         supervisor_start(&store->supervisor, &store->setup.launch);
 }
 
-struct store *store_start(uv_loop_t *loop, const struct config *config, void (*changed)(void *arg),
-                          void *arg, struct error *err)
+static struct store *start(uv_loop_t *loop, const struct config *config, bool is_migrating,
+                           void (*changed)(void *arg), void *arg, struct error *err)
 {
     struct store *store = xmalloc(sizeof(*store));
     *store = (struct store){.config = config, .changed = changed, .arg = arg};
@@ -176,6 +177,7 @@ struct store *store_start(uv_loop_t *loop, const struct config *config, void (*c
         free(store);
         return NULL;
     }
+    store->setup.is_migrating = is_migrating;
     error_set(&store->problem, STARTING);
     uv_timer_init(loop, &store->notifier);
     uv_timer_init(loop, &store->schema_timer);
@@ -190,9 +192,23 @@ struct store *store_start(uv_loop_t *loop, const struct config *config, void (*c
     store->flows = (struct flows){store->client, endpoint->database};
     supervisor_init(&store->supervisor, loop, config, store->client,
                     (struct supervisor_hooks){on_up, on_down, on_failed, store});
+    if (is_migrating && config->engine == ENGINE_BUILTIN)
+        store->supervisor.lock_file = "migrate.lock";
     engine_setup_start(&store->setup, loop,
                        (struct engine_hooks){on_down, on_engine_chosen, on_failed, store});
     return store;
+}
+
+struct store *store_start(uv_loop_t *loop, const struct config *config, void (*changed)(void *arg),
+                          void *arg, struct error *err)
+{
+    return start(loop, config, false, changed, arg, err);
+}
+
+struct store *store_start_migrating(uv_loop_t *loop, const struct config *config,
+                                    void (*changed)(void *arg), void *arg, struct error *err)
+{
+    return start(loop, config, true, changed, arg, err);
 }
 
 static void on_client_closed(void *arg)

@@ -90,9 +90,9 @@ static void on_child_exit(const struct child_exit *exit, void *arg)
 }
 
 /* Returns the descriptor. The code is EWOULDBLOCK while an earlier child lives. */
-static int take_lock(const struct config *config, struct error *err)
+static int take_lock(const struct supervisor *supervisor, struct error *err)
 {
-    char *path = config_path(config, LOCK_FILE);
+    char *path = config_path(supervisor->config, supervisor->lock_file);
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0) {
         error_errno(err, "cannot open '%s'", path);
@@ -142,7 +142,7 @@ static void spawn_child(uv_timer_t *timer)
     if (supervisor->stop_expected && supervisor->life.deaths > 0)
         return;
     struct error err = {0};
-    int lock_fd = take_lock(supervisor->config, &err);
+    int lock_fd = take_lock(supervisor, &err);
     if (lock_fd < 0 && err.code == EWOULDBLOCK) {
         wait_for_lock(supervisor, &err);
         return;
@@ -217,6 +217,7 @@ void supervisor_init(struct supervisor *supervisor, uv_loop_t *loop, const struc
                      struct client *client, struct supervisor_hooks hooks)
 {
     *supervisor = (struct supervisor){.config = config, .client = client, .hooks = hooks};
+    supervisor->lock_file = LOCK_FILE;
     uv_timer_init(loop, &supervisor->timer);
     supervisor->timer.data = supervisor;
 }

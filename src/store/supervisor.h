@@ -20,6 +20,7 @@ struct supervisor {
     struct launch *launch;
     struct client *client;
     struct supervisor_hooks hooks;
+    const char *lock_file; /* under the data directory; may be changed before the start */
     char url[sizeof("http://127.0.0.1:65535")]; /* of the present child */
 
     struct lifecycle life;

@@ -10,7 +10,7 @@ import pytest
 from harness import free_port, new_id
 from harness.files import append, claude_path, claude_reply
 
-COMMANDS = ("serve", "usage", "status", "sync", "sql", "console", "version", "help")
+COMMANDS = ("serve", "usage", "status", "sync", "sql", "console", "migrate", "version", "help")
 
 
 def assert_nothing_listens(machine):

@@ -40,6 +40,7 @@ void command_add_help(struct buf *out, const struct command *command);
 int command_print(struct str text, struct error *err);
 
 extern const struct command console_command;
+extern const struct command migrate_command;
 extern const struct command serve_command;
 extern const struct command sql_command;
 extern const struct command status_command;

@@ -237,7 +237,7 @@ static void attempt_download(uv_timer_t *timer)
 static int begin_download(struct install *install, struct error *err)
 {
     const struct config *config = install->options.config;
-    if (config->temporary)
+    if (!install->options.may_download)
         return error_set(err, "only the daemon downloads it: run 'tma1 serve'");
     if (version_is_valid(str_of(config->greptime.version)) &&
         check_not_older(install, config->greptime.version, err) < 0)

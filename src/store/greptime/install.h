@@ -15,7 +15,8 @@ struct install;
 struct install_options {
     const struct config *config;
     struct choice *choice; /* its versions are read and kept current, but it is not saved */
-    bool has_fallback;     /* give up, rather than wait, when no release can be reached */
+    bool may_download;
+    bool has_fallback; /* give up, rather than wait, when no release can be reached */
     void (*waiting)(const char *why, void *arg);
     void (*found)(const char *program, const char *version, void *arg);
     void (*failed)(const char *why, void *arg);
