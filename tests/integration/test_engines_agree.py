@@ -1,7 +1,8 @@
 """Over the recordings, both engines hold the same rows and give the same answers.
 
 One daemon writes to a tee, which passes each request to both, so that even the times at which
-hooks arrived are the same. The statements compared are those that the daemon really sends.
+hooks arrived are the same. The statements compared are those that the daemon really sends, and
+the probe and the recovery, which it sends only to a store that it supervises.
 """
 
 import json
@@ -22,7 +23,8 @@ pytestmark = pytest.mark.greptime
 SQL = REPOSITORY / "sql"
 SQLITE_ONLY = ("builtin/", "ledger/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
-SENT_ONLY_TO_A_CHILD = "schema/admin#probe"
+PROBE = "schema/admin#probe"
+RECOVERY = "rows/recovery#"
 SINKS = ("token_usage", "cost", "latency", "status")
 # Each store's own daemon wrote these before the tee did.
 OWN_ROWS = {
@@ -126,11 +128,25 @@ def pair(tmp_path_factory):
             assert reported_usage(daemon) == true_usage(files_only=False)
             for flags in REPORTS:
                 daemon.usage(*flags)
+            daemon.restart().sync()
             assert daemon.stop() == 0
         yield pair
     finally:
         faults = [fault for machine in machines for fault in machine.close()]
     assert not faults, "\n".join(faults)
+
+
+def ask_for_pages(pair, template):
+    """A first page, and all that follows its last row."""
+    owner = rows_of(pair.ask('SELECT host, "user" FROM tma1_sessions')[1])[0]
+    after = (0, "")
+    for page_rows in (10, 10_000):
+        values = owner | {"after_ms": after[0], "after_id": after[1], "page_rows": page_rows}
+        sql = template
+        for name, value in values.items():
+            sql = sql.replace(f":{name}", repr(value))
+        pair.reads.append((sql, replies := pair.ask(sql)))
+        after = tuple(rows_of(replies[1], ordered=True)[-1].values())
 
 
 def test_every_portable_statement_gives_the_same_rows(pair):
@@ -139,9 +155,11 @@ def test_every_portable_statement_gives_the_same_rows(pair):
         for name, text in statements().items()
         if is_reading(text) and not name.startswith(SQLITE_ONLY + GREPTIME_ONLY)
     }
-    probe = portable.pop(SENT_ONLY_TO_A_CHILD)
+    probe = portable.pop(PROBE)
     assert [list(rows_of(reply)[0].values()) for reply in pair.ask(probe)] == [[1], [1]]
     for name, template in sorted(portable.items()):
+        if name.startswith(RECOVERY):
+            ask_for_pages(pair, template)
         sent = [(sql, replies) for sql, replies in pair.reads if is_filled_in(template, sql)]
         assert sent, f"nothing here makes the daemon send {name}"
         count = 0
