@@ -40,7 +40,7 @@ static int start_temporary(struct remote *remote, struct error *err)
     config->store_port = 0;
     config->temporary = true;
     log_open(STDERR_FILENO, config->log_level == LOG_LEVEL_DEBUG ? LOG_LEVEL_DEBUG : LOG_LEVEL_OFF);
-    if (config_settle_ttl(config, err) < 0)
+    if (config_follow_last_run(config, err) < 0)
         return -1;
     remote->daemon = daemon_start(config, err);
     if (!remote->daemon)

@@ -26,7 +26,7 @@ static void on_stopping(void *lock)
 
 static int serve_locked(struct config *config, int lock, struct error *err)
 {
-    if (config_settle_ttl(config, err) < 0)
+    if (config_follow_last_run(config, err) < 0)
         return -1;
     struct daemon *daemon = daemon_start(config, err);
     if (!daemon)

@@ -2,7 +2,6 @@
 
 #include "source.h"
 #include "tma1/base/clock.h"
-#include "tma1/base/fs.h"
 
 #include <limits.h>
 #include <pwd.h>
@@ -11,9 +10,6 @@
 #include <unistd.h>
 
 #define DEFAULT_TTL "60d"
-/* One line: the format's version, then the TTL that the store was last run with. */
-#define LAST_TTL_FILE "last-ttl"
-#define LAST_TTL_PREFIX "1 "
 #define DEFAULT_QUERY_CONCURRENCY 4
 #define MAX_QUERY_CONCURRENCY 32
 #define DEFAULT_QUEUE_LIMIT_MB 1024
@@ -137,7 +133,7 @@ static int load_query_concurrency(struct settings *settings)
 }
 
 /* A month and a year are as long as GreptimeDB takes them to be: 30.44 and 365.25 days. */
-static bool parse_ttl(struct str text, int64_t *ms)
+bool config_parse_ttl(struct str text, int64_t *ms)
 {
     static const struct {
         char letter;
@@ -171,37 +167,16 @@ static bool parse_ttl(struct str text, int64_t *ms)
 static int load_ttl(struct config *config, struct settings *settings, struct error *err)
 {
     struct setting setting = settings_get(settings, "TMA1_DATA_TTL", "data_ttl");
-    if (parse_ttl(setting.text, &config->data_ttl_ms)) {
+    if (config_parse_ttl(setting.text, &config->data_ttl_ms)) {
         config->data_ttl = str_dup(setting.text);
         config->has_own_ttl = true;
         return 0;
     }
     config->data_ttl = xstrdup(DEFAULT_TTL);
-    parse_ttl(STR(DEFAULT_TTL), &config->data_ttl_ms);
+    config_parse_ttl(STR(DEFAULT_TTL), &config->data_ttl_ms);
     if (setting.text.len == 0)
         return 0;
     return setting_invalid(setting, "a number above 0 and one of s m h d w M y, or forever", err);
-}
-
-int config_settle_ttl(struct config *config, struct error *err)
-{
-    char *path = config_path(config, LAST_TTL_FILE);
-    struct buf file = BUF_INIT;
-    struct str last = STR_EMPTY;
-    if (fs_read_file(path, 64, &file, NULL) == 0 && str_starts(buf_str(&file), LAST_TTL_PREFIX))
-        last = str_trim(str_skip(buf_str(&file), strlen(LAST_TTL_PREFIX)));
-    int rc = 0;
-    if (config->temporary && !config->has_own_ttl && parse_ttl(last, &config->data_ttl_ms)) {
-        free(config->data_ttl);
-        config->data_ttl = str_dup(last);
-    } else if (!str_is(last, config->data_ttl)) {
-        char *line = xasprintf(LAST_TTL_PREFIX "%s\n", config->data_ttl);
-        rc = fs_replace_file(path, str_of(line), err);
-        free(line);
-    }
-    buf_release(&file);
-    free(path);
-    return rc;
 }
 
 static int load_log_level(struct config *config, struct settings *settings, struct error *err)

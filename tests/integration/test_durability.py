@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from subprocess import PIPE
 
 import pytest
-from harness import BUILD, new_id, otlp, wait_until
+from harness import BUILD, free_port, new_id, otlp, wait_until
 from harness.files import append, claude_path, claude_reply, claude_user
 from harness.recordings import reported_usage, true_usage
 
@@ -236,3 +236,16 @@ def test_a_damaged_ledger_is_named_with_the_remedy(machine):
     assert failure.returncode == 1
     assert "state.db" in failure.stderr
     assert "delete it" in failure.stderr
+
+
+@pytest.mark.builtin
+def test_a_command_without_the_daemons_server_takes_no_other_store(machine):
+    server = f"http://127.0.0.1:{free_port()}"
+    machine.env |= {"TMA1_ENGINE": "auto", "TMA1_GREPTIMEDB_URL": server}
+    machine.start(wait=False)
+    wait_until((machine.data / "state.db").exists, "the daemon")
+    assert machine.stop() == 0
+    failure = machine.run("usage", check=False, env={"TMA1_GREPTIMEDB_URL": ""})
+    assert failure.returncode == 1
+    assert server in failure.stderr
+    assert not (machine.data / "data").exists()
