@@ -16,9 +16,3 @@ add_library(otlp_messages STATIC "${otlp_generated}/otlp.pb-c.c")
 target_include_directories(otlp_messages SYSTEM PUBLIC "${otlp_generated}")
 target_link_libraries(otlp_messages PUBLIC tma1_libraries)
 target_link_libraries(tma1_core PUBLIC otlp_messages)
-
-# Running the fuzz target takes Clang's libFuzzer; compiling it with the tests keeps it current.
-if(TMA1_TESTS)
-    add_library(otlp_fuzz_target OBJECT tests/fuzz/fuzz_otlp.c)
-    target_link_libraries(otlp_fuzz_target PRIVATE tma1_core)
-endif()

@@ -18,6 +18,8 @@
 #define FASTEST_POLL_MS 2
 #define SLOWEST_POLL_MS 500
 #define TEMPORARY_MAX_DEATHS 2
+/* How long our own signal to stop may lag behind the child's. Less than any delay to respawn. */
+#define SIGNAL_LAG_MS 500
 
 static void spawn_child(uv_timer_t *timer);
 static void probe(uv_timer_t *timer);
@@ -36,7 +38,22 @@ static void give_up(struct supervisor *supervisor, const char *why)
     supervisor->hooks.failed(why, supervisor->hooks.arg);
 }
 
-static void respawn_later(struct supervisor *supervisor, const char *why)
+static void log_death(const struct supervisor *supervisor, const char *why)
+{
+    if (!supervisor->stop_expected)
+        log_warn("the store is down, and will be started again", LOG_TEXT("cause", why),
+                 LOG_INT("delay_ms", supervisor->life.delay_ms));
+}
+
+static void on_signal_lag_over(uv_timer_t *timer)
+{
+    struct supervisor *supervisor = timer->data;
+    log_death(supervisor, supervisor->death.message);
+    uv_timer_start(timer, spawn_child, (uint64_t)(supervisor->life.delay_ms - SIGNAL_LAG_MS), 0);
+}
+
+/* A service manager signals the child and us together, and its clean exit may reach us first. */
+static void respawn_later(struct supervisor *supervisor, const char *why, bool was_clean)
 {
     struct lifecycle *life = &supervisor->life;
     if (supervisor->config->temporary && !life->was_up &&
@@ -45,10 +62,13 @@ static void respawn_later(struct supervisor *supervisor, const char *why)
         return;
     }
     int64_t delay_ms = lifecycle_died(life, clock_steady_ms());
-    if (!supervisor->stop_expected)
-        log_warn("the store is down, and will be started again", LOG_TEXT("cause", why),
-                 LOG_INT("delay_ms", delay_ms));
-    uv_timer_start(&supervisor->timer, spawn_child, (uint64_t)delay_ms, 0);
+    if (was_clean) {
+        error_set(&supervisor->death, "%s", why);
+        uv_timer_start(&supervisor->timer, on_signal_lag_over, SIGNAL_LAG_MS, 0);
+    } else {
+        log_death(supervisor, why);
+        uv_timer_start(&supervisor->timer, spawn_child, (uint64_t)delay_ms, 0);
+    }
     supervisor->hooks.down(why, supervisor->hooks.arg);
 }
 
@@ -56,7 +76,7 @@ static void respawn_later(struct supervisor *supervisor, const char *why)
 static void cannot_start(struct supervisor *supervisor, const struct error *err)
 {
     if (supervisor->life.was_up)
-        respawn_later(supervisor, err->message);
+        respawn_later(supervisor, err->message, false);
     else
         give_up(supervisor, err->message);
 }
@@ -86,7 +106,7 @@ static void on_child_exit(const struct child_exit *exit, void *arg)
     if (exit->status != 0 && exit->status == supervisor->launch->hopeless_status)
         give_up(supervisor, why.message);
     else
-        respawn_later(supervisor, why.message);
+        respawn_later(supervisor, why.message, exit->status == 0);
 }
 
 /* Returns the descriptor. The code is EWOULDBLOCK while an earlier child lives. */

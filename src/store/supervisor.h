@@ -30,6 +30,7 @@ struct supervisor {
     int probed_life; /* the count of deaths when the probe in flight was sent */
     bool probing;
     bool stop_expected;
+    struct error death; /* of a child that ended cleanly, until it is logged */
     int restarts;
     void (*stopped)(void *arg);
 };

@@ -89,6 +89,12 @@ def test_a_signal_to_both_processes_is_no_crash(daemon):
     assert CRASH not in daemon.log.read_text()
 
 
+def test_a_store_that_alone_was_told_to_stop_is_logged_and_started_again(daemon):
+    os.kill(daemon.status()["store_pid"], signal.SIGTERM)
+    wait_until(lambda: daemon.status()["restarts"] == 1, "a new store")
+    assert CRASH in daemon.log.read_text()
+
+
 def test_a_suspended_store_is_woken_to_stop(daemon):
     daemon.sync()
     os.kill(daemon.status()["store_pid"], signal.SIGSTOP)

@@ -9,3 +9,8 @@ foreach(source IN LISTS tests)
     target_compile_definitions(${name} PRIVATE FIXTURES="${CMAKE_SOURCE_DIR}/tests/fixtures")
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# Running a fuzz target takes Clang's libFuzzer; compiling them with the tests keeps them current.
+file(GLOB fuzz_targets CONFIGURE_DEPENDS ../fuzz/fuzz_*.c)
+add_library(fuzz_targets OBJECT ${fuzz_targets})
+target_link_libraries(fuzz_targets PRIVATE tma1_core)
