@@ -22,6 +22,10 @@ const MARCH_13 = {
   prepare: (page: Page) => page.clock.setFixedTime("2024-03-13T12:00:00Z"),
 };
 
+function hash(page: Page): Promise<string> {
+  return page.evaluate(() => location.hash);
+}
+
 describe("the Usage page", () => {
   const { daemon, visit } = startDashboard((home) => {
     for (const session of SESSIONS) writeSession(home, session);
@@ -118,15 +122,15 @@ describe("the Usage page", () => {
         await choose(page, "Range", "Last week");
         await press(page, "api");
         await becomes(cost, "$3.00");
-        assert.equal(new URL(page.url()).hash, "#usage/last-week?project=api");
+        await becomes(() => hash(page), "#usage/last-week?project=api");
 
         await page.reload();
         await becomes(cost, "$3.00");
-        assert.equal(await control(page, "Project").inputValue(), "api");
+        await becomes(() => control(page, "Project").inputValue(), "api");
 
         await page.goBack();
         await becomes(cost, "$7.00");
-        assert.equal(await control(page, "Project").inputValue(), "");
+        await becomes(() => control(page, "Project").inputValue(), "");
         await page.goBack();
         await becomes(cost, "$15.00+");
       },
@@ -139,11 +143,24 @@ describe("the Usage page", () => {
       async (page) => {
         await choose(page, "Range", "Custom dates");
         await page.getByLabel("To", { exact: true }).pressSequentially("03042024");
+        await becomes(() => hash(page), "#usage/2024-02-01..2024-03-04");
         await becomes(() => total(page, "Cost"), "$13.00");
-        assert.equal(new URL(page.url()).hash, "#usage/2024-02-01..2024-03-04");
       },
       MARCH_13,
     ));
+
+  it("leaves a half-typed date alone when the page catches up with an earlier key", () =>
+    visit("#usage/2024-02-01..2024-02-29", async (page) => {
+      const field = page.getByLabel("To", { exact: true });
+      await becomes(() => field.inputValue(), "2024-02-29");
+      await field.evaluate((input: HTMLInputElement) => {
+        input.value = "2024-03-05";
+        input.dispatchEvent(new Event("change", { bubbles: true }));
+        input.value = "";
+      });
+      await becomes(() => total(page, "Cost"), "$13.00");
+      assert.equal(await field.inputValue(), "");
+    }));
 
   it("uses the browser's days", () =>
     visit(

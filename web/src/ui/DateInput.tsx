@@ -15,12 +15,17 @@ interface DateInputProps {
 export function DateInput(props: DateInputProps): JSX.Element {
   const { label, value, min = EARLIEST_DAY, max = LATEST_DAY, onChange } = props;
   const input = useRef<HTMLInputElement>(null);
+  // A day typed here comes back as `value` later, when the reader may have typed on.
+  const reported = useRef(new Set<Day>());
 
   useEffect(() => {
+    if (reported.current.delete(value)) return;
+    reported.current.clear();
     if (input.current && input.current.value !== value) input.current.value = value;
   }, [value]);
 
   function finish(field: HTMLInputElement): void {
+    reported.current.clear();
     if (!isDay(field.value)) field.value = value;
     else if (field.value !== value) onChange(field.value);
   }
@@ -34,7 +39,9 @@ export function DateInput(props: DateInputProps): JSX.Element {
         min={EARLIEST_DAY}
         max={LATEST_DAY}
         onChange={({ currentTarget: { value: day } }) => {
-          if (isDay(day) && day >= min && day <= max) onChange(day);
+          if (!isDay(day) || day < min || day > max) return;
+          reported.current.add(day);
+          onChange(day);
         }}
         onBlur={(event) => finish(event.currentTarget)}
         onKeyDown={(event) => {
