@@ -89,6 +89,7 @@ want_build_packages() {
     want_library libarchive libarchive-dev libarchive-devel libarchive
     want_library libcrypto libssl-dev openssl-devel openssl@3
     want_library libcurl libcurl4-openssl-dev libcurl-devel curl
+    want_library libgit2 libgit2-dev libgit2-devel libgit2
     want_library libprotobuf-c libprotobuf-c-dev protobuf-c-devel protobuf-c
     want_library libuv libuv1-dev libuv-devel libuv
     want_library libxxhash libxxhash-dev xxhash-devel xxhash

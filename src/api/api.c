@@ -3,14 +3,9 @@
 #include "tma1/api/dashboard.h"
 #include "tma1/api/usage.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct route {
-    const char *path;
-    const char *method; /* NULL takes any */
-    void (*handle)(struct api *api, struct http_request *request);
-};
 
 static void route_usage(struct api *api, struct http_request *request)
 {
@@ -23,49 +18,82 @@ static void route_dashboard(struct api *api, struct http_request *request)
     api_dashboard(request);
 }
 
-static const struct route routes[] = {
-    {"/api/hooks", "POST", route_hook},         {"/api/hooks/stream", "GET", route_stream},
-    {"/api/query", "POST", route_query},        {"/api/sync", "POST", route_sync},
-    {"/api/usage", "GET", route_usage},         {"/health", "GET", route_health},
-    {"/status", "GET", route_status},           {"/v1/logs", "POST", route_otlp},
-    {"/v1/metrics", "POST", route_otlp},        {"/v1/traces", "POST", route_otlp},
-    {"/v1/otlp/v1/logs", "POST", route_otlp},   {"/v1/otlp/v1/metrics", "POST", route_otlp},
-    {"/v1/otlp/v1/traces", "POST", route_otlp}, {"/api/console", "GET", route_console},
+static const struct route core_routes[] = {
+    {"/api/hooks", "POST", route_hook},
+    {"/api/hooks/stream", "GET", route_stream},
+    {"/api/query", "POST", route_query},
+    {"/api/sync", "POST", route_sync},
+    {"/api/usage", "GET", route_usage},
+    {"/health", "GET", route_health},
+    {"/status", "GET", route_status},
+    {"/v1/logs", "POST", route_otlp},
+    {"/v1/metrics", "POST", route_otlp},
+    {"/v1/traces", "POST", route_otlp},
+    {"/v1/otlp/v1/logs", "POST", route_otlp},
+    {"/v1/otlp/v1/metrics", "POST", route_otlp},
+    {"/v1/otlp/v1/traces", "POST", route_otlp},
+    {"/api/console", "GET", route_console},
+    {PROM_PREFIX, NULL, route_prom},
+    {NULL},
 };
 
-static const struct route *route_of(const char *path)
+static const struct route *const route_tables[] = {
+    core_routes,    agent_view_routes, context_routes, doctor_routes,  overview_routes,
+    project_routes, prompt_routes,     recall_routes,  session_routes, settings_routes,
+};
+
+static bool takes_path(const struct route *route, struct str path)
 {
-    static const struct route dashboard = {"/", "GET", route_dashboard};
-    static const struct route prom = {PROM_PREFIX, NULL, route_prom};
-    if (str_starts(str_of(path), prom.path))
-        return &prom;
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (strcmp(path, routes[i].path) == 0)
-            return &routes[i];
+    return str_ends(str_of(route->path), "/") ? str_starts(path, route->path)
+                                              : str_is(path, route->path);
+}
+
+/* The route for the path and method, or NULL. `allowed` gets the path's other methods. */
+static const struct route *route_of(struct str path, const char *method, struct buf *allowed)
+{
+    static const struct route dashboard[] = {{"/", "GET", route_dashboard}, {NULL}};
+    for (size_t i = 0; i <= COUNT_OF(route_tables); i++) {
+        bool is_last = i == COUNT_OF(route_tables);
+        if (is_last && (allowed->len > 0 || str_starts(path, "/api/") || str_starts(path, "/v1/")))
+            break;
+        for (const struct route *route = is_last ? dashboard : route_tables[i]; route->path;
+             route++) {
+            if (!takes_path(route, path))
+                continue;
+            if (!route->method || strcmp(method, route->method) == 0)
+                return route;
+            buf_printf(allowed, "%s%s", allowed->len > 0 ? ", " : "", route->method);
+        }
     }
-    return str_starts(str_of(path), "/api/") || str_starts(str_of(path), "/v1/") ? NULL
-                                                                                 : &dashboard;
+    return NULL;
 }
 
 void api_handle(struct http_request *request, void *arg)
 {
     struct api *api = arg;
     const char *refusal = guard_refusal(api, request);
-    const struct route *route = route_of(request->path);
     const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    struct buf allowed = BUF_INIT;
+    const struct route *route = route_of(str_of(request->path), method, &allowed);
     if (refusal) {
         http_reply_error(request, 403, "%s", refusal);
-    } else if (!route) {
+    } else if (!route && allowed.len == 0) {
         http_reply_error(request, 404, "no route '%.200s'", request->path);
-    } else if (route->method && strcmp(method, route->method) != 0) {
-        http_add_header(request, "Allow", route->method);
-        http_reply_error(request, 405, "'%.200s' takes %s, not %s", request->path, route->method,
+    } else if (!route) {
+        http_add_header(request, "Allow", allowed.data);
+        http_reply_error(request, 405, "'%.200s' takes %s, not %s", request->path, allowed.data,
                          request->method);
     } else if (request->body_too_large && route->handle != route_hook) {
         http_reply_error(request, 413, "the body is larger than %zu MiB", HOOK_BODY_MAX >> 20);
     } else {
         route->handle(api, request);
     }
+    buf_release(&allowed);
+}
+
+void reply_store_failure(struct http_request *request, const struct error *err)
+{
+    http_reply_error(request, err->code == EAGAIN ? 503 : 502, "%s", err->message);
 }
 
 void api_init(struct api *api, uv_loop_t *loop)
@@ -84,10 +112,13 @@ void api_close(struct api *api)
     map_release(&api->file_changes, free);
 }
 
+char *api_url(const char *host, int port)
+{
+    return xasprintf(strchr(host, ':') ? "http://[%s]:%d" : "http://%s:%d", host, port);
+}
+
 char *api_address(const char *host, int port)
 {
     static const char *const local[] = {"127.0.0.1", "0.0.0.0", "::", "localhost", NULL};
-    if (str_is_any(str_of(host), local))
-        return xasprintf("http://localhost:%d", port);
-    return xasprintf(strchr(host, ':') ? "http://[%s]:%d" : "http://%s:%d", host, port);
+    return api_url(str_is_any(str_of(host), local) ? "localhost" : host, port);
 }

@@ -6,6 +6,7 @@
 #include "tma1/base/log.h"
 #include "tma1/base/mask.h"
 #include "tma1/http/form.h"
+#include "tma1/ingest/own_row.h"
 
 #include <stdlib.h>
 
@@ -85,7 +86,8 @@ static struct str source_of(const struct http_request *request, struct buf *give
     form_get(str_of(request->query), "source", given);
     if (given->len == 0 || str_is(buf_str(given), "claude-code"))
         return STR("claude_code");
-    return envelope_is_word(buf_str(given)) ? buf_str(given) : STR("unknown");
+    bool is_name = envelope_is_word(buf_str(given)) && !str_is(buf_str(given), OWN_ROW_SOURCE);
+    return is_name ? buf_str(given) : STR("unknown");
 }
 
 static int64_t time_of(const struct http_request *request)
@@ -121,6 +123,10 @@ static bool record(struct api *api, struct http_request *request, struct span pa
     bool is_kept = ingest_hook(api->ingest, &hook, &err) == 0;
     if (!is_kept && !sender_spools)
         ingest_drop_hook(api->ingest, err.message);
+    struct records records = {0};
+    agents_read_hook(&hook, &records);
+    sensors_see(api->sensors, &records);
+    records_release(&records);
     count_traffic(api, span_raw(event_name));
     if (stream_hub_has_readers(api->stream))
         broadcast(api, payload, event_name);

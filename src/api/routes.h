@@ -7,6 +7,26 @@
 #define JSON_TYPE "application/json"
 #define PROM_PREFIX "/api/prom/"
 
+struct route {
+    const char *path;   /* one that ends with a slash also takes every path below it */
+    const char *method; /* NULL takes any; a path may have a line for each of several */
+    void (*handle)(struct api *api, struct http_request *request);
+};
+
+/* Each is in the file of its name, and ends with a NULL path. */
+extern const struct route agent_view_routes[];
+extern const struct route context_routes[];
+extern const struct route doctor_routes[];
+extern const struct route overview_routes[];
+extern const struct route project_routes[];
+extern const struct route prompt_routes[];
+extern const struct route recall_routes[];
+extern const struct route session_routes[];
+extern const struct route settings_routes[];
+
+/* Answers 503 when a query failed because the store is not ready, else 502. */
+void reply_store_failure(struct http_request *request, const struct error *err);
+
 /* Says why a request is refused for its Host or Origin. Returns NULL when it may pass. */
 const char *guard_refusal(const struct api *api, const struct http_request *request);
 

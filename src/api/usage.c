@@ -1,9 +1,9 @@
 #include "tma1/api/usage.h"
 
+#include "routes.h"
+
 #include "tma1/http/form.h"
 #include "tma1/reports/usage.h"
-
-#include <errno.h>
 
 static int read_query(struct str form, struct usage_query *query, struct error *err)
 {
@@ -25,7 +25,7 @@ static int read_query(struct str form, struct usage_query *query, struct error *
 static void reported(struct str json, const struct error *err, void *request)
 {
     if (err)
-        http_reply_error(request, err->code == EAGAIN ? 503 : 502, "%s", err->message);
+        reply_store_failure(request, err);
     else
         http_reply(request, 200, "application/json", json);
 }

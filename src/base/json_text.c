@@ -154,3 +154,18 @@ void span_add_compact(struct buf *out, struct span value, size_t max_string_byte
     add_compact(out, value, max_string_bytes, &scratch);
     buf_release(&scratch);
 }
+
+int64_t span_int_or(struct span value, int64_t fallback)
+{
+    int64_t number;
+    return span_int(value, &number) ? number : fallback;
+}
+
+struct str span_text(struct arena *arena, struct span value)
+{
+    struct buf text = BUF_INIT;
+    span_add_text(&text, value, SIZE_MAX);
+    struct str copy = arena_copy(arena, buf_str(&text));
+    buf_release(&text);
+    return copy;
+}

@@ -11,7 +11,8 @@
 static int flag_index(const struct command *command, struct str name)
 {
     for (int i = 0; command->flags[i].name; i++) {
-        if (str_is(name, command->flags[i].name))
+        const struct flag *flag = &command->flags[i];
+        if (str_is(name, flag->name) || (name.len == 1 && name.ptr[0] == flag->letter))
             return i;
     }
     return -1;
@@ -52,6 +53,8 @@ int command_parse(const struct command *command, char *const words[], struct inv
 {
     *invocation = (struct invocation){.command = command};
     bool takes_flags = true;
+    size_t count = 0;
+    size_t most = command->operands == OPERANDS_MANY ? COMMAND_MAX_OPERANDS : 1;
     for (size_t at = 0; words[at]; at++) {
         struct str word = str_of(words[at]);
         if (takes_flags && str_is(word, "--")) {
@@ -62,8 +65,11 @@ int command_parse(const struct command *command, char *const words[], struct inv
         } else if (takes_flags && str_starts(word, "-") && word.len > 1) {
             if (parse_flag(invocation, words, &at, err) < 0)
                 return -1;
-        } else if (command->operand && !invocation->operand) {
-            invocation->operand = words[at];
+        } else if (command->operands == OPERANDS_PROGRAM) {
+            invocation->program = words + at;
+            return 0;
+        } else if (command->operand && count < most) {
+            invocation->operands[count++] = words[at];
         } else {
             return error_set(err, "unexpected argument '%s'; see 'tma1 help %s'", words[at],
                              command->name);
@@ -90,9 +96,13 @@ void command_add_help(struct buf *out, const struct command *command)
         width = flag_width(flag) > width ? flag_width(flag) : width;
     if (width > 0)
         buf_add_cstr(out, "\nFlags:\n");
-    for (const struct flag *flag = command->flags; flag->name; flag++)
-        buf_printf(out, "  --%s%s%s%*s  %s\n", flag->name, flag->value ? " " : "",
+    for (const struct flag *flag = command->flags; flag->name; flag++) {
+        buf_printf(out, "  --%s%s%s%*s  %s", flag->name, flag->value ? " " : "",
                    flag->value ? flag->value : "", width - flag_width(flag), "", flag->help);
+        if (flag->letter)
+            buf_printf(out, " (also -%c)", flag->letter);
+        buf_add_char(out, '\n');
+    }
 }
 
 int command_print(struct str text, struct error *err)

@@ -56,7 +56,7 @@ static void on_flushed(void *arg)
         on_store_stopped(daemon);
 }
 
-static void on_server_closed(void *arg)
+static void on_sensors_closed(void *arg)
 {
     struct daemon *daemon = arg;
     if (daemon->api.ingest)
@@ -64,6 +64,15 @@ static void on_server_closed(void *arg)
     else
         on_flushed(daemon);
     stream_hub_close(daemon->api.stream);
+}
+
+static void on_server_closed(void *arg)
+{
+    struct daemon *daemon = arg;
+    if (daemon->api.sensors)
+        sensors_close(daemon->api.sensors, on_sensors_closed, daemon);
+    else
+        on_sensors_closed(daemon);
 }
 
 static void stop(struct daemon *daemon)
@@ -128,7 +137,7 @@ static char *local_url(const char *host, int port)
         host = "127.0.0.1";
     else if (strcmp(host, "::") == 0)
         host = "::1";
-    return xasprintf(strchr(host, ':') ? "http://[%s]:%d" : "http://%s:%d", host, port);
+    return api_url(host, port);
 }
 
 /* The port comes first, so that a busy one starts nothing else. */
@@ -151,10 +160,13 @@ static int start_parts(struct daemon *daemon, struct error *err)
     api->store = store_start(&daemon->loop, config, on_store_changed, daemon, err);
     if (api->store)
         api->ingest = ingest_start(&daemon->loop, config, api->store, api->stream, err);
-    return api->ingest ? 0 : -1;
+    if (!api->ingest)
+        return -1;
+    api->sensors = sensors_start(&daemon->loop, config, api->store, api->ingest);
+    return 0;
 }
 
-struct daemon *daemon_start(const struct config *config, struct error *err)
+struct daemon *daemon_start(struct config *config, struct error *err)
 {
     struct daemon *daemon = xcalloc(1, sizeof(*daemon));
     int rc = uv_loop_init(&daemon->loop);

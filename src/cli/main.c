@@ -27,8 +27,10 @@ static const struct command help_command = {
 };
 
 static const struct command *const commands[] = {
-    &serve_command,   &usage_command,   &status_command,  &sync_command, &sql_command,
-    &console_command, &migrate_command, &version_command, &help_command,
+    &serve_command,   &install_command,   &uninstall_command, &doctor_command, &status_command,
+    &usage_command,   &sessions_command,  &show_command,      &search_command, &replay_command,
+    &build_command,   &demo_command,      &sync_command,      &sql_command,    &console_command,
+    &migrate_command, &mcp_serve_command, &version_command,   &help_command,
 };
 
 static const struct command *command_named(const char *name)
@@ -68,13 +70,13 @@ static int print_help_of(const struct command *command, struct error *err)
 
 static int run_help(const struct invocation *invocation, struct error *err)
 {
-    if (invocation->operand)
-        return print_help_of(command_named(invocation->operand), err);
+    if (invocation->operands[0])
+        return print_help_of(command_named(invocation->operands[0]), err);
     struct buf text = BUF_INIT;
     buf_add_cstr(&text, "tma1 shows what your coding agents did and what it cost.\n\n"
                         "Usage: tma1 [COMMAND] [flags]\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
-        buf_printf(&text, "  %-8s %s\n", commands[i]->name, commands[i]->summary);
+        buf_printf(&text, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     buf_add_cstr(&text, "\n'tma1 help COMMAND' describes one, with its flags.\n");
     return print_and_release(&text, err);
 }
@@ -101,11 +103,12 @@ int main(int argc, char **argv)
     struct error err = {0};
     struct invocation invocation;
     int rc = command_parse(command, argv + (argc > 1 ? 2 : argc), &invocation, &err);
-    if (command == &help_command && invocation.operand && !command_named(invocation.operand))
-        return refuse_unknown(invocation.operand);
+    const char *topic = invocation.operands[0];
+    if (command == &help_command && topic && !command_named(topic))
+        return refuse_unknown(topic);
     if (rc == 0)
         rc = invocation.wants_help ? print_help_of(command, &err) : command->run(&invocation, &err);
     if (rc < 0)
         terminal_complain(command->name, str_of(err.message));
-    return rc < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+    return rc < 0 ? EXIT_FAILURE : rc;
 }

@@ -21,13 +21,6 @@ struct progress {
     bool is_stopped;
 };
 
-static long long count_in(struct span object, const char *name)
-{
-    int64_t count = 0;
-    span_int(span_get(object, name), &count);
-    return count;
-}
-
 static void show(struct progress *progress)
 {
     struct buf reply = BUF_INIT;
@@ -36,10 +29,11 @@ static void show(struct progress *progress)
     const struct http_call call = {.url = progress->status_url, .timeout_ms = MS_PER_SECOND};
     if (http_fetch(&call, &reply, &err) > 0 && span_parse(buf_str(&reply), &status, NULL) == 0) {
         struct span ingest = span_get(status, "ingest");
-        long long total = count_in(ingest, "files_total");
-        long long numbers = count_in(ingest, "numbers_pending");
+        long long total = span_int_or(span_get(ingest, "files_total"), 0);
+        long long numbers = span_int_or(span_get(ingest, "numbers_pending"), 0);
         bool is_on_numbers = progress->numbers_only || numbers > 0;
-        long long done = total - (is_on_numbers ? numbers : count_in(ingest, "files_pending"));
+        long long done =
+            total - (is_on_numbers ? numbers : span_int_or(span_get(ingest, "files_pending"), 0));
         if (span_is(span_get(status, "status"), "ok"))
             (void)fprintf(stderr, ERASE_LINE "Reading %s: %lld of %lld files",
                           is_on_numbers ? "usage" : "text", done < 0 ? 0 : done, total);

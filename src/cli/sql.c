@@ -69,7 +69,7 @@ static int run_sql(const struct invocation *invocation, struct error *err)
     if (flag_value(invocation, "json") && flag_value(invocation, "csv"))
         return error_set(err, "choose one of --json and --csv");
     struct buf sql = BUF_INIT, reply = BUF_INIT;
-    int rc = read_statement(invocation->operand, &sql, err);
+    int rc = read_statement(invocation->operands[0], &sql, err);
     if (rc == 0)
         rc = fetch(buf_str(&sql), &reply, err);
     if (rc == 0)

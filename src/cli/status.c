@@ -13,17 +13,10 @@ static void add_text(struct buf *out, const char *before, struct span string)
     buf_release(&text);
 }
 
-static int64_t number_in(struct span object, const char *name)
-{
-    int64_t number = 0;
-    span_int(span_get(object, name), &number);
-    return number;
-}
-
 static void add_count(struct buf *out, const char *before, struct span object, const char *name)
 {
     buf_add_cstr(out, before);
-    number_add_grouped(out, number_in(object, name));
+    number_add_grouped(out, span_int_or(span_get(object, name), 0));
 }
 
 static void add_store(struct buf *out, struct span status)
@@ -32,8 +25,8 @@ static void add_store(struct buf *out, struct span status)
     if (span_given(span_get(status, "engine_version")))
         add_text(out, " ", span_get(status, "engine_version"));
     add_text(out, ", ", span_get(status, "greptimedb"));
-    if (number_in(status, "store_pid") > 0)
-        buf_printf(out, ", pid %lld", (long long)number_in(status, "store_pid"));
+    if (span_int_or(span_get(status, "store_pid"), 0) > 0)
+        buf_printf(out, ", pid %lld", (long long)span_int_or(span_get(status, "store_pid"), 0));
     add_count(out, ", restarts: ", status, "restarts");
     add_text(out, "\n               ", span_get(status, "engine_reason"));
     struct span download = span_get(status, "download");

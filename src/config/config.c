@@ -278,6 +278,30 @@ static int load_greptime(struct greptime_config *greptime, const char *home, str
                          &greptime->version, err);
 }
 
+static bool is_switched_on(const char *variable)
+{
+    struct str text = setting_of_variable(variable).text;
+    return str_is(text, "1") || str_is_nocase(text, "true");
+}
+
+static int load_perception(struct config *config, struct settings *settings, struct error *err)
+{
+    config->injects = !is_switched_on("TMA1_DISABLE_INJECTION");
+    config->writes_context_file = is_switched_on("TMA1_ENABLE_FILE_CALLBACK");
+    config->echoes_post_tool_use = is_switched_on("TMA1_DEBUG_POSTTOOLUSE");
+    struct setting threshold = setting_of_variable("TMA1_CONTEXT_PRESSURE_THRESHOLD");
+    int64_t tokens;
+    if (str_to_int(threshold.text, &tokens) && tokens > 0)
+        config->context_threshold = tokens;
+    else if (threshold.text.len > 0)
+        setting_warn(threshold, "a number of tokens above 0");
+    struct setting rules = settings_get(settings, "TMA1_RULES", "rules");
+    if (rule_modes_parse(rules.text, config->rule_modes))
+        return 0;
+    return setting_invalid(rules,
+                           "a list such as all=notify,test_stuck=inject,context_pressure=off", err);
+}
+
 static int load(struct config *config, struct settings *settings, bool with_settings,
                 struct error *err)
 {
@@ -293,7 +317,7 @@ static int load(struct config *config, struct settings *settings, bool with_sett
     config->query_concurrency = load_query_concurrency(settings);
     config->queue_limit_bytes = load_queue_limit();
     if (load_store(config, err) < 0 || load_log_level(config, settings, err) < 0 ||
-        load_ttl(config, settings, err) < 0)
+        load_ttl(config, settings, err) < 0 || load_perception(config, settings, err) < 0)
         return -1;
     if (load_greptime(&config->greptime, config->home, err) < 0)
         return -1;

@@ -106,3 +106,22 @@ void form_add(struct buf *form, const char *name, struct str value)
     buf_add_char(form, '=');
     encode(form, value, ESCAPED_IN_VALUE);
 }
+
+int64_t form_int(struct str form, const char *name, int64_t fallback, int64_t least, int64_t most)
+{
+    struct buf text = BUF_INIT;
+    form_get(form, name, &text);
+    int64_t number;
+    bool fits = str_to_int(buf_str(&text), &number) && number >= least && number <= most;
+    buf_release(&text);
+    return fits ? number : fallback;
+}
+
+struct str form_text(struct arena *arena, struct str form, const char *name)
+{
+    struct buf text = BUF_INIT;
+    form_get(form, name, &text);
+    struct str copy = arena_copy(arena, buf_str(&text));
+    buf_release(&text);
+    return copy;
+}

@@ -2,6 +2,7 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/log.h"
+#include "tma1/ingest/own_row.h"
 
 #include <stdlib.h>
 
@@ -177,6 +178,21 @@ void ingest_drop_hook(struct ingest *ingest, const char *reason)
     }
     ingest->next.dropped++;
     want_turn(ingest, GATHER_MS);
+}
+
+void ingest_row(struct ingest *ingest, const char *table, int64_t time_ms, struct str id,
+                const struct sql_arg columns[], size_t count)
+{
+    char minted[ENVELOPE_ID_SIZE];
+    envelope_mint_id(minted);
+    struct buf body = BUF_INIT;
+    own_row_encode(&body, table, columns, count);
+    const struct envelope row = {str_or(id, str_of(minted)), STR(OWN_ROW_SOURCE), time_ms,
+                                 buf_str(&body)};
+    struct error err;
+    if (ingest_hook(ingest, &row, &err) < 0)
+        ingest_drop_hook(ingest, err.message);
+    buf_release(&body);
 }
 
 struct otlp_job {

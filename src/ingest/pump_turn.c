@@ -5,6 +5,7 @@
 #include "spool.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/ingest/own_row.h"
 
 /* How much of the transcripts one turn reads in each pass. */
 static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
@@ -22,6 +23,7 @@ struct work {
     struct journal_reading journal;
     struct spool_batch spool;
     struct buf named_path; /* by the last hook */
+    int64_t unreadable_rows;
 };
 
 void turn_input_release(struct turn_input *input)
@@ -88,6 +90,10 @@ static void look_around(struct work *work)
 static void take_hook(const struct envelope *hook, void *arg)
 {
     struct work *work = arg;
+    if (str_is(hook->source, OWN_ROW_SOURCE)) {
+        work->unreadable_rows += !merger_add_own_row(&work->pump->merger, hook);
+        return;
+    }
     struct records records = {0};
     agents_read_hook(hook, &records);
     merger_add(&work->pump->merger, &records, false);
@@ -154,7 +160,8 @@ static bool read_ahead(struct work *work)
 static void count_dropped(struct work *work)
 {
     struct ledger *ledger = work->pump->ledger;
-    int64_t dropped = work->input->dropped + work->journal.damaged + work->spool.dropped;
+    int64_t dropped =
+        work->input->dropped + work->journal.damaged + work->spool.dropped + work->unreadable_rows;
     work->output->dropped = ledger_get(ledger, "dropped") + dropped;
     if (dropped > 0)
         ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));

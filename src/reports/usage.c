@@ -5,9 +5,9 @@
 #include "usage_sql.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/store/reads.h"
 #include "tma1/store/sql.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* With more rows than this, reading every title beats naming each session. */
@@ -112,24 +112,10 @@ static void finish(struct report *report, const struct error *err)
     free(report);
 }
 
-static int take_reply(struct report *report, const struct store_reply *reply, struct error *err)
+static int take_rows(struct report *report, struct str body, struct error *err)
 {
-    if (reply->verdict != STORE_DONE) {
-        struct store_status status = store_status(report->store);
-        if (status.state != STORE_READY)
-            return error_set_code(err, EAGAIN, "the store is not ready: %s",
-                                  status.problem[0] ? status.problem : "it is starting");
-        return error_set(err, "the usage query failed: %s", reply->error);
-    }
-    struct span document, result = {0}, columns;
-    if (span_parse(reply->body, &document, err) < 0)
-        return error_wrap(err, "cannot read the store's reply");
-    struct span_cursor results = span_elements(span_get(document, "output"));
-    span_next_element(&results, &result);
-    struct span rows = span_get(span_get(result, "records"), "rows");
-    if (span_type(rows) != SPAN_ARRAY)
-        return error_set(err, "cannot read the store's reply: it has no rows");
-    for (struct span_cursor cursor = span_elements(rows); span_next_element(&cursor, &columns);) {
+    struct span columns;
+    for (struct span_cursor rows = result_rows(body); span_next_element(&rows, &columns);) {
         if (!steps[report->step].take(report, columns))
             return error_set(err, "cannot read the store's reply: unexpected row %.*s",
                              STR_ARG(str_head(span_source(columns), 200)));
@@ -139,12 +125,12 @@ static int take_reply(struct report *report, const struct store_reply *reply, st
 
 static void advance(struct report *report);
 
-static void replied(const struct store_reply *reply, void *arg)
+static void replied(const struct str bodies[], const struct error *failure, void *arg)
 {
     struct report *report = arg;
     struct error err;
-    if (take_reply(report, reply, &err) < 0) {
-        finish(report, &err);
+    if (failure || take_rows(report, bodies[0], &err) < 0) {
+        finish(report, failure ? failure : &err);
         return;
     }
     report->step++;
@@ -157,7 +143,7 @@ static void advance(struct report *report)
     for (; report->step < COUNT_OF(steps); report->step++) {
         steps[report->step].ask(report, &sql);
         if (sql.len > 0) {
-            store_read(report->store, buf_str(&sql), replied, report);
+            store_read_all(report->store, &sql, 1, replied, report);
             buf_release(&sql);
             return;
         }

@@ -32,3 +32,23 @@ bool result_next_row(struct span_cursor *rows, struct span cells[], size_t count
     }
     return true;
 }
+
+void result_write_objects(struct writer *out, const char *name, struct str body)
+{
+    const struct span_cursor all_columns = result_columns(body);
+    struct buf column_name = BUF_INIT;
+    struct span row, column, cell;
+    write_open(out, name, '[');
+    for (struct span_cursor rows = result_rows(body); span_next_element(&rows, &row);) {
+        struct span_cursor columns = all_columns, cells = span_elements(row);
+        write_open(out, NULL, '{');
+        while (span_next_element(&columns, &column) && span_next_element(&cells, &cell)) {
+            buf_clear(&column_name);
+            span_add_text(&column_name, span_get(column, "name"), SIZE_MAX);
+            write_span(out, buf_cstr(&column_name), cell);
+        }
+        write_close(out, '}');
+    }
+    write_close(out, ']');
+    buf_release(&column_name);
+}

@@ -4,12 +4,14 @@
 
 #include "tma1/base/map.h"
 #include "tma1/ingest/ingest.h"
+#include "tma1/sensors/sensors.h"
 
-/* The owner fills in the first five, which are borrowed, and zeroes the rest. */
+/* The owner fills in those up to the port, which are borrowed, and zeroes the rest. */
 struct api {
-    const struct config *config;
+    struct config *config; /* the settings route changes it */
     struct store *store;
     struct ingest *ingest;
+    struct sensors *sensors;
     struct stream_hub *stream;
     int port; /* the one being listened on */
 
@@ -28,7 +30,8 @@ void api_close(struct api *api);
 /* An http_handler whose argument is the api. */
 void api_handle(struct http_request *request, void *arg);
 
-/* "http://localhost:14318", owned by the caller. */
+/* Both are owned by the caller. The second is for people: "http://localhost:14318". */
+char *api_url(const char *host, int port);
 char *api_address(const char *host, int port);
 
 #endif

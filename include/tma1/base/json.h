@@ -6,6 +6,7 @@
 #ifndef TMA1_BASE_JSON_H
 #define TMA1_BASE_JSON_H
 
+#include "tma1/base/arena.h"
 #include "tma1/base/buf.h"
 #include "tma1/base/error.h"
 
@@ -67,12 +68,15 @@ bool span_is(struct span value, const char *text);
 /* Both also read a number given as a string. A whole number may be written as 3.0 or 1e3. */
 bool span_int(struct span value, int64_t *number);
 bool span_double(struct span value, double *number);
+int64_t span_int_or(struct span value, int64_t fallback);
 
 /* What stands between a string's quotes, escapes untouched: for comparing keywords. */
 struct str span_raw(struct span value);
 /* Appends a string's text, unescaped, with U+FFFD for NUL and for whatever is no character.
  * Stops between characters once `max_bytes` would be passed. */
 void span_add_text(struct buf *out, struct span value, size_t max_bytes);
+/* The whole text, followed by a NUL, in `arena`. */
+struct str span_text(struct arena *arena, struct span value);
 /* Appends a value as strictly valid JSON on one line, keeping the order of members and the
  * spelling of numbers. Each string value is cut to `max_string_bytes`. */
 void span_add_compact(struct buf *out, struct span value, size_t max_string_bytes);

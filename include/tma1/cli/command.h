@@ -6,27 +6,38 @@
 #include "tma1/base/error.h"
 
 #define COMMAND_MAX_FLAGS 16
+#define COMMAND_MAX_OPERANDS 64
 
 struct flag {
     const char *name;  /* without the dashes */
     const char *value; /* what help calls its value; NULL for a switch */
     const char *help;
+    char letter; /* its short form, or 0 */
+};
+
+enum operands {
+    OPERANDS_ONE,     /* at most one word, or none when the command names no operand */
+    OPERANDS_MANY,    /* up to COMMAND_MAX_OPERANDS words, among the flags */
+    OPERANDS_PROGRAM, /* the first word that is no flag of ours, and all that follows */
 };
 
 struct invocation {
     const struct command *command;
-    const char *values[COMMAND_MAX_FLAGS]; /* read through flag_value */
-    const char *operand;                   /* NULL when none was given */
+    const char *values[COMMAND_MAX_FLAGS];          /* read through flag_value */
+    const char *operands[COMMAND_MAX_OPERANDS + 1]; /* up to the first NULL */
+    char *const *program;                           /* for OPERANDS_PROGRAM; ends with NULL */
     bool wants_help;
 };
 
 struct command {
     const char *name;
-    const char *operand; /* what help calls the one word it takes; NULL when it takes none */
+    const char *operand; /* what help calls what it takes; NULL when it takes none */
+    enum operands operands;
     const char *summary;
     const char *details;                      /* may be NULL */
     struct flag flags[COMMAND_MAX_FLAGS + 1]; /* up to the first without a name */
-    /* On -1 the program prints "<name>: <message>" and exits with 1. */
+    /* On -1 the program prints "<name>: <message>" and exits with 1. Any other result is the
+     * exit status. */
     int (*run)(const struct invocation *invocation, struct error *err);
 };
 
@@ -39,12 +50,22 @@ void command_add_help(struct buf *out, const struct command *command);
 /* Writes to stdout. */
 int command_print(struct str text, struct error *err);
 
+extern const struct command build_command;
 extern const struct command console_command;
+extern const struct command demo_command;
+extern const struct command doctor_command;
+extern const struct command install_command;
+extern const struct command mcp_serve_command;
 extern const struct command migrate_command;
+extern const struct command replay_command;
+extern const struct command search_command;
 extern const struct command serve_command;
+extern const struct command sessions_command;
+extern const struct command show_command;
 extern const struct command sql_command;
 extern const struct command status_command;
 extern const struct command sync_command;
+extern const struct command uninstall_command;
 extern const struct command usage_command;
 
 #endif

@@ -8,7 +8,7 @@ struct daemon;
 
 /* Borrows `config`; the caller holds the data directory's lock. It is listening when this
  * returns. NULL on failure. */
-struct daemon *daemon_start(const struct config *config, struct error *err);
+struct daemon *daemon_start(struct config *config, struct error *err);
 /* Where a command on this machine reaches it. */
 const char *daemon_url(const struct daemon *daemon);
 /* Serves until it has stopped: on request, on SIGINT or SIGTERM unless it is temporary, or

@@ -4,6 +4,7 @@
 
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
+#include "tma1/config/rules.h"
 
 #define GREPTIME_PINNED_VERSION "v1.2.1"
 
@@ -52,6 +53,12 @@ struct config {
     int query_concurrency;
     /* How much may wait on disk for the store, in each of the journal and the outbox. */
     int64_t queue_limit_bytes;
+
+    bool injects;              /* hooks may be answered with context */
+    bool writes_context_file;  /* .tma1-context.md */
+    bool echoes_post_tool_use; /* to check that answers reach the model */
+    int64_t context_threshold; /* in tokens; 0 when not set */
+    enum rule_mode rule_modes[RULE_COUNT];
 };
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */

@@ -5,6 +5,7 @@
 
 #include "tma1/base/envelope.h"
 #include "tma1/http/stream.h"
+#include "tma1/store/sql.h"
 #include "tma1/store/store.h"
 
 struct ingest;
@@ -38,6 +39,10 @@ struct ingest_status ingest_status(struct ingest *ingest);
 /* On 0, the hook survives a kill. On failure the caller decides whether it is dropped. */
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err);
 void ingest_drop_hook(struct ingest *ingest, const char *reason);
+/* Keeps a row of own_row.h as it keeps a hook; one that cannot be kept counts as dropped. An empty
+ * `id` gets a new one. The same time and id again replace the row. */
+void ingest_row(struct ingest *ingest, const char *table, int64_t time_ms, struct str id,
+                const struct sql_arg columns[], size_t count);
 
 /* Runs exactly once, perhaps before the call that took it returns. `failure` is NULL on success. */
 typedef void (*ingest_done)(const struct error *failure, void *arg);

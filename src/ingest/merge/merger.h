@@ -9,6 +9,7 @@
 
 #include "rows.h"
 
+#include "tma1/base/envelope.h"
 #include "tma1/ingest/prices.h"
 
 struct merger {
@@ -35,6 +36,8 @@ extern const char *const rank_names[];
 
 /* With `numbers_only`, a call gets no row among the messages yet. */
 void merger_add(struct merger *merger, const struct records *records, bool numbers_only);
+/* Returns false for a row of own_row.h that this release cannot read. */
+bool merger_add_own_row(struct merger *merger, const struct envelope *envelope);
 void merger_flush(struct merger *merger);
 
 /* A walk over the ledger, a little at a time, that prices every call again. With `resend` it

@@ -11,11 +11,20 @@ static const struct {
     const char *file;
     size_t identity_args;
 } tables[TABLE_COUNT] = {
-    [TABLE_USAGE] = {"usage", 3},        [TABLE_SESSIONS] = {"sessions", 3},
-    [TABLE_CALLS] = {"llm_calls", 3},    [TABLE_TOOLS] = {"tool_calls", 3},
-    [TABLE_EVENTS] = {"hook_events", 4}, [TABLE_MESSAGES] = {"messages", 4},
-    [TABLE_LIMITS] = {"rate_limits", 4}, [TABLE_PRICES] = {"prices", 2},
+    [TABLE_USAGE] = {"usage", 3},
+    [TABLE_SESSIONS] = {"sessions", 3},
+    [TABLE_CALLS] = {"llm_calls", 3},
+    [TABLE_TOOLS] = {"tool_calls", 3},
+    [TABLE_EVENTS] = {"hook_events", 4},
+    [TABLE_MESSAGES] = {"messages", 4},
+    [TABLE_LIMITS] = {"rate_limits", 4},
+    [TABLE_PRICES] = {"prices", 2},
     [TABLE_LEDGERS] = {"ledgers", 2},
+    [TABLE_EMITS] = {"anomaly_emits", 2},
+    [TABLE_BUILDS] = {"build_events", 2},
+    [TABLE_CHANGES] = {"external_changes", 2},
+    [TABLE_PROJECTS] = {"project_state", 2},
+    [TABLE_INSIGHTS] = {"prompt_insights", 2},
 };
 
 struct change {
@@ -29,7 +38,15 @@ struct change {
     struct str id;
 };
 
-static struct str statement_of(enum table table, const char *statement)
+enum table own_table_named(struct str file)
+{
+    enum table table = TABLE_EMITS;
+    while (table < TABLE_COUNT && !str_is(file, tables[table].file))
+        table++;
+    return table;
+}
+
+struct str rows_statement(enum table table, const char *statement)
 {
     char name[64];
     (void)snprintf(name, sizeof(name), "rows/%s#%s", tables[table].file, statement);
@@ -80,7 +97,7 @@ void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], 
 {
     struct table_changes *changes = &rows->tables[table];
     if (changes->insert_head.len == 0) {
-        struct str insert = statement_of(table, "insert");
+        struct str insert = rows_statement(table, "insert");
         str_after(insert, "VALUES ", &changes->insert_row);
         changes->insert_head = str_head(insert, insert.len - changes->insert_row.len);
     }
@@ -126,7 +143,7 @@ static void flush_deletion(enum table table, struct change *first, struct outbox
         SQL_ARG_FRAGMENT("times", buf_str(&times)),
         SQL_ARG_FRAGMENT("ids", buf_str(&ids)),
     };
-    sql_fill(&sql, statement_of(table, "delete"), args, COUNT_OF(args));
+    sql_fill(&sql, rows_statement(table, "delete"), args, COUNT_OF(args));
     outbox_add_statement(outbox, buf_str(&sql));
     buf_release(&sql);
     buf_release(&ids);

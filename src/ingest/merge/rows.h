@@ -19,6 +19,12 @@ enum table {
     TABLE_LIMITS,
     TABLE_PRICES,
     TABLE_LEDGERS,
+    /* From here on, those of own_row.h. */
+    TABLE_EMITS,
+    TABLE_BUILDS,
+    TABLE_CHANGES,
+    TABLE_PROJECTS,
+    TABLE_INSIGHTS,
     TABLE_COUNT,
 };
 
@@ -36,6 +42,10 @@ struct rows {
     struct arena arena;
     struct buf scratch;
 };
+
+/* TABLE_COUNT when no table of own rows has a file of that name. */
+enum table own_table_named(struct str file);
+struct str rows_statement(enum table table, const char *statement);
 
 /* The arguments start with the row's identity: its time, then its key, with its id last. */
 void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count);

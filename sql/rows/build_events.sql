@@ -1,0 +1,8 @@
+-- name: insert
+INSERT INTO tma1_build_events (
+  "ts", "project", "event_type", "source_record_id", "command", "severity", "stream", "message",
+  "file_path", "line_no", "exit_code", "duration_ms", "host", "tag"
+) VALUES (
+  :ts, :project, :event_type, :source_record_id, :command, :severity, :stream, :message, :file_path,
+  :line_no, :exit_code, :duration_ms, :host, :tag
+);

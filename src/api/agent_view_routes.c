@@ -1,0 +1,5 @@
+#include "routes.h"
+
+const struct route agent_view_routes[] = {
+    {NULL},
+};

@@ -1,0 +1,5 @@
+#include "routes.h"
+
+const struct route overview_routes[] = {
+    {NULL},
+};

@@ -1,0 +1,5 @@
+#include "routes.h"
+
+const struct route project_routes[] = {
+    {NULL},
+};

@@ -1,0 +1,9 @@
+#include "tma1/cli/command.h"
+
+static int run(const struct invocation *invocation, struct error *err)
+{
+    (void)invocation;
+    return error_set(err, "NOT BUILT");
+}
+
+const struct command search_command = {.name = "search", .summary = "NOT BUILT", .run = run};
