@@ -161,6 +161,11 @@ struct ingest_status ingest_status(struct ingest *ingest)
     };
 }
 
+void ingest_owner(const struct ingest *ingest, struct str *host, struct str *user)
+{
+    pump_owner(ingest->pump, host, user);
+}
+
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err)
 {
     int rc = journal_append(&ingest->journal, hook, err);

@@ -80,6 +80,12 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
     return NULL;
 }
 
+void pump_owner(const struct pump *pump, struct str *host, struct str *user)
+{
+    *host = str_of(pump->upkeep.host);
+    *user = str_of(pump->upkeep.user);
+}
+
 void pump_close(struct pump *pump)
 {
     if (!pump)

@@ -69,6 +69,8 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
                        const char *journal_directory, struct journal_mark journal_start,
                        struct error *err);
 void pump_close(struct pump *pump);
+/* Any thread. */
+void pump_owner(const struct pump *pump, struct str *host, struct str *user);
 
 void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output);
 

@@ -35,6 +35,8 @@ void ingest_close(struct ingest *ingest, void (*closed)(void *arg), void *arg);
 
 void ingest_store_changed(struct ingest *ingest);
 struct ingest_status ingest_status(struct ingest *ingest);
+/* The `host` and `user` that this daemon's rows carry. They never change. */
+void ingest_owner(const struct ingest *ingest, struct str *host, struct str *user);
 
 /* On 0, the hook survives a kill. On failure the caller decides whether it is dropped. */
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err);
