@@ -1,9 +1,9 @@
 #include "functions.h"
 
 #include "database.h"
-#include "words.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/words.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,8 @@
 /* LIKE, ILIKE and regexp_like. None of them can be interrupted, so their patterns are bounded. */
 #include "functions.h"
 
-#include "words.h"
-
 #include "tma1/base/text.h"
+#include "tma1/base/words.h"
 
 #include <ctype.h>
 #include <regex.h>

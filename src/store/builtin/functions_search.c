@@ -7,10 +7,9 @@
  * format. */
 #include "functions.h"
 
-#include "words.h"
-
 #include "tma1/base/hash.h"
 #include "tma1/base/text.h"
+#include "tma1/base/words.h"
 
 #define RECENT_TOKENS 1024
 #define NO_ZERO_BYTE UINT32_C(0x80808080)
@@ -161,7 +160,7 @@ static void search_tokens(sqlite3_context *context, int count, sqlite3_value **a
 static void has_unspaced_script(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    sqlite3_result_int(context, any_character(function_text(arguments[0]), letter_is_unspaced));
+    sqlite3_result_int(context, words_hold_unspaced(function_text(arguments[0])));
 }
 
 static void matches_term(sqlite3_context *context, int count, sqlite3_value **arguments)

@@ -1,4 +1,4 @@
-#include "words.h"
+#include "tma1/base/words.h"
 
 #include "tma1/base/text.h"
 
@@ -68,6 +68,15 @@ enum letter_kind letter_kind(uint32_t code_point)
 bool letter_is_unspaced(uint32_t code_point)
 {
     return in_ranges(code_point, unspaced, COUNT_OF(unspaced));
+}
+
+bool words_hold_unspaced(struct str text)
+{
+    while (text.len > 0) {
+        if (letter_is_unspaced(text_next(&text)))
+            return true;
+    }
+    return false;
 }
 
 /* Changes the case of eight ASCII bytes at once. Adding 128 - n to a byte sets its top bit when
@@ -142,19 +151,26 @@ static bool continues(enum letter_kind term, enum letter_kind edge, enum letter_
     return term == LETTER_ASCII ? neighbour == LETTER_ASCII : neighbour != LETTER_NONE;
 }
 
-bool words_hold_term(struct str text, struct str term)
+bool words_find_term(struct str text, struct str term, size_t *at)
 {
+    *at = 0;
     if (term.len == 0)
         return text.len == 0;
     enum letter_kind kind = term_kind(term);
-    for (size_t at = 0; at < text.len; at++) {
-        const char *found = memmem(text.ptr + at, text.len - at, term.ptr, term.len);
+    for (; *at < text.len; ++*at) {
+        const char *found = memmem(text.ptr + *at, text.len - *at, term.ptr, term.len);
         if (!found)
             break;
-        at = (size_t)(found - text.ptr);
-        if (!continues(kind, first_kind(term), last_kind(str_head(text, at))) &&
-            !continues(kind, last_kind(term), first_kind(str_skip(text, at + term.len))))
+        *at = (size_t)(found - text.ptr);
+        if (!continues(kind, first_kind(term), last_kind(str_head(text, *at))) &&
+            !continues(kind, last_kind(term), first_kind(str_skip(text, *at + term.len))))
             return true;
     }
     return false;
+}
+
+bool words_hold_term(struct str text, struct str term)
+{
+    size_t at;
+    return words_find_term(text, term, &at);
 }
