@@ -58,9 +58,14 @@ CREATE INDEX tools_by_age ON tools (text_ms) WHERE text_ms IS NOT NULL;
 CREATE TABLE sessions (
   agent_source TEXT NOT NULL,
   session_id TEXT NOT NULL,
+  last_ms INTEGER NOT NULL,
   body BLOB NOT NULL,
   PRIMARY KEY (session_id, agent_source)
 );
+CREATE INDEX sessions_by_age ON sessions (last_ms);
+
+-- What each session was last told; see src/perception/told.h.
+CREATE TABLE memos (session_key INTEGER PRIMARY KEY, time_ms INTEGER NOT NULL, memo TEXT NOT NULL);
 
 CREATE TABLE usage (row_id TEXT PRIMARY KEY, body BLOB NOT NULL);
 

@@ -2,8 +2,8 @@
 SELECT body FROM sessions WHERE session_id = ? AND agent_source = ?;
 
 -- name: put
-INSERT INTO sessions (session_id, agent_source, body) VALUES (?, ?, ?)
-ON CONFLICT DO UPDATE SET body = excluded.body;
+INSERT INTO sessions (session_id, agent_source, body, last_ms) VALUES (?, ?, ?, ?)
+ON CONFLICT DO UPDATE SET body = excluded.body, last_ms = excluded.last_ms;
 
 -- name: after
 SELECT body, rowid FROM sessions WHERE rowid > ? ORDER BY rowid LIMIT ?;

@@ -112,6 +112,8 @@ CREATE TABLE IF NOT EXISTS tma1_tool_calls (
   "result_bytes" BIGINT,
   "error_signature" STRING,
   "failed_tests" STRING,
+  "error_places" STRING,
+  "verdict" STRING,
   "lines_added" BIGINT,
   "lines_removed" BIGINT,
   "patch" STRING,

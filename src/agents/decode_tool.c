@@ -45,6 +45,15 @@ void tool_set_edits(struct tool *tool, struct edits *edits, int64_t rank, struct
     edits_release(edits);
 }
 
+static struct str keep_list(struct buf *list, struct records *out)
+{
+    if (list->len > 0)
+        mask_json(list->data, list->len);
+    struct str kept = arena_copy(&out->arena, buf_str(list));
+    buf_release(list);
+    return kept;
+}
+
 void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct records *out)
 {
     tool->result_bytes = KNOWN((int64_t)output.len);
@@ -58,11 +67,12 @@ void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct
         str_split(&rest, '\n', &line);
     }
     tool->error_signature = records_copy(out, line, DERIVE_SIGNATURE_MAX);
-    if (tests.len > 0)
-        mask_json(tests.data, tests.len);
-    tool->failed_tests = arena_copy(&out->arena, buf_str(&tests));
+    tool->failed_tests = keep_list(&tests, out);
+    struct buf places = BUF_INIT;
+    if (is_shell && line.len > 0)
+        tool->verdict = derive_verdict(output, &places);
+    tool->error_places = keep_list(&places, out);
     buf_release(&signature);
-    buf_release(&tests);
 }
 
 void open_calls_add(struct open_calls *open, struct str id, int64_t note)

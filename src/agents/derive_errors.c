@@ -11,15 +11,6 @@
 
 #define PARAGRAPH_BYTES 300
 
-static bool starts_with_any(struct str text, const char *const prefixes[])
-{
-    for (size_t i = 0; prefixes[i]; i++) {
-        if (text.len > 0 && text.ptr[0] == prefixes[i][0] && str_starts(text, prefixes[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool is_among(char c, const char *set)
 {
     return c != '\0' && strchr(set, c);
@@ -156,7 +147,7 @@ static bool starts_with_line_number(struct str text)
     if (rest.len == text.len)
         return false;
     bool is_grep = str_starts(rest, ":") || str_starts(rest, "-");
-    return starts_with_any(rest, separators) || (is_grep && leading_digits(str_skip(rest, 1)) == 0);
+    return str_starts_any(rest, separators) || (is_grep && leading_digits(str_skip(rest, 1)) == 0);
 }
 
 /* grep prints "path:12:code" and "path-12-code"; a compiler puts one space after the place. */
@@ -195,7 +186,7 @@ static bool is_source_code(struct str line)
     };
     struct str text = str_trim(line);
     bool ends_as_code = is_among(text.ptr[text.len - 1], "{(,;") && text.ptr > line.ptr;
-    return ends_as_code || starts_with_any(text, openings) || starts_with_line_number(text) ||
+    return ends_as_code || str_starts_any(text, openings) || starts_with_line_number(text) ||
            is_search_hit(line);
 }
 
@@ -207,7 +198,7 @@ static bool is_good_news(struct str text)
         "warning", "Warning", "WARN",    "[WARN",    "npm warn",     "npm WARN", "note:",
         "help:",   "hint:",   "= note:", "= help:",  NULL,
     };
-    return starts_with_any(text, openings) || str_ends(text, " ... ok") ||
+    return str_starts_any(text, openings) || str_ends(text, " ... ok") ||
            str_contains(text, " PASSED") || str_contains(text, ": warning") ||
            str_contains(text, " warning: ") || str_contains(text, "Warning: ") ||
            str_contains(text, ": note: ");
@@ -253,7 +244,7 @@ static bool is_closing_remark(struct str text)
         "clang: error: linker",
         NULL,
     };
-    return starts_with_any(text, openings);
+    return str_starts_any(text, openings);
 }
 
 enum error_rank derive_error_rank(struct str line)

@@ -32,8 +32,7 @@ static struct str skip_escape(struct str text)
     return str_skip(text, at);
 }
 
-/* The line as a terminal would show it. The result may point into `scratch`. */
-static struct str visible_text(struct str line, struct buf *scratch)
+struct str derive_visible_text(struct str line, struct buf *scratch)
 {
     while (line.len > 0 && isspace((unsigned char)line.ptr[line.len - 1]))
         line.len--;
@@ -172,7 +171,7 @@ void derive_failure(struct str output, struct buf *signature, struct buf *tests)
     size_t signature_start = signature->len;
     struct str line;
     while (str_split(&output, '\n', &line)) {
-        line = visible_text(line, &scratch);
+        line = derive_visible_text(line, &scratch);
         struct str trimmed = str_trim(line);
         if (trimmed.len == 0)
             continue;

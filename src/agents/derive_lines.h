@@ -2,7 +2,10 @@
 #ifndef TMA1_AGENTS_DERIVE_LINES_H
 #define TMA1_AGENTS_DERIVE_LINES_H
 
-#include "tma1/base/str.h"
+#include "tma1/base/buf.h"
+
+/* A raw line as a terminal would show it. The result may point into `scratch`. */
+struct str derive_visible_text(struct str line, struct buf *scratch);
 
 /* How well a line names what went wrong. */
 enum error_rank {

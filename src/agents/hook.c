@@ -73,6 +73,7 @@ static void add_metadata(struct buf *json, struct span payload, size_t max_strin
         "transcript_path",
         "permission_mode",
         "cwd",
+        HOOK_INJECTED_MEMBER,
         NULL,
     };
     struct span name, value;
@@ -143,12 +144,14 @@ static void read_tool_input(struct event *event, struct span input, struct recor
 static void read_columns(struct event *event, struct span payload, struct records *out)
 {
     struct span tool_name, input, response, tool_use_id, agent_type, notification_type, message;
-    struct span transcript_path, permission_mode, error;
+    struct span transcript_path, permission_mode, error, injected;
     SPAN_PICK(payload, {"tool_name", &tool_name}, {"tool_input", &input},
               {"tool_response", &response}, {"tool_use_id", &tool_use_id},
               {"agent_type", &agent_type}, {"notification_type", &notification_type},
               {"message", &message}, {"transcript_path", &transcript_path},
-              {"permission_mode", &permission_mode}, {"error", &error});
+              {"permission_mode", &permission_mode}, {"error", &error},
+              {HOOK_INJECTED_MEMBER, &injected});
+    event->injected = records_name(out, injected, MESSAGE_MAX);
     event->tool_name = records_name(out, tool_name, NAME_MAX_BYTES);
     event->tool_use_id = records_name(out, tool_use_id, ID_MAX);
     event->agent_type = records_name(out, agent_type, NAME_MAX_BYTES);

@@ -5,6 +5,24 @@
 
 #include <string.h>
 
+const char *const tool_kind_names[] = {
+    [TOOL_OTHER] = "other", [TOOL_READ] = "read",     [TOOL_EDIT] = "edit",
+    [TOOL_SHELL] = "shell", [TOOL_SEARCH] = "search", [TOOL_WEB] = "web",
+    [TOOL_AGENT] = "agent", [TOOL_MCP] = "mcp",       NULL,
+};
+
+const char *const outcome_names[] = {
+    [OUTCOME_RUNNING] = "running",         [OUTCOME_OK] = "ok",         [OUTCOME_FAILED] = "failed",
+    [OUTCOME_INTERRUPTED] = "interrupted", [OUTCOME_DENIED] = "denied", NULL,
+};
+
+const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_NONE] = "",
+    [VERDICT_ERRORS] = "errors",
+    [VERDICT_FAILED] = "failed",
+    [VERDICT_UNFINISHED] = "unfinished",
+};
+
 void records_release(struct records *records)
 {
     arena_release(&records->arena);

@@ -65,6 +65,15 @@ bool str_starts(struct str s, const char *prefix)
     return str_equal(str_head(s, wanted.len), wanted);
 }
 
+bool str_starts_any(struct str s, const char *const prefixes[])
+{
+    for (size_t i = 0; prefixes[i]; i++) {
+        if (s.len > 0 && s.ptr[0] == prefixes[i][0] && str_starts(s, prefixes[i]))
+            return true;
+    }
+    return false;
+}
+
 bool str_ends(struct str s, const char *suffix)
 {
     struct str wanted = str_of(suffix);

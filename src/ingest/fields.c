@@ -139,3 +139,13 @@ void fields_merge(const struct fields *fields, enum field_group group, void *row
             set_value(field, row, offered);
     }
 }
+
+void fields_keep(struct arena *arena, const struct fields *fields, void *row)
+{
+    for (const struct field *field = fields->items; field < fields->items + fields->count;
+         field++) {
+        struct str *text = (struct str *)(void *)((char *)row + field->offset);
+        if (field->type == FIELD_TEXT)
+            *text = arena_copy(arena, *text);
+    }
+}

@@ -66,6 +66,8 @@ struct fields {
 void fields_pack(struct buf *out, const struct fields *fields, const void *row);
 /* Zeroes `row` first. Its texts point into `packed`. Returns false when that is damaged. */
 bool fields_unpack(struct str packed, const struct fields *fields, void *row);
+/* Points the texts of `row` at copies in `arena`. */
+void fields_keep(struct arena *arena, const struct fields *fields, void *row);
 bool fields_equal(const struct fields *fields, const void *a, const void *b);
 /* Merges one group of `other` into `row`. */
 void fields_merge(const struct fields *fields, enum field_group group, void *row, const void *other,

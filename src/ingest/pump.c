@@ -11,6 +11,8 @@ void pump_begin(struct pump *pump)
 {
     int64_t ttl_ms = pump->config->data_ttl_ms;
     pump->merger.text_since_ms = ttl_ms ? clock_now_ms() - ttl_ms : 0;
+    pump->merger.news_since_ms =
+        pump->config->temporary ? INT64_MAX : clock_now_ms() - NEWS_SPAN_MS;
     ledger_begin(pump->ledger);
 }
 
@@ -90,6 +92,7 @@ void pump_close(struct pump *pump)
 {
     if (!pump)
         return;
+    records_release(&pump->merger.news.records);
     files_release(&pump->files);
     upkeep_release(&pump->upkeep);
     if (pump->ledger)
@@ -144,4 +147,12 @@ void pump_greet(struct pump *pump, struct greeting_step *step)
         pump->needs_reload = true;
     struct error err;
     step->failed = pump_commit(pump, &err) < 0;
+}
+
+void pump_recall(struct pump *pump, struct str agent_source, struct str session_id,
+                 struct news *news)
+{
+    pump_begin(pump);
+    merger_recall(&pump->merger, agent_source, session_id, news);
+    (void)pump_commit(pump, NULL); /* the next turn meets and reports whatever is wrong */
 }

@@ -38,6 +38,7 @@ struct turn_output {
     struct outbox_entry *team_entries;
     struct watch_wishes wishes;
     struct buf events; /* as live_add_events gives them */
+    struct news news;
     struct buf warnings;
     int64_t journal_bytes_freed;
     int64_t journal_hooks; /* read in this turn */
@@ -74,6 +75,8 @@ void pump_owner(const struct pump *pump, struct str *host, struct str *user);
 
 void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output);
 
+void pump_recall(struct pump *pump, struct str agent_source, struct str session_id,
+                 struct news *news);
 void pump_greet(struct pump *pump, struct greeting_step *step);
 /* Fails with the code of otlp_request_decode, or with EAGAIN. */
 int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err);

@@ -5,7 +5,6 @@
 #include "spool.h"
 
 #include "tma1/base/fs.h"
-#include "tma1/ingest/own_row.h"
 
 /* How much of the transcripts one turn reads in each pass. */
 static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
@@ -40,6 +39,7 @@ void turn_output_release(struct turn_output *output)
     outbox_entries_free(output->team_entries);
     watch_wishes_release(&output->wishes);
     buf_release(&output->events);
+    records_release(&output->news.records);
     buf_release(&output->warnings);
     *output = (struct turn_output){0};
 }
@@ -92,6 +92,10 @@ static void take_hook(const struct envelope *hook, void *arg)
     struct work *work = arg;
     if (str_is(hook->source, OWN_ROW_SOURCE)) {
         work->unreadable_rows += !merger_add_own_row(&work->pump->merger, hook);
+        return;
+    }
+    if (str_is(hook->source, MEMO_SOURCE)) {
+        merger_add_memo(&work->pump->merger, hook);
         return;
     }
     struct records records = {0};
@@ -266,6 +270,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     }
     output->entries = outbox_take(&pump->outbox, input->wanted_bytes);
     output->team_entries = outbox_take(&pump->team_outbox, input->team_wanted_bytes);
+    output->news = pump->merger.news;
+    pump->merger.news = (struct news){0};
     report(&work);
     if (input->tidy && !output->has_more) {
         ledger_shrink(pump->ledger);

@@ -54,6 +54,12 @@ static void on_turn_due(uv_timer_t *timer)
     start_turn(timer->data);
 }
 
+void turns_start_now(struct ingest *ingest)
+{
+    if (!ingest->is_turning)
+        start_turn(ingest);
+}
+
 void want_turn(struct ingest *ingest, uint64_t delay_ms)
 {
     ingest->is_turn_wanted = true;
@@ -115,6 +121,8 @@ static void follow_up(struct ingest *ingest, const struct turn_input *input,
     if (ingest->config->temporary)
         return;
     publish_events(ingest, buf_str(&output->events));
+    if (ingest->hear && (output->news.sessions || output->news.records.first))
+        ingest->hear(&output->news, ingest->hear_arg);
     uint64_t old_interval = watcher_scan_interval_ms(&ingest->watcher);
     watcher_apply(&ingest->watcher, &output->wishes, &ingest->next.newly_watched);
     ingest->is_turn_wanted |= ingest->next.newly_watched.len > 0;
@@ -187,6 +195,7 @@ static void on_turn_done(struct job *job)
     *output = (struct turn_output){0};
     watch_wishes_release(&ingest->last.wishes);
     buf_release(&ingest->last.events);
+    records_release(&ingest->last.news.records);
 
     answer_syncs(ingest);
     if (ingest->last.failed)

@@ -32,6 +32,8 @@ struct ingest {
     struct syncs syncs;
     uint64_t generation;
     enum phase phase;
+    news_heard hear;
+    void *hear_arg;
 
     struct turn_input next;
     bool is_turn_wanted;
@@ -60,6 +62,8 @@ struct ingest {
 
 /* Asks for a turn after `delay_ms`, or after the one under way. */
 void want_turn(struct ingest *ingest, uint64_t delay_ms);
+/* Starts a turn unless one is under way, so that the next job on the worker follows one. */
+void turns_start_now(struct ingest *ingest);
 /* Takes turns until the outbox is empty, the store is away or `grace_ms` is over. Then calls
  * `finished`, after which the store is never used again. */
 void turns_flush(struct ingest *ingest, uint64_t grace_ms);

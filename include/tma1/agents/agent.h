@@ -50,6 +50,9 @@ extern const struct agent *const agents[];
 /* NULL for a name that is no agent's. */
 const struct agent *agent_named(struct str name);
 
+/* The member that the daemon adds to a hook's payload, with the text it answered. */
+#define HOOK_INJECTED_MEMBER "tma1_injected"
+
 /* The event name of a hook's payload, corrected to PostToolUseFailure where the tool failed.
  * Empty when the payload is no hook: not an object, or without a session or an event name. */
 struct span hook_event_name(struct span payload);

@@ -2,16 +2,23 @@
 #ifndef TMA1_AGENTS_DERIVE_H
 #define TMA1_AGENTS_DERIVE_H
 
-#include "tma1/base/buf.h"
+#include "tma1/agents/records.h"
 
 #define DERIVE_SIGNATURE_MAX 200
 #define DERIVE_TESTS_MAX 20
+#define DERIVE_PLACES_MAX 12
 #define DERIVE_PATCH_MAX ((size_t)16 * 1024)
 
 /* Reads a command's output in one pass, whatever its exit code. Appends to `signature` the line
  * that best names what went wrong, without colour codes or timings, and to `tests` a JSON array
  * of the tests it reports as failed. Each is left alone when there is nothing to say. */
 void derive_failure(struct str output, struct buf *signature, struct buf *tests);
+
+/* Judges a command by its output alone. Appends to `places` a JSON array of the files that its
+ * errors name, each as "path" or "path:line", unless there are none. */
+enum verdict derive_verdict(struct str output, struct buf *places);
+/* False for a signature that says only that something failed. */
+bool derive_names_cause(struct str signature);
 
 /* The changes that one tool call made. A zeroed one is empty. */
 struct edits {

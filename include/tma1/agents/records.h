@@ -136,6 +136,22 @@ enum outcome {
     OUTCOME_DENIED,
 };
 
+/* What the store calls each. Both end with NULL. */
+extern const char *const tool_kind_names[];
+extern const char *const outcome_names[];
+
+/* What a command's output says of it, whatever its exit code. */
+enum verdict {
+    VERDICT_NONE,
+    VERDICT_ERRORS,     /* it holds errors, and nothing says that all went well */
+    VERDICT_FAILED,     /* it says that a build or test failed */
+    VERDICT_UNFINISHED, /* the command never ran, or went on in the background */
+    VERDICT_COUNT,
+};
+
+/* What the store calls each; "" for VERDICT_NONE. */
+extern const char *const verdict_names[VERDICT_COUNT];
+
 /* The start of a tool call, its end, or both. */
 struct tool {
     struct str id;
@@ -157,6 +173,8 @@ struct tool {
     struct maybe result_bytes;
     struct str error_signature;
     struct str failed_tests; /* a JSON array */
+    struct str error_places; /* likewise, of "path" or "path:line" */
+    int64_t verdict;
 };
 
 enum message_type {
@@ -198,6 +216,7 @@ struct event {
     struct str metadata;
     struct str file_path;
     struct str command;
+    struct str injected; /* what tma1 answered */
 };
 
 /* One window of a plan's usage limits. */

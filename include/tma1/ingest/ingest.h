@@ -5,6 +5,7 @@
 
 #include "tma1/base/envelope.h"
 #include "tma1/http/stream.h"
+#include "tma1/ingest/news.h"
 #include "tma1/store/sql.h"
 #include "tma1/store/store.h"
 
@@ -45,6 +46,19 @@ void ingest_drop_hook(struct ingest *ingest, const char *reason);
  * `id` gets a new one. The same time and id again replace the row. */
 void ingest_row(struct ingest *ingest, const char *table, int64_t time_ms, struct str id,
                 const struct sql_arg columns[], size_t count);
+
+/* `news` is borrowed. */
+typedef void (*news_heard)(const struct news *news, void *arg);
+
+/* From now on `hear`, unless it is NULL, gets what each round of reading and merging changed. */
+void ingest_listen(struct ingest *ingest, news_heard hear, void *arg);
+/* `hear` runs once, later, with all that the ledger holds of a session; it needs no store. An empty
+ * `agent_source` is any agent. An empty `session_id` asks for the recent sessions. */
+void ingest_recall(struct ingest *ingest, struct str agent_source, struct str session_id,
+                   news_heard hear, void *arg);
+/* Keeps a text with the session for a day, in place of the last one, as a hook is kept. */
+void ingest_memo(struct ingest *ingest, struct str agent_source, struct str session_id,
+                 struct str memo);
 
 /* Runs exactly once, perhaps before the call that took it returns. `failure` is NULL on success. */
 typedef void (*ingest_done)(const struct error *failure, void *arg);

@@ -5,8 +5,10 @@
 
 #include "tma1/store/sql.h"
 
+/* No agent's name starts with this. */
+#define OWN_SOURCE_PREFIX "tma1."
 /* The envelope's source. Its time is the row's "ts", and its id the "source_record_id". */
-#define OWN_ROW_SOURCE "tma1.row"
+#define OWN_ROW_SOURCE OWN_SOURCE_PREFIX "row"
 
 /* `table` names a file in sql/rows/. `columns` are texts, whole numbers and booleans. Of that
  * file's other parameters, "host" and "user" are filled in and the rest are NULL. */

@@ -120,6 +120,8 @@ void claude_end_tool(struct record *record, const struct claude_result *result, 
     }
     tool_set_output(tool, output, result->is_shell, out);
     tool->result_bytes = KNOWN((int64_t)result->output.len);
+    if (span_given(background))
+        tool->verdict = VERDICT_UNFINISHED;
     read_applied_patch(record, path, patch, out);
 }
 

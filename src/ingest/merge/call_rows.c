@@ -32,7 +32,7 @@ static struct str cost_source_of(const struct call_entry *entry)
     return entry->cost.known ? STR("priced") : STR("unknown");
 }
 
-static int64_t context_size(const struct call *call)
+int64_t call_context_size(const struct call *call)
 {
     if (call->status == CALL_ADJUSTMENT)
         return 0;
@@ -64,7 +64,7 @@ void call_publish(struct merger *merger, const struct call_entry *entry)
         SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
         SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
         maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
-        int_or_null("context_tokens", context_size(call)),
+        int_or_null("context_tokens", call_context_size(call)),
         int_or_null("context_window", call->context_window),
         maybe_arg("cost_usd", SQL_MONEY, entry->cost),
         SQL_ARG_TEXT("cost_source", cost_source_of(entry)),

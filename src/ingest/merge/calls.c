@@ -124,6 +124,8 @@ void call_save(struct merger *merger, const struct call_entry *old, struct call_
         if (is_shown) {
             usage_account(merger, entry, 1, resend);
             call_publish(merger, entry);
+            if (entry->origin.time_ms >= merger->news_since_ms)
+                news_add_call(&merger->news, entry);
         }
     }
     if (is_shown && (!is_same || resend))

@@ -191,7 +191,8 @@ void event_merge(struct merger *merger, const struct record *record)
         text_or_null("tool_command_prefix", text_cut(event.command, COMMAND_PREFIX_MAX)),
         maybe_arg("tool_success", SQL_BOOL, success),
         text_or_null("tool_error_summary", text_cut(summary, ERROR_SUMMARY_MAX)),
-        SQL_ARG_TEXT("host", merger->host), SQL_ARG_TEXT("user", merger->user));
+        text_or_null("injected", event.injected), SQL_ARG_TEXT("host", merger->host),
+        SQL_ARG_TEXT("user", merger->user));
 }
 
 void limit_merge(struct merger *merger, const struct record *record)

@@ -10,6 +10,8 @@
 #include "rows.h"
 
 #include "tma1/base/envelope.h"
+#include "tma1/ingest/news.h"
+#include "tma1/ingest/own_row.h"
 #include "tma1/ingest/prices.h"
 
 struct merger {
@@ -20,6 +22,8 @@ struct merger {
     struct str user;
     struct str home;
     int64_t text_since_ms; /* text and tool calls older than this have expired */
+    int64_t news_since_ms; /* what changes from this time on is added to `news` */
+    struct news news;      /* the owner takes it, and leaves it zeroed */
 
     /* The rest lasts for one transaction, and starts zeroed. */
     struct rows rows;
@@ -39,6 +43,16 @@ void merger_add(struct merger *merger, const struct records *records, bool numbe
 /* Returns false for a row of own_row.h that this release cannot read. */
 bool merger_add_own_row(struct merger *merger, const struct envelope *envelope);
 void merger_flush(struct merger *merger);
+
+/* A memo travels as the body of an envelope with this source. */
+#define MEMO_SOURCE OWN_SOURCE_PREFIX "memo"
+
+void memo_encode(struct buf *body, struct str agent_source, struct str session_id, struct str memo);
+void merger_add_memo(struct merger *merger, const struct envelope *envelope);
+/* Adds to `news` all that is known of a session; of any agent's with that id when `agent_source`
+ * is empty; and of the most recent sessions when `session_id` is empty too. */
+void merger_recall(struct merger *merger, struct str agent_source, struct str session_id,
+                   struct news *news);
 
 /* A walk over the ledger, a little at a time, that prices every call again. With `resend` it
  * also queues every row that did not change, for a store that lacks them. */

@@ -71,6 +71,8 @@ struct session *session_of(struct merger *merger, const struct origin *origin);
 int64_t session_key(struct str agent_source, struct str id);
 void session_note(struct merger *merger, const struct record *record);
 struct placement session_place(struct merger *merger, const struct origin *origin);
+/* Unknown when none of its calls has a price. */
+struct maybe session_cost(const struct session *session);
 void sessions_flush(struct merger *merger);
 
 /* calls.c */
@@ -107,6 +109,7 @@ void matching_note(struct merger *merger, int64_t key);
 void matching_flush(struct merger *merger);
 
 /* call_rows.c: what the store and the totals hold of a call that is not hidden */
+int64_t call_context_size(const struct call *call);
 void call_publish(struct merger *merger, const struct call_entry *entry);
 void call_publish_message(struct merger *merger, const struct call_entry *entry);
 /* Deletes the rows that `successor`, which may be NULL, will not overwrite. */
@@ -129,6 +132,13 @@ void tool_merge(struct merger *merger, const struct record *record);
 void tool_find(struct merger *merger, const struct origin *origin, struct str id,
                struct tool *tool);
 int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
+/* Adds each entry that `query` gives to `news`. */
+void tools_recall(struct merger *merger, sqlite3_stmt *query, struct news *news);
+
+/* news.c */
+/* Adds nothing for a call that says nothing of the size of the main thread's context. */
+void news_add_call(struct news *news, const struct call_entry *entry);
+struct session_news *news_add_session(struct news *news, const struct session *session);
 
 /* logs.c */
 void message_merge(struct merger *merger, const struct record *record);

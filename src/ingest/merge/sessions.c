@@ -193,6 +193,12 @@ struct placement session_place(struct merger *merger, const struct origin *origi
     };
 }
 
+struct maybe session_cost(const struct session *session)
+{
+    const struct totals *totals = &session->totals;
+    return (struct maybe){totals->cost > 0 || totals->unpriced_calls == 0, totals->cost};
+}
+
 static void put_row(struct merger *merger, const struct session *session)
 {
     static const char *const states[] = {
@@ -205,7 +211,6 @@ static void put_row(struct merger *merger, const struct session *session)
     const struct origin *opening = &session->opening;
     const struct totals *totals = &session->totals;
     struct str root = project_root(merger, opening->cwd, opening->cwd);
-    struct maybe cost = {totals->cost > 0 || totals->unpriced_calls == 0, totals->cost};
     ROWS_PUT(&merger->rows, TABLE_SESSIONS, SQL_ARG_INT("ts", session->first_ms),
              SQL_ARG_TEXT("agent_source", opening->agent_source),
              SQL_ARG_TEXT("session_id", opening->session_id),
@@ -220,7 +225,7 @@ static void put_row(struct merger *merger, const struct session *session)
              SQL_ARG_INT("reasoning_tokens", totals->tokens.reasoning),
              SQL_ARG_INT("cache_read_tokens", totals->tokens.cache_read),
              SQL_ARG_INT("cache_write_tokens", totals->tokens.cache_write),
-             maybe_arg("cost_usd", SQL_MONEY, cost),
+             maybe_arg("cost_usd", SQL_MONEY, session_cost(session)),
              SQL_ARG_INT("unpriced_calls", totals->unpriced_calls),
              SQL_ARG_INT("failed_calls", session->failed_calls),
              SQL_ARG_INT("tool_calls", session->tool_calls),
@@ -241,9 +246,11 @@ static void save(struct merger *merger, struct session *session)
     session->stored_ms = row_ms;
     if (row_ms != 0)
         put_row(merger, session);
+    if (row_ms != 0 && session->last_ms >= merger->news_since_ms)
+        news_add_session(&merger->news, session);
     LEDGER_RUN(merger->ledger, "ledger/sessions#put", TEXT_ARG(opening->session_id),
                TEXT_ARG(opening->agent_source),
-               ledger_pack(merger->ledger, &session_fields, session));
+               ledger_pack(merger->ledger, &session_fields, session), INT_ARG(session->last_ms));
 }
 
 /* Completes what depends on the whole of a session. This can load other sessions. */

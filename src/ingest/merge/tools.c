@@ -32,6 +32,8 @@ static const struct field tool_table[] = {
     FIELD(struct tool_entry, tool.error_signature, BY_END),
     FIELD(struct tool_entry, tool.failed_tests, BY_END),
     PLACEMENT_FIELDS(struct tool_entry, place),
+    FIELD(struct tool_entry, tool.error_places, BY_END),
+    FIELD(struct tool_entry, tool.verdict, BY_END),
 };
 
 static const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
@@ -63,33 +65,25 @@ static struct maybe duration_of(const struct tool_entry *entry)
 
 static void put_row(struct merger *merger, const struct tool_entry *entry)
 {
-    static const char *const kinds[] = {
-        [TOOL_OTHER] = "other", [TOOL_READ] = "read",     [TOOL_EDIT] = "edit",
-        [TOOL_SHELL] = "shell", [TOOL_SEARCH] = "search", [TOOL_WEB] = "web",
-        [TOOL_AGENT] = "agent", [TOOL_MCP] = "mcp",
-    };
-    static const char *const outcomes[] = {
-        [OUTCOME_RUNNING] = "running",         [OUTCOME_OK] = "ok",
-        [OUTCOME_FAILED] = "failed",           [OUTCOME_DENIED] = "denied",
-        [OUTCOME_INTERRUPTED] = "interrupted",
-    };
     const struct tool *tool = &entry->tool;
     const struct placement *place = &entry->place;
     ROWS_PUT(&merger->rows, TABLE_TOOLS, SQL_ARG_INT("ts", entry->origin.time_ms),
              SQL_ARG_TEXT("agent_source", entry->origin.agent_source),
              SQL_ARG_TEXT("tool_use_id", tool->id), SQL_ARG_TEXT("session_id", place->session_id),
              SQL_ARG_TEXT("agent_id", place->agent_id), SQL_ARG_TEXT("tool_name", tool->name),
-             SQL_ARG_TEXT("kind", str_of(kinds[tool->kind])),
+             SQL_ARG_TEXT("kind", str_of(tool_kind_names[tool->kind])),
              text_or_null("cwd", entry->origin.cwd),
              text_or_null("project", path_base(place->project_root)),
              text_or_null("project_root", place->project_root), text_or_null("files", tool->files),
              text_or_null("command", tool->command),
-             SQL_ARG_TEXT("outcome", str_of(outcomes[tool->outcome])),
+             SQL_ARG_TEXT("outcome", str_of(outcome_names[tool->outcome])),
              maybe_arg("exit_code", SQL_INT, tool->exit_code),
              maybe_arg("duration_ms", SQL_INT, duration_of(entry)),
              maybe_arg("result_bytes", SQL_INT, tool->result_bytes),
              text_or_null("error_signature", tool->error_signature),
              text_or_null("failed_tests", tool->failed_tests),
+             text_or_null("error_places", tool->error_places),
+             text_or_null("verdict", str_of(verdict_names[tool->verdict])),
              maybe_arg("lines_added", SQL_INT, tool->lines_added),
              maybe_arg("lines_removed", SQL_INT, tool->lines_removed),
              text_or_null("patch", tool->patch), SQL_ARG_TEXT("host", merger->host),
@@ -113,6 +107,16 @@ static void forget_text(struct tool *tool)
     tool->patch = STR_EMPTY;
     tool->error_signature = STR_EMPTY;
     tool->failed_tests = STR_EMPTY;
+    tool->error_places = STR_EMPTY;
+}
+
+static void report(struct news *news, struct tool_entry entry)
+{
+    entry.tool.patch = STR_EMPTY;
+    entry.origin.session_id = entry.place.session_id;
+    entry.origin.agent_id = entry.place.agent_id;
+    fields_keep(&news->records.arena, &tool_fields, &entry);
+    records_add(&news->records, RECORD_TOOL, &entry.origin)->tool = entry.tool;
 }
 
 static void save(struct merger *merger, const struct tool_entry *old, struct tool_entry *entry,
@@ -138,6 +142,8 @@ static void save(struct merger *merger, const struct tool_entry *old, struct too
                     SQL_ARG_TEXT("tool_use_id", entry->tool.id));
     if (!has_expired)
         put_row(merger, entry);
+    if (origin->time_ms >= merger->news_since_ms && origin->rank != RANK_COPY)
+        report(&merger->news, *entry);
 }
 
 static bool find(struct merger *merger, const struct origin *origin, struct str id,
@@ -188,4 +194,13 @@ int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
     }
     free(rows.items);
     return rows.last_rowid;
+}
+
+void tools_recall(struct merger *merger, sqlite3_stmt *query, struct news *news)
+{
+    struct tool_entry entry;
+    while (ledger_next(merger->ledger, query)) {
+        if (fields_unpack(ledger_bytes(query, 0), &tool_fields, &entry))
+            report(news, entry);
+    }
 }
