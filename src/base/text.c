@@ -99,3 +99,19 @@ struct str text_cut(struct str text, size_t max_bytes)
         len--;
     return str_head(text, len);
 }
+
+struct str text_head(struct str text, size_t max_chars)
+{
+    struct str rest = text;
+    for (size_t i = 0; i < max_chars && rest.len > 0; i++)
+        text_next(&rest);
+    return str_head(text, text.len - rest.len);
+}
+
+size_t text_count(struct str text)
+{
+    size_t count = 0;
+    for (; text.len > 0; count++)
+        text_next(&text);
+    return count;
+}

@@ -15,5 +15,8 @@ size_t text_clean_length(struct str text);
 void text_add_repaired(struct buf *out, struct str text);
 /* At most `max_bytes` of `text`, cut between characters. */
 struct str text_cut(struct str text, size_t max_bytes);
+/* The first `max_chars` characters, and how many there are in all. */
+struct str text_head(struct str text, size_t max_chars);
+size_t text_count(struct str text);
 
 #endif

@@ -1,0 +1,145 @@
+/* GreptimeDB's index holds runs of letters, digits and underscores, while a hit may start or end
+ * inside such a run: "foo" in "foo_bar", or in Chinese text. So the index is trusted only for a
+ * word that the term itself closes on both sides, like "store" in "src/store/gate.c". */
+#include "match.h"
+
+#include "tma1/base/text.h"
+#include "tma1/base/words.h"
+#include "tma1/store/sql.h"
+
+#include <string.h>
+
+#define SNIPPET_MARGIN_CHARS 120
+#define INDEXED_WORDS_MAX 4
+#define ELLIPSIS "…"
+
+static struct str take(struct arena *arena, struct buf *sql)
+{
+    struct str text = arena_copy(arena, buf_str(sql));
+    buf_release(sql);
+    return text;
+}
+
+static struct str condition(struct arena *arena, const char *name, const char *column,
+                            struct str term)
+{
+    struct buf sql = BUF_INIT;
+    struct str quoted = sql_text(arena_printf(arena, "reports/search#%s", column).ptr);
+    SQL_RENDER(&sql, name, SQL_ARG_FRAGMENT("column", quoted), SQL_ARG_TEXT("term", term));
+    return take(arena, &sql);
+}
+
+static struct str both(struct arena *arena, struct str first, struct str second)
+{
+    struct buf sql = BUF_INIT;
+    SQL_RENDER(&sql, "reports/search#both", SQL_ARG_FRAGMENT("first", first),
+               SQL_ARG_FRAGMENT("second", second));
+    return take(arena, &sql);
+}
+
+static bool wants_same_case(const struct match *match)
+{
+    struct buf lower = BUF_INIT;
+    words_add_lower(&lower, match->term);
+    bool has_capital = !str_equal(buf_str(&lower), match->term);
+    buf_release(&lower);
+    return has_capital && match->mode == MATCH_TERM;
+}
+
+static bool wants_whole_words(const struct match *match)
+{
+    return match->mode == MATCH_TERM && !words_hold_unspaced(match->term);
+}
+
+static struct str with_case(struct arena *arena, const struct match *match, const char *column,
+                            struct str any_case)
+{
+    if (!wants_same_case(match))
+        return any_case;
+    return both(arena, condition(arena, "reports/search#same_case", column, match->term), any_case);
+}
+
+struct str match_in_column(struct arena *arena, const struct match *match, const char *column)
+{
+    const char *name =
+        wants_whole_words(match) ? "reports/search#words" : "reports/search#substring";
+    return with_case(arena, match, column, condition(arena, name, column, match->term));
+}
+
+static bool ends_indexed_word(char c)
+{
+    return (unsigned char)c < 0x80 && c != '_' && letter_kind((uint32_t)c) == LETTER_NONE;
+}
+
+static bool is_ascii(struct str text)
+{
+    for (size_t i = 0; i < text.len; i++) {
+        if ((unsigned char)text.ptr[i] >= 0x80)
+            return false;
+    }
+    return true;
+}
+
+static struct str with_inner_words(struct arena *arena, struct str term, struct str sql)
+{
+    size_t start = 0, taken = 0;
+    for (size_t end = 0; end < term.len && taken < INDEXED_WORDS_MAX; end++) {
+        if (!ends_indexed_word(term.ptr[end]))
+            continue;
+        struct str word = str_skip(str_head(term, end), start);
+        if (start > 0 && word.len > 0 && is_ascii(word)) {
+            sql = both(arena, condition(arena, "reports/search#words", "content", word), sql);
+            taken++;
+        }
+        start = end + 1;
+    }
+    return sql;
+}
+
+struct str match_in_content(struct arena *arena, const struct match *match)
+{
+    struct str sql;
+    if (match->mode == MATCH_TERM) {
+        const char *name = match->on_greptime ? "search/greptime" : "search/builtin";
+        sql = with_case(arena, match, "content", condition(arena, name, "content", match->term));
+    } else {
+        sql = match_in_column(arena, match, "content");
+    }
+    return match->on_greptime ? with_inner_words(arena, match->term, sql) : sql;
+}
+
+/* How many characters precede the first hit; 0 when there is none. */
+static size_t characters_before_hit(const struct match *match, struct str text)
+{
+    struct buf lower_text = BUF_INIT, lower_term = BUF_INIT;
+    struct str term = match->term;
+    if (!wants_same_case(match)) {
+        words_add_lower(&lower_text, text);
+        words_add_lower(&lower_term, term);
+        text = buf_str(&lower_text);
+        term = buf_str(&lower_term);
+    }
+    size_t at;
+    if (!wants_whole_words(match) || !words_find_term(text, term, &at)) {
+        const char *found = text.len > 0 ? memmem(text.ptr, text.len, term.ptr, term.len) : NULL;
+        at = found ? (size_t)(found - text.ptr) : 0;
+    }
+    size_t count = text_count(str_head(text, at));
+    buf_release(&lower_term);
+    buf_release(&lower_text);
+    return count;
+}
+
+void match_add_snippet(struct buf *out, const struct match *match, struct str text)
+{
+    size_t before = characters_before_hit(match, text);
+    if (before > SNIPPET_MARGIN_CHARS) {
+        text = str_skip(text, text_head(text, before - SNIPPET_MARGIN_CHARS).len);
+        before = SNIPPET_MARGIN_CHARS;
+        buf_add_cstr(out, ELLIPSIS);
+    }
+    struct str shown = text_head(text, before + text_count(match->term) + SNIPPET_MARGIN_CHARS);
+    buf_add_str(out, shown);
+    if (shown.len < text.len)
+        buf_add_cstr(out, ELLIPSIS);
+}

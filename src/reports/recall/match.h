@@ -1,0 +1,28 @@
+/* What counts as a hit of a search: in SQL, and in the text that comes back. */
+#ifndef TMA1_REPORTS_RECALL_MATCH_H
+#define TMA1_REPORTS_RECALL_MATCH_H
+
+#include "tma1/base/arena.h"
+#include "tma1/base/buf.h"
+
+enum match_mode {
+    MATCH_TERM,      /* whole words; in any case, unless the term has a capital */
+    MATCH_SUBSTRING, /* anywhere, in any case */
+};
+
+struct match {
+    struct str term;
+    enum match_mode mode;
+    bool on_greptime;
+};
+
+/* A condition on a column, which is named by its statement in reports/search. It reads every row.
+ */
+struct str match_in_column(struct arena *arena, const struct match *match, const char *column);
+/* The same for the content of tma1_messages, with as much help from the index as loses no hit. */
+struct str match_in_content(struct arena *arena, const struct match *match);
+
+/* Appends the first hit in `text` with what surrounds it, and an ellipsis at each cut. */
+void match_add_snippet(struct buf *out, const struct match *match, struct str text);
+
+#endif
