@@ -13,3 +13,12 @@ DELETE FROM positions WHERE path = ?;
 
 -- name: delete_pass
 DELETE FROM positions WHERE pass = ?;
+
+-- name: has_mark
+SELECT 1 FROM marks WHERE scope = ? AND subject = ? AND version = ?;
+
+-- name: put_mark
+INSERT OR REPLACE INTO marks (scope, subject, version) VALUES (?, ?, ?);
+
+-- name: delete_marks
+DELETE FROM marks WHERE scope = ?;

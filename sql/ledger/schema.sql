@@ -24,6 +24,14 @@ CREATE TABLE positions (
   PRIMARY KEY (path, pass)
 );
 
+-- What has been taken from each file that changes in place: see src/ingest/snapshot.h.
+CREATE TABLE marks (
+  scope INTEGER NOT NULL,
+  subject INTEGER NOT NULL,
+  version INTEGER NOT NULL,
+  PRIMARY KEY (scope, subject)
+) WITHOUT ROWID;
+
 CREATE TABLE calls (
   agent_source TEXT NOT NULL,
   call_id TEXT NOT NULL,

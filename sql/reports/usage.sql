@@ -4,7 +4,8 @@
 SELECT sum("calls") AS calls_sum, sum("input_tokens") AS input_sum,
   sum("output_tokens") AS output_sum, sum("reasoning_tokens") AS reasoning_sum,
   sum("cache_read_tokens") AS cache_read_sum, sum("cache_write_tokens") AS cache_write_sum,
-  sum("cost_nanos") AS cost_sum, sum("unpriced_calls") AS unpriced_sum, :keys
+  sum("cost_nanos") AS cost_sum, sum("unpriced_calls") AS unpriced_sum,
+  sum("uncounted_calls") AS uncounted_sum, :keys
 FROM tma1_usage_15m
 WHERE true :conditions
 GROUP BY :groups;
@@ -12,7 +13,7 @@ GROUP BY :groups;
 -- name: unpriced_models
 SELECT "model", count(*) AS row_count
 FROM tma1_usage_15m
-WHERE "unpriced_calls" > 0 :conditions
+WHERE "unpriced_calls" > coalesce("uncounted_calls", 0) :conditions
 GROUP BY "model"
 ORDER BY "model";
 

@@ -2,11 +2,11 @@
 INSERT INTO tma1_usage_15m (
   "ts", "agent_source", "row_id", "session_id", "model", "project_root", "branch", "host", "user",
   "calls", "input_tokens", "output_tokens", "reasoning_tokens", "cache_read_tokens",
-  "cache_write_tokens", "cost_nanos", "unpriced_calls"
+  "cache_write_tokens", "cost_nanos", "unpriced_calls", "uncounted_calls"
 ) VALUES (
   :ts, :agent_source, :row_id, :session_id, :model, :project_root, :branch, :host, :user, :calls,
   :input_tokens, :output_tokens, :reasoning_tokens, :cache_read_tokens, :cache_write_tokens,
-  :cost_nanos, :unpriced_calls
+  :cost_nanos, :unpriced_calls, :uncounted_calls
 );
 
 -- name: delete

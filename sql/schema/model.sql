@@ -61,6 +61,7 @@ CREATE TABLE IF NOT EXISTS tma1_usage_15m (
   "cache_write_tokens" BIGINT,
   "cost_nanos" BIGINT,
   "unpriced_calls" BIGINT,
+  "uncounted_calls" BIGINT,
   PRIMARY KEY ("agent_source", "row_id")
 ) WITH ('merge_mode' = 'last_row', 'ttl' = 'forever');
 
@@ -85,6 +86,7 @@ CREATE TABLE IF NOT EXISTS tma1_sessions (
   "cache_write_tokens" BIGINT,
   "cost_usd" DOUBLE,
   "unpriced_calls" BIGINT,
+  "uncounted_calls" BIGINT,
   "failed_calls" BIGINT,
   "tool_calls" BIGINT,
   "failed_tool_calls" BIGINT,

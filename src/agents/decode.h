@@ -23,6 +23,12 @@ void tokens_exclude_cache(struct tokens *tokens);
 /* The integer that `text` starts with. */
 struct maybe leading_number(struct str text);
 
+/* The content of a small file, by its path from the transcript's folder, which may start with
+ * "../". Empty when it cannot be read. A change to it alone is not noticed. */
+struct str read_beside(const struct transcript *file, const char *relative, struct records *out);
+/* Appends what zstd frames hold. Returns false when they are damaged, or hold more. */
+bool add_inflated(struct buf *out, struct str frame, size_t max_bytes);
+
 /* An attribute as an id or a name. */
 struct str otlp_name(struct records *out, struct otlp_attributes attributes, const char *key);
 struct origin otlp_origin(const struct agent *agent, const struct otlp_item *item,

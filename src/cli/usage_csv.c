@@ -26,7 +26,7 @@ void usage_print_csv(struct buf *out, const struct usage_query *query, struct sp
     size_t text_count = list_text_fields(query, text_fields);
     for (size_t i = 0; i < text_count; i++)
         csv_add_text(&csv, str_of(text_fields[i]));
-    for (size_t i = 0; i < USAGE_MEASURE_COUNT; i++)
+    for (size_t i = 0; i <= USAGE_UNPRICED_CALLS; i++)
         csv_add_text(&csv, str_of(usage_measure_names[i]));
     csv_end_row(&csv);
 
@@ -39,7 +39,7 @@ void usage_print_csv(struct buf *out, const struct usage_query *query, struct sp
             span_add_text(&text, span_get(row, text_fields[i]), SIZE_MAX);
             csv_add_text(&csv, buf_str(&text));
         }
-        for (size_t i = 0; i < USAGE_MEASURE_COUNT; i++) {
+        for (size_t i = 0; i <= USAGE_UNPRICED_CALLS; i++) {
             struct span value = span_get(row, usage_measure_names[i]);
             csv_add_number(&csv, span_type(value) == SPAN_NUMBER ? span_source(value) : STR_EMPTY);
         }

@@ -100,8 +100,12 @@ static void add_row(struct printer *printer, struct span row, bool is_total)
         if (key == USAGE_SESSION)
             add_text(printer, span_get(row, "title"), STR_EMPTY);
     }
-    for (enum usage_measure measure = 0; measure < USAGE_COST; measure++)
-        table_add_count(printer->table, measure_of(row, measure));
+    for (enum usage_measure measure = 0; measure < USAGE_COST; measure++) {
+        if (span_given(span_get(row, usage_measure_names[measure])))
+            table_add_count(printer->table, measure_of(row, measure));
+        else
+            table_add_text(printer->table, STR("unknown"));
+    }
     add_cost(printer, row);
 }
 
@@ -125,14 +129,26 @@ static void add_names(struct buf *note, struct span names)
 static void add_unpriced_note(struct buf *note, const struct printer *printer, struct span report,
                               const char *prices_path)
 {
-    int64_t calls = measure_of(span_get(report, "total"), USAGE_UNPRICED_CALLS);
-    if (calls == 0)
+    struct span total = span_get(report, "total");
+    int64_t calls =
+        measure_of(total, USAGE_UNPRICED_CALLS) - measure_of(total, USAGE_UNCOUNTED_CALLS);
+    if (calls <= 0)
         return;
     buf_add_cstr(note, printer->has_partial_costs ? "+ leaves out " : "The cost is unknown for ");
     number_add_grouped(note, calls);
     buf_printf(note, " %s with no known price:", calls == 1 ? "call" : "calls");
     add_names(note, span_get(report, "unpriced_models"));
     buf_printf(note, ". Add prices in %s", prices_path);
+}
+
+static void add_uncounted_note(struct buf *note, struct span total)
+{
+    int64_t calls = measure_of(total, USAGE_UNCOUNTED_CALLS);
+    if (calls == 0)
+        return;
+    buf_add_cstr(note, "Tokens and cost are incomplete for ");
+    number_add_grouped(note, calls);
+    buf_printf(note, " %s whose agent did not record the counts.", calls == 1 ? "call" : "calls");
 }
 
 static void write_note(struct buf *out, struct str note, size_t width)
@@ -191,6 +207,9 @@ void usage_print_table(struct buf *out, const struct usage_query *query, struct 
         buf_clear(&note);
     }
     add_unpriced_note(&note, &printer, report, prices_path);
+    write_note(out, buf_str(&note), width);
+    buf_clear(&note);
+    add_uncounted_note(&note, total);
     write_note(out, buf_str(&note), width);
     buf_clear(&note);
     if (omitted.len > 0)

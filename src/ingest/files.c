@@ -1,5 +1,8 @@
 #include "files.h"
 
+#include "snapshot.h"
+
+#include "tma1/base/clock.h"
 #include "tma1/base/log.h"
 
 #include <assert.h>
@@ -9,6 +12,10 @@
 
 /* Opening a file costs about as much as reading this many bytes. */
 #define OPEN_COST_BYTES 16384
+/* A file that changes in place rests this long, and this many times as long as it was read for. */
+#define REST_MIN_MS 200
+#define REST_MAX_MS (10 * MS_PER_SECOND)
+#define REST_FACTOR 20
 
 static void free_file(void *value)
 {
@@ -33,6 +40,7 @@ void files_release(struct files *files)
         free((void *)files->queues[pass].items);
         files->queues[pass] = (struct file_queue){0};
     }
+    buf_release(&files->locked_paths);
     files->skipped_lines = 0;
     files->problems = 0;
 }
@@ -139,6 +147,7 @@ void files_forget(struct files *files, struct file *file)
     set_problem(files, file, NULL);
     files->skipped_lines -= file->skipped_lines;
     LEDGER_RUN(files->merger->ledger, "ledger/positions#delete", TEXT_ARG(str_of(file->path)));
+    snapshot_forget(files->merger->ledger, file->path);
     free_file(map_remove(&files->by_path, str_of(file->path)));
 }
 
@@ -163,8 +172,49 @@ static void tell_listener(const struct records *records, void *arg)
     listener->seen(listener->file, records, listener->arg);
 }
 
-static void read_file(struct files *files, struct file *file, enum pass pass, int64_t *budget,
-                      struct listener *listener)
+static void end_pass(struct files *files, struct file *file, enum pass pass, const char *problem)
+{
+    /* That the numbers were readable does not show that the text is. */
+    if (problem || pass >= file->problem_pass)
+        set_problem(files, file, problem);
+    if (problem)
+        file->problem_pass = pass;
+    dequeue(files, file, pass);
+}
+
+static void read_snapshot(struct files *files, struct file *file, enum pass pass, int64_t *budget,
+                          struct listener *listener)
+{
+    struct snapshot snapshot = {
+        .merger = files->merger,
+        .agent = file->agent,
+        .path = file->path,
+        .pass = pass,
+        .budget = *budget,
+        .is_patient = !file->problem,
+        .seen = listener->seen ? tell_listener : NULL,
+        .seen_arg = listener,
+    };
+    struct error err = {0};
+    int64_t start_ms = clock_steady_ms();
+    bool failed = snapshot_take(&snapshot, &err) < 0;
+    int64_t rest_ms = REST_MIN_MS + REST_FACTOR * (clock_steady_ms() - start_ms);
+    file->rests_until_ms = start_ms + (rest_ms < REST_MAX_MS ? rest_ms : REST_MAX_MS);
+    files->bytes_read += *budget - snapshot.budget;
+    *budget = snapshot.budget - OPEN_COST_BYTES;
+    if (failed && err.code == ENOENT) {
+        files_forget(files, file);
+        return;
+    }
+    note_position(files, file, pass, &snapshot.position);
+    if (failed && err.code == EBUSY)
+        buf_add(&files->locked_paths, file->path, strlen(file->path) + 1);
+    if (failed || snapshot.position.is_at_end)
+        end_pass(files, file, pass, failed ? err.message : NULL);
+}
+
+static void read_lines(struct files *files, struct file *file, enum pass pass, int64_t *budget,
+                       struct listener *listener)
 {
     assert(file);
     struct error err = {0};
@@ -191,9 +241,8 @@ static void read_file(struct files *files, struct file *file, enum pass pass, in
         note_position(files, file, pass, reading_position(files->reading));
     }
     if (failed || reading_position(files->reading)->is_at_end) {
-        set_problem(files, file, failed ? err.message : NULL);
         close_reading(files);
-        dequeue(files, file, pass);
+        end_pass(files, file, pass, failed ? err.message : NULL);
     }
 }
 
@@ -207,7 +256,11 @@ void files_read(struct files *files, enum pass pass, int64_t budget,
     queue->is_sorted = true;
     while (budget > 0 && queue->count > 0) {
         struct file *file = queue->items[queue->count - 1];
-        read_file(files, file, pass, &budget, &(struct listener){file, seen, arg});
+        struct listener listener = {file, seen, arg};
+        if (agent_file_form(file->agent, str_of(file->path)) == FILE_LINES)
+            read_lines(files, file, pass, &budget, &listener);
+        else
+            read_snapshot(files, file, pass, &budget, &listener);
     }
 }
 

@@ -14,6 +14,9 @@ struct file {
     struct stamp stamp;    /* as last seen */
     int64_t skipped_lines; /* by the text pass, which parses them all */
     char *problem;         /* why it cannot be read, or NULL */
+    enum pass problem_pass;
+    /* A file that changes in place is costly to look at, so it rests between two looks. */
+    int64_t rests_until_ms;
     bool was_caught_up;
     bool is_seen; /* by the scan under way */
     struct {
@@ -39,6 +42,8 @@ struct files {
     int64_t bytes_read;
     int64_t skipped_lines;
     size_t problems;
+    struct buf
+        locked_paths; /* to be tried again later, each ended by a NUL; for the scan to take */
 
     /* The file that a slice ended in stays open, since a compressed one cannot be entered
      * in the middle. */

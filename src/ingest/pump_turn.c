@@ -249,6 +249,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     read_hooks(&work);
     bool was_sweeping = pump->upkeep.is_sweeping;
     bool changed_totals = read_ahead(&work);
+    scan_locked_later(&work.scan);
     if (pump->is_expiring)
         pump->is_expiring = merger_expire(&pump->merger);
     count_dropped(&work);

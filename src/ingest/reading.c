@@ -21,6 +21,22 @@ static const struct field position_table[] = {
 
 const struct fields position_fields = FIELDS_OF(struct position, position_table);
 
+void position_load(struct merger *merger, const char *path, enum pass pass,
+                   struct position *position)
+{
+    struct ledger *ledger = merger->ledger;
+    ledger_load(ledger,
+                LEDGER_BIND(ledger, "ledger/positions#find", TEXT_ARG(str_of(path)), INT_ARG(pass)),
+                &merger->arena, &position_fields, position);
+}
+
+void position_save(struct ledger *ledger, const struct agent *agent, const char *path,
+                   enum pass pass, const struct position *position)
+{
+    LEDGER_RUN(ledger, "ledger/positions#put", TEXT_ARG(str_of(path)), INT_ARG(pass),
+               TEXT_ARG(str_of(agent->name)), ledger_pack(ledger, &position_fields, position));
+}
+
 struct reading {
     struct merger *merger;
     const struct agent *agent;
@@ -64,10 +80,7 @@ struct reading *reading_open(struct merger *merger, const struct agent *agent, c
                              enum pass pass, struct error *err)
 {
     struct position position;
-    struct ledger *ledger = merger->ledger;
-    ledger_load(ledger,
-                LEDGER_BIND(ledger, "ledger/positions#find", TEXT_ARG(str_of(path)), INT_ARG(pass)),
-                &merger->arena, &position_fields, &position);
+    position_load(merger, path, pass, &position);
     void *state = xcalloc(1, agent->state_size);
     if (position.reader_version != agent->reader_version ||
         !unpack_state(position.state, state, agent->state_size))
@@ -140,9 +153,7 @@ static void save_position(struct reading *reading)
     pack_state(&state, reading->file.state, reading->agent->state_size);
     reading->position.mark = tail_mark(reading->tail);
     reading->position.state = buf_str(&state);
-    LEDGER_RUN(ledger, "ledger/positions#put", TEXT_ARG(reading->file.path), INT_ARG(reading->pass),
-               TEXT_ARG(str_of(reading->agent->name)),
-               ledger_pack(ledger, &position_fields, &reading->position));
+    position_save(ledger, reading->agent, reading->path, reading->pass, &reading->position);
     reading->position.state = STR_EMPTY;
     buf_release(&state);
 }

@@ -28,6 +28,12 @@ struct position {
 
 extern const struct fields position_fields;
 
+/* Zeroed when the ledger has none. */
+void position_load(struct merger *merger, const char *path, enum pass pass,
+                   struct position *position);
+void position_save(struct ledger *ledger, const struct agent *agent, const char *path,
+                   enum pass pass, const struct position *position);
+
 struct reading;
 
 /* Called with each line's records, after they were merged. */

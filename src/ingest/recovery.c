@@ -135,6 +135,7 @@ static void add_call(struct row *row)
         .ttft_ms = maybe_at(row, TTFT),
         .match_key = number_at(row, MATCH_KEY),
         .match_class = number_at(row, MATCH_CLASS),
+        .lacks_counts = !maybe_at(row, INPUT).known || !maybe_at(row, OUTPUT).known,
     };
     if (str_equal(call->id, call->request_id))
         call->id = STR_EMPTY;

@@ -1,5 +1,7 @@
 #include "scan.h"
 
+#include "snapshot.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
 
@@ -12,6 +14,8 @@
 #define DEPTH_MAX 16
 /* A folder younger than this may have appeared between a scan and the start of a watch. */
 #define FRESH_MS MS_PER_MINUTE
+/* Nothing reports that a lock was released. */
+#define LOCKED_RETRY_MS (2 * MS_PER_SECOND)
 
 void watch_wishes_add(struct watch_wishes *wishes, struct str path, struct watch_wish wish)
 {
@@ -31,11 +35,28 @@ void watch_wishes_release(struct watch_wishes *wishes)
 {
     keep_first_wishes(wishes, 0);
     free(wishes->items);
+    buf_release(&wishes->later_paths);
     *wishes = (struct watch_wishes){0};
+}
+
+static void look_later(struct watch_wishes *wishes, struct str path, int64_t delay_ms)
+{
+    if (wishes->later_paths.len == 0 || delay_ms < wishes->later_ms)
+        wishes->later_ms = delay_ms;
+    buf_printf(&wishes->later_paths, "%.*s%c", STR_ARG(path), '\0');
+}
+
+/* `root` may be NULL. */
+static bool is_wanted(const struct root *root, const struct agent *agent, struct str path)
+{
+    if (root && root->only_file && !str_is(path_base(path), root->only_file))
+        return false;
+    return agent_file_form(agent, path) != FILE_IGNORED;
 }
 
 struct walk {
     const struct scan *scan;
+    const struct root *root; /* NULL outside the roots */
     const struct agent *agent;
     struct buf path;
     bool fresh_only; /* leaves out the folders that have not changed lately */
@@ -57,13 +78,14 @@ static int64_t walk_folder(struct walk *walk, const struct stat *info);
 /* These two return when the newest thing at or below the walk's path was modified. */
 static int64_t walk_entry(struct walk *walk, DIR *folder, const struct dirent *entry)
 {
-    bool is_transcript = walk->agent->is_transcript(buf_str(&walk->path));
+    bool is_transcript = is_wanted(walk->root, walk->agent, buf_str(&walk->path));
     struct stat info;
     if ((entry->d_type == DT_REG && !is_transcript) ||
         fstatat(dirfd(folder), entry->d_name, &info, 0) < 0)
         return 0;
     struct stamp stamp = stamp_of(&info);
     if (S_ISREG(info.st_mode) && is_transcript) {
+        stamp = snapshot_stamp(walk->agent, walk->path.data, &info);
         files_found(walk->scan->files, walk->agent, buf_str(&walk->path), stamp);
         return stamp.modified_ns;
     }
@@ -73,7 +95,7 @@ static int64_t walk_entry(struct walk *walk, DIR *folder, const struct dirent *e
 
 static int64_t walk_folder(struct walk *walk, const struct stat *info)
 {
-    if (is_loop(walk, info))
+    if (is_loop(walk, info) || (walk->root && !root_enters(walk->root, buf_str(&walk->path))))
         return 0;
     DIR *folder = opendir(walk->path.data);
     if (!folder) {
@@ -96,7 +118,8 @@ static int64_t walk_folder(struct walk *walk, const struct stat *info)
     closedir(folder);
     walk->depth--;
     /* New sessions appear near the top, however long that has been quiet. */
-    int64_t priority = walk->depth <= 1 ? INT64_MAX - (int64_t)walk->depth : newest;
+    size_t top_depth = walk->root && walk->root->folders ? 0 : 1;
+    int64_t priority = walk->depth <= top_depth ? INT64_MAX - (int64_t)walk->depth : newest;
     watch_wishes_add(walk->scan->wishes, buf_str(&walk->path),
                      (struct watch_wish){.priority = priority, .inode = stamp_of(info).inode});
     return newest;
@@ -106,6 +129,7 @@ static void walk_from(const struct scan *scan, const struct agent *agent, const 
                       const struct stat *info, bool fresh_only)
 {
     struct walk walk = {.scan = scan, .agent = agent, .fresh_only = fresh_only};
+    walk.root = roots_holding(scan->roots, str_of(path));
     buf_add_cstr(&walk.path, path);
     walk_folder(&walk, info);
     buf_release(&walk.path);
@@ -141,12 +165,13 @@ static void scan_file(const struct scan *scan, const struct agent *agent, const 
 {
     struct stat info;
     struct file *known = map_get(&scan->files->by_path, str_of(path));
+    const struct root *root = roots_holding(scan->roots, str_of(path));
     bool exists = stat(path, &info) == 0;
-    if (exists && S_ISREG(info.st_mode) && agent->is_transcript(str_of(path))) {
-        if (!roots_holding(scan->roots, str_of(path)))
+    if (exists && S_ISREG(info.st_mode) && is_wanted(root, agent, str_of(path))) {
+        if (!root)
             watch_wishes_add(scan->wishes, path_parent(str_of(path)),
                              (struct watch_wish){.priority = stamp_of(&info).modified_ns});
-        files_found(scan->files, agent, str_of(path), stamp_of(&info));
+        files_found(scan->files, agent, str_of(path), snapshot_stamp(agent, path, &info));
     } else if (known && (exists || errno == ENOENT || errno == ENOTDIR)) {
         files_forget(scan->files, known);
     }
@@ -193,13 +218,32 @@ void scan_all(const struct scan *scan)
     }
 }
 
+/* The file itself, or the database whose log it is. */
+static const struct file *known_file(const struct scan *scan, struct str path)
+{
+    if (str_ends(path, "-wal"))
+        path.len -= strlen("-wal");
+    return map_get(&scan->files->by_path, path);
+}
+
+void scan_locked_later(const struct scan *scan)
+{
+    struct str path;
+    for (struct str rest = buf_str(&scan->files->locked_paths); str_split(&rest, '\0', &path);)
+        look_later(scan->wishes, path, LOCKED_RETRY_MS);
+    buf_clear(&scan->files->locked_paths);
+}
+
 void scan_changed(const struct scan *scan, const char *path)
 {
     const struct root *root = roots_holding(scan->roots, str_of(path));
-    const struct file *known = map_get(&scan->files->by_path, str_of(path));
+    const struct file *known = known_file(scan, str_of(path));
+    int64_t rest_ms = known ? known->rests_until_ms - clock_steady_ms() : 0;
     struct stat info;
-    if (known) {
-        scan_file(scan, known->agent, path);
+    if (rest_ms > 0) {
+        look_later(scan->wishes, str_of(known->path), rest_ms);
+    } else if (known) {
+        scan_file(scan, known->agent, known->path);
     } else if (root && strcmp(root->path, path) != 0) {
         if (is_folder(str_of(path), &info))
             walk_from(scan, root->agent, path, &info, false);

@@ -22,6 +22,9 @@ struct watch_wishes {
     size_t capacity;
     bool is_complete;  /* no other folder needs watching */
     bool was_cut_down; /* some folders were left out for the limit */
+    /* Files to be reported as changed once more, each ended by a NUL, and how soon. */
+    struct buf later_paths;
+    int64_t later_ms;
 };
 
 /* `wish` is taken but for its path. */
@@ -39,6 +42,8 @@ struct scan {
 void scan_all(const struct scan *scan);
 /* Something happened to this file or folder. */
 void scan_changed(const struct scan *scan, const char *path);
+/* After reading: asks for another look at the files that were found locked. */
+void scan_locked_later(const struct scan *scan);
 /* This folder has just come under watch: looks for what arrived in it meanwhile. */
 void scan_newly_watched(const struct scan *scan, const char *path);
 /* A hook named this file as its transcript. It may lie outside the roots. */

@@ -16,12 +16,6 @@
 #define SAMPLE_BYTES 1024
 #define ENDING_BYTES ((size_t)32 * 1024)
 
-#ifdef __APPLE__
-#define MODIFIED(info) ((info)->st_mtimespec)
-#else
-#define MODIFIED(info) ((info)->st_mtim)
-#endif
-
 struct tail {
     char *path;
     int fd;
@@ -36,18 +30,6 @@ struct tail {
     size_t compressed_taken;
     int64_t to_discard; /* inflated bytes before the mark */
 };
-
-struct stamp stamp_of(const struct stat *info)
-{
-    uint64_t modified_ns =
-        (uint64_t)MODIFIED(info).tv_sec * 1000000000U + (uint64_t)MODIFIED(info).tv_nsec;
-    return (struct stamp){(int64_t)info->st_ino, (int64_t)info->st_size, (int64_t)modified_ns};
-}
-
-bool stamp_equal(struct stamp a, struct stamp b)
-{
-    return a.inode == b.inode && a.size == b.size && a.modified_ns == b.modified_ns;
-}
 
 static int64_t sample_at(const struct tail *tail, int64_t offset)
 {

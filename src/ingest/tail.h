@@ -2,22 +2,9 @@
 #ifndef TMA1_INGEST_TAIL_H
 #define TMA1_INGEST_TAIL_H
 
-#include "tma1/base/buf.h"
-#include "tma1/base/error.h"
-
-#include <sys/stat.h>
+#include "tma1/base/fs.h"
 
 #define TAIL_LINE_MAX ((size_t)32 * 1024 * 1024)
-
-/* What stat says of a file. While it stays the same, the file has not changed. */
-struct stamp {
-    int64_t inode;
-    int64_t size;
-    int64_t modified_ns;
-};
-
-struct stamp stamp_of(const struct stat *info);
-bool stamp_equal(struct stamp a, struct stamp b);
 
 /* A zeroed mark is the start of any file. */
 struct tail_mark {

@@ -106,8 +106,39 @@ static bool add_watch(struct watcher *watcher, const struct watch_wish *wish)
     return false;
 }
 
+static void on_later(uv_timer_t *timer)
+{
+    struct watcher *watcher = timer->data;
+    const char *path;
+    for (size_t at = 0; (path = map_next(&watcher->later, &at, NULL));)
+        watcher->changed(str_of(path), watcher->arg);
+    map_release(&watcher->later, free);
+}
+
+static void report_later(struct watcher *watcher, struct str paths, uint64_t delay_ms)
+{
+    struct str path;
+    while (str_split(&paths, '\0', &path))
+        free(map_put(&watcher->later, path, str_dup(path)));
+    if (!watcher->later_timer) {
+        watcher->later_timer = xmalloc(sizeof(*watcher->later_timer));
+        uv_timer_init(watcher->loop, watcher->later_timer);
+        watcher->later_timer->data = watcher;
+    }
+    uv_timer_t *timer = watcher->later_timer;
+    if (!uv_is_active((uv_handle_t *)timer) || uv_timer_get_due_in(timer) > delay_ms)
+        uv_timer_start(timer, on_later, delay_ms, 0);
+}
+
+static void free_timer(uv_handle_t *timer)
+{
+    free(timer);
+}
+
 void watcher_apply(struct watcher *watcher, const struct watch_wishes *wishes, struct buf *added)
 {
+    if (wishes->later_paths.len > 0)
+        report_later(watcher, buf_str(&wishes->later_paths), (uint64_t)wishes->later_ms);
     if (wishes->is_complete) {
         mark_below(watcher, STR("/"));
         for (size_t i = 0; i < wishes->count; i++) {
@@ -146,4 +177,8 @@ uint64_t watcher_scan_interval_ms(const struct watcher *watcher)
 void watcher_close(struct watcher *watcher)
 {
     map_release(&watcher->watches, close_watch);
+    map_release(&watcher->later, free);
+    if (watcher->later_timer)
+        uv_close((uv_handle_t *)watcher->later_timer, free_timer);
+    watcher->later_timer = NULL;
 }

@@ -14,6 +14,8 @@ struct watcher {
     void *arg;
 
     struct map watches; /* by path */
+    struct map later;   /* the paths to report when the timer fires */
+    uv_timer_t *later_timer;
     bool was_cut_down;
     bool was_refused; /* by the kernel */
     bool has_warned;

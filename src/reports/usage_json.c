@@ -5,10 +5,15 @@
 #include <stdlib.h>
 
 const char *const usage_measure_names[USAGE_MEASURE_COUNT] = {
-    [USAGE_CALLS] = "calls",           [USAGE_INPUT] = "input",
-    [USAGE_OUTPUT] = "output",         [USAGE_REASONING] = "reasoning",
-    [USAGE_CACHE_READ] = "cache_read", [USAGE_CACHE_WRITE] = "cache_write",
-    [USAGE_COST] = "cost_usd",         [USAGE_UNPRICED_CALLS] = "unpriced_calls",
+    [USAGE_CALLS] = "calls",
+    [USAGE_INPUT] = "input",
+    [USAGE_OUTPUT] = "output",
+    [USAGE_REASONING] = "reasoning",
+    [USAGE_CACHE_READ] = "cache_read",
+    [USAGE_CACHE_WRITE] = "cache_write",
+    [USAGE_COST] = "cost_usd",
+    [USAGE_UNPRICED_CALLS] = "unpriced_calls",
+    [USAGE_UNCOUNTED_CALLS] = "uncounted_calls",
 };
 
 static int compare_numbers(int64_t a, int64_t b)
@@ -61,12 +66,18 @@ static void add_cost(struct buf *out, const int64_t measures[])
 
 static void add_measures(struct buf *out, const int64_t measures[])
 {
+    int64_t uncounted = measures[USAGE_UNCOUNTED_CALLS];
+    bool lacks_counts = uncounted > 0 && uncounted >= measures[USAGE_CALLS];
     for (size_t i = 0; i < USAGE_MEASURE_COUNT; i++) {
+        if (i == USAGE_UNCOUNTED_CALLS && uncounted == 0)
+            continue;
         if (i > 0)
             buf_add_char(out, ',');
         add_name(out, usage_measure_names[i]);
         if (i == USAGE_COST)
             add_cost(out, measures);
+        else if (lacks_counts && measures[i] == 0 && i < USAGE_COST)
+            buf_add_cstr(out, "null");
         else
             buf_add_int(out, measures[i]);
     }

@@ -21,7 +21,7 @@ from harness.stores import serving, store_sql
 pytestmark = pytest.mark.greptime
 
 SQL = REPOSITORY / "sql"
-SQLITE_ONLY = ("builtin/", "ledger/")
+SQLITE_ONLY = ("builtin/", "ledger/", "sources/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
 PROBE = "schema/admin#probe"
 RECOVERY = "rows/recovery#"

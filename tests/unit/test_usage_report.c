@@ -96,7 +96,8 @@ static int open_store(void **state)
             " session_id DEFAULT '', model DEFAULT '', project_root DEFAULT '', branch DEFAULT '',"
             " host DEFAULT '', user DEFAULT '', calls DEFAULT 1, input_tokens DEFAULT 0,"
             " output_tokens DEFAULT 0, reasoning_tokens DEFAULT 0, cache_read_tokens DEFAULT 0,"
-            " cache_write_tokens DEFAULT 0, cost_nanos DEFAULT 0, unpriced_calls DEFAULT 0)");
+            " cache_write_tokens DEFAULT 0, cost_nanos DEFAULT 0, unpriced_calls DEFAULT 0,"
+            " uncounted_calls DEFAULT 0)");
     return 0;
 }
 

@@ -114,6 +114,9 @@ struct call {
     struct maybe reported_cost; /* billionths of a dollar */
     int64_t match_key;          /* 0 when ids suffice */
     int64_t match_class;
+    /* The source does not give all of its counts. A prompt (all three buckets) or an output that
+     * is 0 is then unknown, and so is the cost, unless a total of the session covers the call. */
+    int64_t lacks_counts;
 };
 
 enum tool_kind {
@@ -228,7 +231,8 @@ struct limit {
     int64_t resets_at_ms;
 };
 
-/* One data point of a session's token counter. */
+/* One data point of a session's token counter. With RANK_FILE it is the session's total for one
+ * model up to the origin's time. What it has beyond the calls becomes an adjustment. */
 struct counter {
     struct hash point; /* the same for a point sent again, and for each of a cumulative run */
     struct str model;

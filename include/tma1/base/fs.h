@@ -5,6 +5,8 @@
 #include "tma1/base/buf.h"
 #include "tma1/base/error.h"
 
+#include <sys/stat.h>
+
 /* Creates a directory and any missing parents. */
 int fs_make_dirs(const char *path, struct error *err);
 /* Appends a regular file to `out`. The code is ENOENT when missing, EFBIG past `max_bytes`. */
@@ -16,6 +18,16 @@ int fs_write_all(int fd, struct str bytes);
 /* Appends up to `len` bytes from `offset` to `out`; fewer only at the end of the file.
  * Returns -1 with errno set on failure. */
 int fs_read_at(int fd, int64_t offset, size_t len, struct buf *out);
+
+/* What stat says of a file. While it stays the same, the file has not changed. */
+struct stamp {
+    int64_t inode;
+    int64_t size;
+    int64_t modified_ns;
+};
+
+struct stamp stamp_of(const struct stat *info);
+bool stamp_equal(struct stamp a, struct stamp b);
 
 /* What follows the last slash, and what precedes it ("/" for a top-level name). */
 struct str path_base(struct str path);

@@ -14,6 +14,7 @@ enum usage_measure {
     USAGE_CACHE_WRITE,
     USAGE_COST,
     USAGE_UNPRICED_CALLS,
+    USAGE_UNCOUNTED_CALLS, /* in JSON only, and left out at 0 */
     USAGE_MEASURE_COUNT,
 };
 

@@ -40,11 +40,17 @@ int64_t call_context_size(const struct call *call)
     return call->context_tokens ? call->context_tokens : prompt;
 }
 
+static struct sql_arg count_arg(const char *name, bool is_known, int64_t count)
+{
+    return maybe_arg(name, SQL_INT, (struct maybe){is_known, count});
+}
+
 void call_publish(struct merger *merger, const struct call_entry *entry)
 {
     const struct call *call = &entry->call;
     const struct placement *place = &entry->place;
     struct tokens tokens = call_tokens(entry);
+    bool has_prompt = call_knows_prompt(entry), has_output = call_knows_output(entry);
     bool is_answered = call->status == CALL_OK || call->status == CALL_INCOMPLETE;
     ROWS_PUT(
         &merger->rows, TABLE_CALLS, SQL_ARG_INT("ts", entry->origin.time_ms),
@@ -56,11 +62,11 @@ void call_publish(struct merger *merger, const struct call_entry *entry)
         SQL_ARG_TEXT("purpose", purpose_of(entry)),
         SQL_ARG_TEXT("status", str_of(call_status_names[call->status])),
         int_or_null("http_status", call->http_status), text_or_null("error", call->error),
-        SQL_ARG_INT("calls", is_answered), SQL_ARG_INT("input_tokens", tokens.input),
-        SQL_ARG_INT("output_tokens", tokens.output),
-        SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
-        SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
-        SQL_ARG_INT("cache_write_tokens", tokens.cache_write),
+        SQL_ARG_INT("calls", is_answered), count_arg("input_tokens", has_prompt, tokens.input),
+        count_arg("output_tokens", has_output, tokens.output),
+        count_arg("reasoning_tokens", has_output, tokens.reasoning),
+        count_arg("cache_read_tokens", has_prompt, tokens.cache_read),
+        count_arg("cache_write_tokens", has_prompt, tokens.cache_write),
         SQL_ARG_INT("cache_write_1h_tokens", call->cache_write_long),
         SQL_ARG_INT("web_searches", call->web_searches), text_or_null("speed", call->speed),
         maybe_arg("us_only", SQL_BOOL, KNOWN(call->us_only)),
@@ -87,16 +93,18 @@ void call_publish_message(struct merger *merger, const struct call_entry *entry)
         return;
     const struct call *call = &entry->call;
     struct tokens tokens = call_tokens(entry);
+    bool has_prompt = call_knows_prompt(entry), has_output = call_knows_output(entry);
     ROWS_PUT(&merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", entry->origin.time_ms),
              SQL_ARG_TEXT("role", STR("assistant")), SQL_ARG_TEXT("message_type", STR("usage")),
              SQL_ARG_TEXT("source_record_id", call->id),
              SQL_ARG_TEXT("session_id", entry->place.session_id),
              SQL_ARG_TEXT("content", STR_EMPTY), SQL_ARG_TEXT("model", call->model),
              SQL_ARG_TEXT("tool_name", STR_EMPTY), SQL_ARG_TEXT("tool_use_id", STR_EMPTY),
-             SQL_ARG_INT("input_tokens", tokens.input), SQL_ARG_INT("output_tokens", tokens.output),
-             SQL_ARG_INT("cache_read_tokens", tokens.cache_read),
-             SQL_ARG_INT("cache_creation_tokens", tokens.cache_write),
-             SQL_ARG_INT("reasoning_tokens", tokens.reasoning),
+             count_arg("input_tokens", has_prompt, tokens.input),
+             count_arg("output_tokens", has_output, tokens.output),
+             count_arg("cache_read_tokens", has_prompt, tokens.cache_read),
+             count_arg("cache_creation_tokens", has_prompt, tokens.cache_write),
+             count_arg("reasoning_tokens", has_output, tokens.reasoning),
              maybe_arg("duration_ms", SQL_INT,
                        first_known(call->duration_ms, entry->matched_duration_ms)),
              SQL_ARG_TEXT("agent_source", entry->origin.agent_source),

@@ -32,6 +32,8 @@ static const struct field call_table[] = {
     FIELD(struct call_entry, is_in_messages, GREATEST),
     PLACEMENT_FIELDS(struct call_entry, place),
     FIELD(struct call_entry, cost, KEPT),
+    FIELD(struct call_entry, call.lacks_counts, GREATEST),
+    FIELD(struct call_entry, is_uncounted, KEPT),
 };
 
 const struct fields call_fields = FIELDS_OF(struct call_entry, call_table);
@@ -44,6 +46,24 @@ struct tokens call_tokens(const struct call_entry *entry)
     return tokens;
 }
 
+bool call_knows_prompt(const struct call_entry *entry)
+{
+    const struct tokens *tokens = &entry->call.tokens;
+    return !entry->call.lacks_counts ||
+           tokens->input + tokens->cache_read + tokens->cache_write > 0;
+}
+
+bool call_knows_output(const struct call_entry *entry)
+{
+    return !entry->call.lacks_counts || call_tokens(entry).output > 0;
+}
+
+static bool is_uncounted(struct merger *merger, const struct call_entry *entry)
+{
+    return !(call_knows_prompt(entry) && call_knows_output(entry)) &&
+           entry->origin.time_ms > session_of(merger, &entry->origin)->totalled_ms;
+}
+
 static struct maybe cost_of(const struct merger *merger, const struct call_entry *entry)
 {
     const struct call *call = &entry->call;
@@ -53,6 +73,8 @@ static struct maybe cost_of(const struct merger *merger, const struct call_entry
         return entry->matched_cost;
     if (call->status < CALL_OK)
         return KNOWN(0);
+    if (entry->is_uncounted)
+        return (struct maybe){0};
     struct tokens tokens = call_tokens(entry);
     const struct billable billable = {
         .model = call->model,
@@ -109,6 +131,7 @@ void call_save(struct merger *merger, const struct call_entry *old, struct call_
 {
     if (entry) {
         entry->place = session_place(merger, &entry->origin);
+        entry->is_uncounted = is_uncounted(merger, entry);
         entry->cost = cost_of(merger, entry);
     }
     bool is_shown = entry && !entry->is_hidden;

@@ -23,11 +23,21 @@ static struct ledger_arg key_of(const struct session *session)
     return INT_ARG(session_key(session->opening.agent_source, session->opening.session_id));
 }
 
+/* OTLP's calls replace its own counters, but not a file's totals. */
+static bool are_redundant(const struct session *session)
+{
+    return session->itemises_calls && session->totalled_ms == 0;
+}
+
 void counter_merge(struct merger *merger, const struct record *record)
 {
     struct ledger *ledger = merger->ledger;
     struct session *session = session_of(merger, &record->origin);
-    if (session->itemises_calls)
+    if (record->origin.rank == RANK_FILE && record->origin.time_ms > session->totalled_ms) {
+        session->totalled_ms = record->origin.time_ms;
+        session->has_moved |= session->totals.uncounted_calls > 0;
+    }
+    if (are_redundant(session))
         return;
     char digits[HASH_TEXT_SIZE];
     struct ledger_arg id = TEXT_ARG(hash_format(record->counter.point, digits));
@@ -89,7 +99,7 @@ static void save_adjustment(struct merger *merger, const struct session *session
         .origin = {.agent_source = opening->agent_source,
                    .session_id = opening->session_id,
                    .time_ms = balance->time_ms,
-                   .rank = RANK_OTLP},
+                   .rank = session->totalled_ms ? RANK_FILE : RANK_OTLP},
         .call = {.model = balance->model, .purpose = STR("adjustment"), .status = CALL_ADJUSTMENT},
         .is_in_messages = true,
     };
@@ -99,9 +109,12 @@ static void save_adjustment(struct merger *merger, const struct session *session
     struct tokens *tokens = &entry.call.tokens;
     tokens->input = take(&available->input, balance->excess.input);
     tokens->output = take(&available->output, balance->excess.output);
+    tokens->reasoning = take(&available->reasoning, balance->excess.reasoning);
     tokens->cache_read = take(&available->cache_read, balance->excess.cache_read);
     tokens->cache_write = take(&available->cache_write, balance->excess.cache_write);
-    bool is_needed = tokens->input + tokens->output + tokens->cache_read + tokens->cache_write > 0;
+    bool is_needed = tokens->input + tokens->output + tokens->reasoning + tokens->cache_read +
+                         tokens->cache_write >
+                     0;
     if (is_needed || balance->adjustment)
         call_save(merger, balance->adjustment, is_needed ? &entry : NULL, false);
 }
@@ -135,7 +148,7 @@ void counters_adjust(struct merger *merger, struct session *session)
 {
     struct ledger *ledger = merger->ledger;
     struct ledger_arg key = key_of(session);
-    if (session->itemises_calls) {
+    if (are_redundant(session)) {
         LEDGER_RUN(ledger, "ledger/calls#delete_points", key);
         session->has_counters = false;
     }

@@ -10,12 +10,14 @@ struct totals {
     struct tokens tokens;
     int64_t cost; /* billionths of a dollar, of the calls that have a price */
     int64_t unpriced_calls;
+    int64_t uncounted_calls; /* whose tokens are unknown, wholly or in part */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): a member's name cannot stand in parentheses */
 #define TOTALS_FIELDS(type, totals) \
     FIELD(type, totals.calls, KEPT), TOKEN_FIELDS(type, totals.tokens, KEPT), \
-        FIELD(type, totals.cost, KEPT), FIELD(type, totals.unpriced_calls, KEPT)
+        FIELD(type, totals.cost, KEPT), FIELD(type, totals.unpriced_calls, KEPT), \
+        FIELD(type, totals.uncounted_calls, KEPT)
 
 /* Where a call or tool call is filed, once its origin has been completed from its session. */
 struct placement {
@@ -55,6 +57,7 @@ struct session {
     int64_t itemises_calls; /* its OTLP reports each call, so its counters add nothing */
     int64_t stored_ms;      /* the time of its row in the store; 0 while it has none */
     int64_t has_filed;      /* some call or tool call was placed by what was known of it */
+    int64_t totalled_ms;    /* its file gives a total of the calls up to this time */
 
     /* Not packed. */
     bool has_moved; /* what was filed must be placed again */
@@ -91,6 +94,7 @@ struct call_entry {
     /* Derived by call_save. */
     struct placement place;
     struct maybe cost;
+    int64_t is_uncounted;
 };
 
 extern const struct fields call_fields;
@@ -102,6 +106,8 @@ void call_save(struct merger *merger, const struct call_entry *old, struct call_
 /* Saves each entry that `query` gives again. Returns the last rowid, or 0 when there was none. */
 int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend);
 struct tokens call_tokens(const struct call_entry *entry);
+bool call_knows_prompt(const struct call_entry *entry);
+bool call_knows_output(const struct call_entry *entry);
 
 /* matching.c */
 /* The calls with this key must be matched again, which matching_flush does. */

@@ -29,6 +29,7 @@ static const struct field session_table[] = {
     FIELD(struct session, itemises_calls, KEPT),
     FIELD(struct session, stored_ms, KEPT),
     FIELD(struct session, has_filed, KEPT),
+    FIELD(struct session, totalled_ms, KEPT),
 };
 
 const struct fields session_fields = FIELDS_OF(struct session, session_table);
@@ -199,6 +200,12 @@ struct maybe session_cost(const struct session *session)
     return (struct maybe){totals->cost > 0 || totals->unpriced_calls == 0, totals->cost};
 }
 
+static struct sql_arg sum_arg(const char *name, const struct totals *totals, int64_t sum)
+{
+    bool is_known = sum > 0 || totals->calls == 0 || totals->uncounted_calls < totals->calls;
+    return maybe_arg(name, SQL_INT, (struct maybe){is_known, sum});
+}
+
 static void put_row(struct merger *merger, const struct session *session)
 {
     static const char *const states[] = {
@@ -220,13 +227,14 @@ static void put_row(struct merger *merger, const struct session *session)
              text_or_null("branch", str_or(session->branch, opening->branch)),
              SQL_ARG_TEXT("state", str_of(states[session->state])),
              SQL_ARG_INT("last_activity", session->last_ms), SQL_ARG_INT("calls", totals->calls),
-             SQL_ARG_INT("input_tokens", totals->tokens.input),
-             SQL_ARG_INT("output_tokens", totals->tokens.output),
-             SQL_ARG_INT("reasoning_tokens", totals->tokens.reasoning),
-             SQL_ARG_INT("cache_read_tokens", totals->tokens.cache_read),
-             SQL_ARG_INT("cache_write_tokens", totals->tokens.cache_write),
+             sum_arg("input_tokens", totals, totals->tokens.input),
+             sum_arg("output_tokens", totals, totals->tokens.output),
+             sum_arg("reasoning_tokens", totals, totals->tokens.reasoning),
+             sum_arg("cache_read_tokens", totals, totals->tokens.cache_read),
+             sum_arg("cache_write_tokens", totals, totals->tokens.cache_write),
              maybe_arg("cost_usd", SQL_MONEY, session_cost(session)),
              SQL_ARG_INT("unpriced_calls", totals->unpriced_calls),
+             SQL_ARG_INT("uncounted_calls", totals->uncounted_calls),
              SQL_ARG_INT("failed_calls", session->failed_calls),
              SQL_ARG_INT("tool_calls", session->tool_calls),
              SQL_ARG_INT("failed_tool_calls", session->failed_tool_calls),

@@ -40,6 +40,8 @@ static void totals_add(struct totals *totals, const struct call_entry *entry, in
     tokens_add(&totals->tokens, &tokens, sign);
     if (entry->call.status != CALL_ADJUSTMENT)
         totals->calls += sign;
+    if (entry->is_uncounted)
+        totals->uncounted_calls += sign;
     if (entry->cost.known)
         totals->cost += sign * entry->cost.value;
     else
@@ -124,6 +126,7 @@ static void save(struct merger *merger, struct str row_id, const struct cached_b
         SQL_ARG_INT("cache_write_tokens", totals->tokens.cache_write),
         SQL_ARG_INT("cost_nanos", totals->cost),
         SQL_ARG_INT("unpriced_calls", totals->unpriced_calls),
+        SQL_ARG_INT("uncounted_calls", totals->uncounted_calls),
     };
     if (cached->bucket.members == 0) {
         rows_delete(&merger->rows, TABLE_USAGE, args, COUNT_OF(args));

@@ -1,0 +1,45 @@
+/* Bytes that a decoder is not handed: a small file nearby, and the inside of a zstd frame. */
+#include "decode.h"
+
+#include "tma1/base/fs.h"
+
+#include <stdlib.h>
+#include <zstd.h>
+
+#define BESIDE_MAX ((size_t)4 * 1024 * 1024)
+#define INFLATE_STEP ((size_t)64 * 1024)
+
+struct str read_beside(const struct transcript *file, const char *relative, struct records *out)
+{
+    struct str folder = path_parent(file->path);
+    struct str rest = str_of(relative);
+    for (; str_starts(rest, "../"); rest = str_skip(rest, 3))
+        folder = path_parent(folder);
+    char *path = xasprintf("%.*s/%.*s", STR_ARG(folder), STR_ARG(rest));
+    struct buf content = BUF_INIT;
+    if (fs_read_file(path, BESIDE_MAX, &content, NULL) < 0)
+        buf_clear(&content);
+    struct str kept = arena_copy(&out->arena, buf_str(&content));
+    buf_release(&content);
+    free(path);
+    return kept;
+}
+
+bool add_inflated(struct buf *out, struct str frame, size_t max_bytes)
+{
+    ZSTD_DStream *stream = ZSTD_createDStream();
+    if (!stream)
+        abort();
+    size_t start = out->len;
+    ZSTD_inBuffer in = {frame.ptr, frame.len, 0};
+    size_t wanted;
+    bool has_more;
+    do {
+        ZSTD_outBuffer part = {buf_reserve(out, INFLATE_STEP), INFLATE_STEP, 0};
+        wanted = ZSTD_decompressStream(stream, &part, &in);
+        buf_set_len(out, out->len + part.pos);
+        has_more = in.pos < in.size || (wanted != 0 && part.pos == part.size);
+    } while (has_more && !ZSTD_isError(wanted) && out->len - start <= max_bytes);
+    ZSTD_freeDStream(stream);
+    return wanted == 0 && out->len - start <= max_bytes;
+}

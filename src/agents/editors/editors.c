@@ -1,0 +1,5 @@
+#include "editors.h"
+
+const struct agent *const editor_agents[] = {
+    NULL,
+};

@@ -1,0 +1,84 @@
+#include "tma1/ingest/sources.h"
+
+#include "pump_state.h"
+#include "turns.h"
+
+#include "tma1/base/clock.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct survey {
+    struct job job;
+    const struct pump *pump;
+    struct arena arena;
+    struct source *sources;
+    size_t count;
+    sources_done done;
+    void *arg;
+};
+
+static void add_places(struct survey *survey, const struct agent *agent, struct source *source)
+{
+    const struct roots *roots = survey->pump->roots;
+    struct source_place *places = arena_alloc(&survey->arena, roots->count * sizeof(*places));
+    for (size_t i = 0; i < roots->count; i++) {
+        const char *path = roots->items[i].path;
+        if (roots->items[i].agent == agent)
+            places[source->place_count++] = (struct source_place){path, access(path, F_OK) == 0};
+    }
+    source->places = places;
+}
+
+static void add_files(struct survey *survey, const struct agent *agent, struct source *source)
+{
+    const struct file *file, *troubled = NULL;
+    for (size_t at = 0; (file = map_next(&survey->pump->files.by_path, &at, NULL));) {
+        if (file->agent != agent)
+            continue;
+        source->files++;
+        source->files_pending +=
+            file->passes[PASS_NUMBERS].is_waiting || file->passes[PASS_TEXT].is_waiting;
+        source->skipped_lines += file->skipped_lines;
+        if (file->stamp.modified_ns / NS_PER_MS > source->newest_ms)
+            source->newest_ms = file->stamp.modified_ns / NS_PER_MS;
+        source->problem_files += file->problem != NULL;
+        if (file->problem && (!troubled || strcmp(file->path, troubled->path) < 0))
+            troubled = file;
+    }
+    source->problem = arena_copy(&survey->arena, str_of(troubled ? troubled->problem : "")).ptr;
+}
+
+static void run_survey(struct job *job)
+{
+    struct survey *survey = CONTAINER_OF(job, struct survey, job);
+    size_t capacity = 0;
+    const struct agent *agent;
+    for (size_t i = 0; (agent = agent_at(i)); i++) {
+        if (!agent->roots)
+            continue;
+        survey->sources =
+            xgrow(survey->sources, &capacity, survey->count + 1, sizeof(*survey->sources));
+        struct source *source = &survey->sources[survey->count++];
+        *source = (struct source){.agent = agent->name};
+        add_places(survey, agent, source);
+        add_files(survey, agent, source);
+    }
+}
+
+static void on_surveyed(struct job *job)
+{
+    struct survey *survey = CONTAINER_OF(job, struct survey, job);
+    survey->done(survey->sources, survey->count, survey->arg);
+    arena_release(&survey->arena);
+    free(survey->sources);
+    free(survey);
+}
+
+void ingest_sources(struct ingest *ingest, sources_done done, void *arg)
+{
+    struct survey *survey = xmalloc(sizeof(*survey));
+    *survey = (struct survey){{run_survey, on_surveyed}, ingest->pump, .done = done, .arg = arg};
+    worker_submit(ingest->worker, &survey->job);
+}
