@@ -164,3 +164,17 @@ int remote_sync(struct remote *remote, bool numbers_only, struct error *err)
     buf_release(&reply);
     return rc;
 }
+
+int remote_ask(const char *path, struct str form, struct buf *reply, struct error *err)
+{
+    struct remote *remote = remote_open(REMOTE_OR_TEMPORARY, err);
+    if (!remote)
+        return -1;
+    char *target = xasprintf("%s?%.*s", path, STR_ARG(form));
+    int rc = remote_sync(remote, false, err);
+    if (rc == 0)
+        rc = remote_get(remote, target, reply, err);
+    free(target);
+    remote_close(remote);
+    return rc;
+}

@@ -1,67 +1,17 @@
 #include "tma1/cli/command.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/cli/project_flag.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/cli/usage_print.h"
 #include "tma1/config/config.h"
 #include "tma1/http/form.h"
 #include "tma1/ingest/prices.h"
-#include "tma1/ingest/repository.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static bool starts_with_dots(struct str path)
-{
-    struct str first = STR_EMPTY;
-    str_split(&path, '/', &first);
-    return str_is(first, ".") || str_is(first, "..");
-}
-
-/* For a folder that is gone, `.` and `..` can only be followed by name. */
-static char *join_to_working_directory(struct str relative)
-{
-    char *start = realpath(".", NULL);
-    if (!start)
-        return NULL;
-    struct buf path = BUF_INIT;
-    buf_add_cstr(&path, start);
-    free(start);
-    struct str part;
-    while (str_split(&relative, '/', &part)) {
-        if (str_is(part, ".."))
-            buf_set_len(&path, path_parent(buf_str(&path)).len);
-        else if (part.len > 0 && !str_is(part, "."))
-            buf_printf(&path, "%s%.*s", path.len > 1 ? "/" : "", STR_ARG(part));
-    }
-    return buf_detach(&path);
-}
-
-/* Takes over `folder`. */
-static char *project_of(char *folder)
-{
-    struct arena arena = {0};
-    char *root = str_dup(str_or(repository_above(&arena, str_of(folder), 1), str_of(folder)));
-    arena_release(&arena);
-    free(folder);
-    return root;
-}
-
-/* A qualified name has slashes too, so such a value is a path only if it starts with a dot or
- * leads somewhere. Returns what the daemon should look for, or NULL with errno set. */
-static char *resolve_project(const char *value)
-{
-    struct str text = str_of(value);
-    bool is_path = starts_with_dots(text);
-    if (str_starts(text, "/") || (!is_path && !str_contains(text, "/")))
-        return str_dup(text);
-    char *real = realpath(value, NULL);
-    if (real)
-        return project_of(real);
-    return is_path ? join_to_working_directory(text) : str_dup(text);
-}
 
 /* Checks the flags, so that a mistake is reported before any history is read. */
 static int read_flags(const struct invocation *invocation, struct usage_query *query,
@@ -72,7 +22,7 @@ static int read_flags(const struct invocation *invocation, struct usage_query *q
     struct str options[USAGE_OPTION_COUNT];
     for (size_t i = 0; i < USAGE_OPTION_COUNT; i++)
         options[i] = str_of(flag_value(invocation, usage_option_names[i]));
-    char *project = resolve_project(flag_value(invocation, "project"));
+    char *project = project_flag_resolve(flag_value(invocation, "project"));
     if (!project)
         return error_errno(err, "cannot find the working directory");
     options[USAGE_OPTION_PROJECT] = str_of(project);
