@@ -6,9 +6,8 @@ import process from "node:process";
 import { fileURLToPath } from "node:url";
 
 const source = path.dirname(fileURLToPath(import.meta.url));
-const esbuild = createRequire(path.join(process.cwd(), "package.json"))("esbuild");
 
-await esbuild.build({
+export const options = {
   entryPoints: [
     { in: path.join(source, "src/main.tsx"), out: "app" },
     { in: path.join(source, "public/index.html"), out: "index" },
@@ -16,11 +15,17 @@ await esbuild.build({
   ],
   loader: { ".html": "copy", ".svg": "copy" },
   // An aliased package is looked up from the working directory, not from the importing file.
-  alias: { preact: "preact", uplot: "uplot" },
+  alias: { marked: "marked", preact: "preact", uplot: "uplot" },
   outdir: "dist",
   bundle: true,
   minify: true,
+  charset: "utf8",
   format: "iife",
   target: "es2022",
   logLevel: "warning",
-});
+};
+
+if (path.basename(process.argv[1]) === "build.js") {
+  const esbuild = createRequire(path.join(process.cwd(), "package.json"))("esbuild");
+  await esbuild.build(options);
+}

@@ -1,4 +1,4 @@
--- The usage report. Numbers come from the quarter-hour rollup alone.
+-- The usage report. Numbers come from the quarter-hour rollup, as filter.sql gives it.
 
 -- name: sums
 SELECT sum("calls") AS calls_sum, sum("input_tokens") AS input_sum,
@@ -6,34 +6,22 @@ SELECT sum("calls") AS calls_sum, sum("input_tokens") AS input_sum,
   sum("cache_read_tokens") AS cache_read_sum, sum("cache_write_tokens") AS cache_write_sum,
   sum("cost_nanos") AS cost_sum, sum("unpriced_calls") AS unpriced_sum,
   sum("uncounted_calls") AS uncounted_sum, :keys
-FROM tma1_usage_15m
+FROM :source
 WHERE true :conditions
 GROUP BY :groups;
 
 -- name: unpriced_models
 SELECT "model", count(*) AS row_count
-FROM tma1_usage_15m
+FROM :source
 WHERE "unpriced_calls" > coalesce("uncounted_calls", 0) :conditions
 GROUP BY "model"
 ORDER BY "model";
-
--- name: roots
-SELECT DISTINCT "project_root" FROM tma1_usage_15m;
 
 -- name: titles
 SELECT "session_id", "title"
 FROM tma1_sessions
 WHERE "title" <> '' :conditions
 ORDER BY "ts", "agent_source";
-
--- name: from
-AND "ts" >= :ms;
-
--- name: before
-AND "ts" < :ms;
-
--- name: among
-AND :column IN (:values);
 
 -- name: slot
 -- An instant that stands for all rows of one local hour or day, so that the store returns few.

@@ -5,6 +5,20 @@
 #include "tma1/http/form.h"
 #include "tma1/reports/usage.h"
 
+/* Narrows the query's dates to the instants `from` and `to`. */
+static int read_instants(struct str form, struct filter *dates, struct error *err)
+{
+    struct filter instants;
+    if (filter_parse(&instants, form, err) < 0)
+        return -1;
+    if (instants.from_ms > dates->from_ms)
+        dates->from_ms = instants.from_ms;
+    if (instants.before_ms < dates->before_ms)
+        dates->before_ms = instants.before_ms;
+    filter_release(&instants);
+    return 0;
+}
+
 static int read_query(struct str form, struct usage_query *query, struct error *err)
 {
     struct buf values[USAGE_OPTION_COUNT] = {0};
@@ -17,6 +31,10 @@ static int read_query(struct str form, struct usage_query *query, struct error *
     }
     if (rc == 0)
         rc = usage_query_parse(query, options, err);
+    if (rc == 0 && read_instants(form, &query->filter, err) < 0) {
+        usage_query_release(query);
+        rc = -1;
+    }
     for (size_t i = 0; i < USAGE_OPTION_COUNT; i++)
         buf_release(&values[i]);
     return rc;

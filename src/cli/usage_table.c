@@ -165,11 +165,12 @@ static void write_note(struct buf *out, struct str note, size_t width)
 
 static struct str empty_note(const struct usage_query *query)
 {
-    if (query->project.len > 0)
+    if (query->filter.project.len > 0)
         return STR("No usage matches these filters. `tma1 usage --by project` lists the projects.");
-    if (query->models.len > 0)
+    if (query->filter.models.len > 0)
         return STR("No usage matches these filters. `tma1 usage --by model` lists the models.");
-    if (query->agents.len > 0 || query->from_ms != INT64_MIN || query->before_ms != INT64_MAX)
+    if (query->filter.agents.len > 0 || query->filter.from_ms != INT64_MIN ||
+        query->filter.before_ms != INT64_MAX)
         return STR("No usage matches these filters. `tma1 usage --by day,agent` shows all of it.");
     return STR("No usage yet. Work with Claude Code or Codex and run this again: tma1 reads their "
                "history from your home directory.");
@@ -200,7 +201,7 @@ void usage_print_table(struct buf *out, const struct usage_query *query, struct 
 
     struct buf omitted = BUF_INIT, note = BUF_INIT;
     table_write(printer.table, width, out, &omitted);
-    if (query->project.len > 0) {
+    if (query->filter.project.len > 0) {
         buf_add_cstr(&note, "Only work in");
         add_names(&note, span_get(report, "project_roots"));
         write_note(out, buf_str(&note), width);

@@ -16,7 +16,6 @@
 struct report {
     struct store *store;
     struct usage_query query;
-    struct projects projects;
     struct buf conditions;
     struct usage_rows rows;
     size_t step;
@@ -24,28 +23,9 @@ struct report {
     void *arg;
 };
 
-static void ask_roots(struct report *report, struct buf *sql)
-{
-    if (report->query.project.len > 0 || usage_query_groups_by(&report->query, USAGE_PROJECT))
-        buf_add_str(sql, sql_text("reports/usage#roots"));
-}
-
-static bool take_root(struct report *report, struct span columns)
-{
-    struct span_cursor cursor = span_elements(columns);
-    struct span value;
-    if (!span_next_element(&cursor, &value))
-        return false;
-    struct buf root = BUF_INIT;
-    span_add_text(&root, value, SIZE_MAX);
-    projects_add(&report->projects, buf_str(&root));
-    buf_release(&root);
-    return true;
-}
-
 static void ask_sums(struct report *report, struct buf *sql)
 {
-    if (usage_sql_conditions(&report->conditions, &report->query, &report->projects))
+    if (filter_add_conditions(&report->conditions, &report->query.filter, FILTER_ALL))
         usage_sql_sums(sql, &report->query, buf_str(&report->conditions), clock_now_ms());
 }
 
@@ -56,10 +36,13 @@ static bool take_sums(struct report *report, struct span columns)
 
 static void ask_unpriced_models(struct report *report, struct buf *sql)
 {
-    if (report->rows.total[USAGE_UNPRICED_CALLS] > 0) {
-        SQL_RENDER(sql, "reports/usage#unpriced_models",
-                   SQL_ARG_FRAGMENT("conditions", buf_str(&report->conditions)));
-    }
+    if (report->rows.total[USAGE_UNPRICED_CALLS] == 0)
+        return;
+    struct buf source = BUF_INIT;
+    filter_add_usage_source(&source, &report->query.filter);
+    SQL_RENDER(sql, "reports/usage#unpriced_models", SQL_ARG_FRAGMENT("source", buf_str(&source)),
+               SQL_ARG_FRAGMENT("conditions", buf_str(&report->conditions)));
+    buf_release(&source);
 }
 
 static bool take_unpriced_model(struct report *report, struct span columns)
@@ -75,8 +58,8 @@ static void ask_titles(struct report *report, struct buf *sql)
     struct buf sessions = BUF_INIT, conditions = BUF_INIT;
     if (rows->count <= MAX_NAMED_SESSIONS) {
         for (size_t i = 0; i < rows->count; i++)
-            usage_sql_add_value(&sessions, rows->items[i]->session_id);
-        usage_sql_among(&conditions, USAGE_SESSION, buf_str(&sessions));
+            filter_add_value(&sessions, rows->items[i]->session_id);
+        filter_add_among(&conditions, sql_text("reports/usage#session"), buf_str(&sessions));
     }
     SQL_RENDER(sql, "reports/usage#titles", SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
     buf_release(&sessions);
@@ -92,7 +75,6 @@ static const struct step {
     void (*ask)(struct report *report, struct buf *sql); /* writes nothing to skip the step */
     bool (*take)(struct report *report, struct span columns);
 } steps[] = {
-    {ask_roots, take_root},
     {ask_sums, take_sums},
     {ask_unpriced_models, take_unpriced_model},
     {ask_titles, take_title},
@@ -107,7 +89,6 @@ static void finish(struct report *report, const struct error *err)
     buf_release(&json);
     usage_rows_release(&report->rows);
     buf_release(&report->conditions);
-    projects_release(&report->projects);
     usage_query_release(&report->query);
     free(report);
 }
@@ -151,16 +132,28 @@ static void advance(struct report *report)
     finish(report, NULL);
 }
 
+static void projects_loaded(const struct error *failure, void *report)
+{
+    if (failure)
+        finish(report, failure);
+    else
+        advance(report);
+}
+
 void usage_report(struct store *store, struct usage_query *query, usage_done done, void *arg)
 {
     struct report *report = xmalloc(sizeof(*report));
     *report = (struct report){
         .store = store,
         .query = *query,
-        .rows = {.query = &report->query, .projects = &report->projects},
+        .rows = {.query = &report->query, .projects = &report->query.filter.projects},
         .done = done,
         .arg = arg,
     };
     *query = (struct usage_query){0};
-    advance(report);
+    if (report->query.filter.project.len > 0 ||
+        usage_query_groups_by(&report->query, USAGE_PROJECT))
+        filter_load(&report->query.filter, store, projects_loaded, report);
+    else
+        advance(report);
 }

@@ -109,7 +109,7 @@ static void add_root(struct str root, void *out)
 static void add_selected_roots(struct buf *out, const struct usage_rows *rows)
 {
     buf_add_cstr(out, "\"project_roots\":[");
-    projects_select(rows->projects, buf_str(&rows->query->project), add_root, out);
+    projects_select(rows->projects, buf_str(&rows->query->filter.project), add_root, out);
     buf_add_cstr(out, "],");
 }
 
@@ -119,7 +119,7 @@ void usage_rows_write(struct usage_rows *rows, struct buf *out)
         qsort((void *)rows->items, rows->count, sizeof(struct usage_row *), compare_rows);
     buf_add_char(out, '{');
     add_text_member(out, "timezone", str_of(zone_name(rows->query->zone)));
-    if (rows->query->project.len > 0)
+    if (rows->query->filter.project.len > 0)
         add_selected_roots(out, rows);
     buf_add_cstr(out, "\"rows\":[");
     for (size_t i = 0; i < rows->count; i++) {

@@ -1,7 +1,6 @@
 #include "tma1/reports/usage_query.h"
 
 #include "tma1/base/text.h"
-#include "tma1/reports/agent_names.h"
 #include "tma1/reports/calendar.h"
 
 #include <stdlib.h>
@@ -57,13 +56,6 @@ static bool next_item(struct str *list, struct str *item)
             return true;
     }
     return false;
-}
-
-static void add_item(struct buf *list, struct str item)
-{
-    if (list->len > 0)
-        buf_add_char(list, ',');
-    buf_add_str(list, item);
 }
 
 static int unknown_key(struct str name, struct error *err)
@@ -124,24 +116,8 @@ static int parse_dates(struct usage_query *query, struct str since, struct str u
         return -1;
     if (first > last)
         return error_set(err, "since '%.*s' is after until '%.*s'", SHOWN(since), SHOWN(until));
-    query->from_ms = since.len > 0 ? zone_day_start(query->zone, first) : INT64_MIN;
-    query->before_ms = until.len > 0 ? zone_day_start(query->zone, last + 1) : INT64_MAX;
-    return 0;
-}
-
-static int parse_agents(struct usage_query *query, struct str list, struct error *err)
-{
-    bool all = false;
-    struct str name;
-    while (next_item(&list, &name)) {
-        const char *source = agent_source_named(name, err);
-        if (!source)
-            return -1;
-        all = all || source[0] == '\0';
-        add_item(&query->agents, str_of(source));
-    }
-    if (all)
-        buf_clear(&query->agents);
+    query->filter.from_ms = since.len > 0 ? zone_day_start(query->zone, first) : INT64_MIN;
+    query->filter.before_ms = until.len > 0 ? zone_day_start(query->zone, last + 1) : INT64_MAX;
     return 0;
 }
 
@@ -157,22 +133,18 @@ int usage_query_parse(struct usage_query *query, const struct str options[USAGE_
     if (parse_keys(query, options[USAGE_OPTION_BY], err) < 0 ||
         parse_zone(query, options[USAGE_OPTION_TIMEZONE], err) < 0 ||
         parse_dates(query, options[USAGE_OPTION_SINCE], options[USAGE_OPTION_UNTIL], err) < 0 ||
-        parse_agents(query, options[USAGE_OPTION_AGENT], err) < 0) {
+        filter_set_agents(&query->filter, options[USAGE_OPTION_AGENT], err) < 0) {
         usage_query_release(query);
         return -1;
     }
-    struct str models = options[USAGE_OPTION_MODEL], model;
-    while (next_item(&models, &model))
-        add_item(&query->models, model);
-    buf_add_str(&query->project, options[USAGE_OPTION_PROJECT]);
+    filter_set_models(&query->filter, options[USAGE_OPTION_MODEL]);
+    buf_add_str(&query->filter.project, options[USAGE_OPTION_PROJECT]);
     return 0;
 }
 
 void usage_query_release(struct usage_query *query)
 {
     zone_free(query->zone);
-    buf_release(&query->agents);
-    buf_release(&query->models);
-    buf_release(&query->project);
+    filter_release(&query->filter);
     *query = (struct usage_query){0};
 }

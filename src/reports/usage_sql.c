@@ -24,66 +24,6 @@ static void add_listed(struct buf *list, struct str item)
     buf_add_str(list, item);
 }
 
-void usage_sql_add_value(struct buf *values, struct str value)
-{
-    add_listed(values, STR_EMPTY);
-    sql_add_value(values, &(struct sql_value){.type = SQL_TEXT, .text = value});
-}
-
-void usage_sql_among(struct buf *out, enum usage_key key, struct str values)
-{
-    buf_add_char(out, ' ');
-    SQL_RENDER(out, "reports/usage#among", SQL_ARG_FRAGMENT("column", column_of(key)),
-               SQL_ARG_FRAGMENT("values", values));
-}
-
-static void add_list_condition(struct buf *out, enum usage_key key, struct str comma_list)
-{
-    struct buf values = BUF_INIT;
-    struct str item;
-    while (str_split(&comma_list, ',', &item))
-        usage_sql_add_value(&values, item);
-    if (values.len > 0)
-        usage_sql_among(out, key, buf_str(&values));
-    buf_release(&values);
-}
-
-static void add_root(struct str root, void *values)
-{
-    usage_sql_add_value(values, root);
-}
-
-static bool add_project_condition(struct buf *out, const struct projects *projects,
-                                  struct str wanted)
-{
-    struct buf roots = BUF_INIT;
-    projects_select(projects, wanted, add_root, &roots);
-    bool found = roots.len > 0;
-    if (found)
-        usage_sql_among(out, USAGE_PROJECT, buf_str(&roots));
-    buf_release(&roots);
-    return found;
-}
-
-static void add_bound(struct buf *out, const char *statement, int64_t ms)
-{
-    buf_add_char(out, ' ');
-    SQL_RENDER(out, statement, SQL_ARG_INT("ms", ms));
-}
-
-bool usage_sql_conditions(struct buf *out, const struct usage_query *query,
-                          const struct projects *projects)
-{
-    if (query->from_ms != INT64_MIN)
-        add_bound(out, "reports/usage#from", query->from_ms);
-    if (query->before_ms != INT64_MAX)
-        add_bound(out, "reports/usage#before", query->before_ms);
-    add_list_condition(out, USAGE_AGENT, buf_str(&query->agents));
-    add_list_condition(out, USAGE_MODEL, buf_str(&query->models));
-    return query->project.len == 0 ||
-           add_project_condition(out, projects, buf_str(&query->project));
-}
-
 static void add_slot(struct buf *out, const struct zone *zone, int64_t width, int64_t now_ms)
 {
     int64_t starts[SLOT_MAX_STRETCHES];
@@ -110,7 +50,7 @@ static void add_slot(struct buf *out, const struct zone *zone, int64_t width, in
 void usage_sql_sums(struct buf *out, const struct usage_query *query, struct str conditions,
                     int64_t now_ms)
 {
-    struct buf keys = BUF_INIT, groups = BUF_INIT;
+    struct buf keys = BUF_INIT, groups = BUF_INIT, source = BUF_INIT;
     if (usage_query_groups_by_time(query)) {
         int64_t width = usage_query_groups_by(query, USAGE_HOUR) ? MS_PER_HOUR : MS_PER_DAY;
         add_slot(&keys, query->zone, width, now_ms);
@@ -122,9 +62,11 @@ void usage_sql_sums(struct buf *out, const struct usage_query *query, struct str
         add_listed(&keys, column_of(query->by[i]));
         add_listed(&groups, column_of(query->by[i]));
     }
-    SQL_RENDER(out, "reports/usage#sums", SQL_ARG_FRAGMENT("keys", buf_str(&keys)),
-               SQL_ARG_FRAGMENT("conditions", conditions),
+    filter_add_usage_source(&source, &query->filter);
+    SQL_RENDER(out, "reports/usage#sums", SQL_ARG_FRAGMENT("source", buf_str(&source)),
+               SQL_ARG_FRAGMENT("keys", buf_str(&keys)), SQL_ARG_FRAGMENT("conditions", conditions),
                SQL_ARG_FRAGMENT("groups", buf_str(&groups)));
     buf_release(&keys);
     buf_release(&groups);
+    buf_release(&source);
 }

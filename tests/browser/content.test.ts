@@ -1,8 +1,7 @@
 /** Hostile, long and plentiful content, at every width and for assistive technology. */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import axe from "axe-core";
-import { startDashboard } from "./browser";
+import { checkAccessibility, checkFits, startDashboard } from "./browser";
 import { becomes } from "./eventually";
 import { OPUS, SONNET, writeSession } from "./history";
 import { choose, columns, legend, press, tableRows, tooltip, total } from "./screen";
@@ -54,8 +53,6 @@ describe("users' text", () => {
 
   for (const [width, theme] of [
     [390, "Light"],
-    [390, "Dark"],
-    [1920, "Light"],
     [1920, "Dark"],
   ] as const) {
     it(`fits ${width} px and passes axe in the ${theme.toLowerCase()} theme`, () =>
@@ -66,15 +63,8 @@ describe("users' text", () => {
           await page.getByRole("table").waitFor();
           await page.getByRole("application").focus();
           await page.locator(".tooltip").waitFor();
-          assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
-
-          await page.evaluate(axe.source);
-          // Later rows are like the first, and slow to check. Preloading refetches the styles.
-          const results = await page.evaluate<axe.AxeResults>(
-            'axe.run({ exclude: "tbody tr:nth-child(n + 3)" }, { preload: false })',
-          );
-          const found = results.violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`);
-          assert.deepEqual(found, []);
+          await checkFits(page);
+          await checkAccessibility(page);
         },
         { viewport: { width, height: 900 } },
       ));

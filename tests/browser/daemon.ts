@@ -11,8 +11,9 @@ import { eventually } from "./eventually";
 /** The root of the checkout, defined when the tests are bundled. */
 declare const REPOSITORY: string;
 
+export const WEB = path.join(REPOSITORY, "web");
 export const FIXTURES = path.join(REPOSITORY, "tests/fixtures");
-const PROGRAM = path.resolve(REPOSITORY, process.env.TMA1_BUILD_DIR ?? "build", "tma1");
+export const PROGRAM = path.resolve(REPOSITORY, process.env.TMA1_BUILD_DIR ?? "build", "tma1");
 
 /** Both are held until both are known, so that they differ. */
 async function twoFreePorts(): Promise<string[]> {
@@ -29,6 +30,9 @@ export class Daemon {
   private child: ChildProcess | undefined;
   private log = "";
 
+  /** `variables` are added to its environment. */
+  constructor(private readonly variables: Record<string, string> = {}) {}
+
   get origin(): string {
     return `http://127.0.0.1:${this.env?.TMA1_PORT ?? ""}`;
   }
@@ -44,6 +48,7 @@ export class Daemon {
       TMA1_GREPTIMEDB_HTTP_PORT: storePort,
       TMA1_ENGINE: "builtin",
       TMA1_DATA_TTL: "forever",
+      ...this.variables,
     };
     this.child = spawn(PROGRAM, [], { env: this.env, stdio: ["ignore", "ignore", "pipe"] });
     this.child.stderr?.on("data", (chunk: Buffer) => (this.log += chunk.toString()));

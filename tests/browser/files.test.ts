@@ -1,7 +1,7 @@
 /** How the daemon serves the dashboard's files. */
 import assert from "node:assert/strict";
-import { after, before, describe, it } from "node:test";
-import { Daemon } from "./daemon";
+import { describe, it } from "node:test";
+import { recordedDashboard } from "./browser";
 
 const TYPES = {
   "/": "text/html; charset=utf-8",
@@ -11,9 +11,7 @@ const TYPES = {
 };
 
 describe("the dashboard's files", () => {
-  const daemon = new Daemon();
-  before(() => daemon.start());
-  after(() => daemon.remove());
+  const { daemon } = recordedDashboard();
 
   it("come with their type and a policy that allows this origin only", async () => {
     for (const [path, type] of Object.entries(TYPES)) {

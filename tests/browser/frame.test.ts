@@ -26,7 +26,7 @@ describe("with no history", () => {
   const { daemon, visit } = startDashboard();
 
   it("says where tma1 looks and where to send OTLP", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       await page.getByRole("heading", { name: "No usage yet" }).waitFor();
       const shown = await page.locator("main").innerText();
       for (const place of ["~/.claude/projects", "~/.codex/sessions", daemon.origin]) {
@@ -37,7 +37,7 @@ describe("with no history", () => {
   it("shows the progress of an import, and warnings", () => {
     const ingest = { files_total: 40, files_pending: 40, numbers_pending: 10, queued_rows: 0 };
     return visit(
-      "",
+      "#usage/all",
       async (page) => {
         await page.getByRole("heading", { name: "Reading your history" }).waitFor();
         await page.getByText("30 of 40 files read").waitFor();
@@ -55,7 +55,7 @@ describe("with no history", () => {
 
   it("waits for a store that is not ready", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         await page.getByRole("alert").getByText("the store is starting").waitFor();
         assert.equal(await page.getByText("No usage yet").count(), 0);
@@ -71,7 +71,7 @@ describe("with no history", () => {
   it("shows the store's download as progress, not as a fault", () => {
     const download = { bytes: 30_000_000, total_bytes: 120_000_000 };
     return visit(
-      "",
+      "#usage/all",
       async (page) => {
         await page.getByRole("progressbar", { name: "Downloading the store" }).waitFor();
         await page.getByText("30 MB so far").waitFor();
@@ -83,7 +83,7 @@ describe("with no history", () => {
   });
 
   it("remembers the theme, and can follow the system's", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       const theme = (): Promise<string | null> => page.locator("html").getAttribute("data-theme");
       assert.equal(await theme(), "dark");
       await page.getByRole("radio", { name: "Light" }).check();
@@ -113,7 +113,7 @@ describe("while agents work", () => {
 
   it("refreshes on a hook event, before its regular turn", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         await page.waitForFunction(() => "streamIsOpen" in window);
         const calls = await addCall(page);
@@ -137,7 +137,7 @@ describe("while agents work", () => {
 
   it("asks for nothing while hidden, and catches up when shown", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         await page.getByRole("table").waitFor();
         const closed = page.waitForEvent("requestfailed", (request) =>
@@ -166,7 +166,7 @@ describe("while agents work", () => {
 
   it("keeps the figures while the daemon is away, and reconnects", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         const calls = await total(page, "Calls");
         await daemon.stop();

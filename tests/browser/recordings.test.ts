@@ -1,9 +1,9 @@
 /** The page against what the recorded agents truly used. */
 import assert from "node:assert/strict";
-import { cpSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, it } from "node:test";
-import { startDashboard } from "./browser";
+import { recordedDashboard } from "./browser";
 import { FIXTURES } from "./daemon";
 import { becomes } from "./eventually";
 import { choose, columns, grouped, legend, tableRows, total } from "./screen";
@@ -54,14 +54,10 @@ function figures(rows: Truth[]): string[] {
 }
 
 describe("the recordings", () => {
-  const { daemon, visit } = startDashboard((home) => {
-    for (const agent of ["claude-code", "codex"]) {
-      cpSync(path.join(FIXTURES, agent, "home"), home, { recursive: true });
-    }
-  });
+  const { daemon, visit } = recordedDashboard();
 
   it("shows a first visitor the totals of the whole history", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       await becomes(() => Promise.all(HEADINGS.map((name) => total(page, name))), figures(TRUTH));
       const share = sum(TRUTH, "Cache read") / sum(TRUTH, "Input", "Cache read", "Cache write");
       assert.equal(await total(page, "Cache hit"), `${Number((share * 100).toFixed(1))}%`);
@@ -69,7 +65,7 @@ describe("the recordings", () => {
     }));
 
   it("groups by agent and model", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       await choose(page, "Group by", "Agent");
       await choose(page, "Then by", "Model");
       const lines = TRUTH.map(({ agent, model }) =>
@@ -82,7 +78,7 @@ describe("the recordings", () => {
     }));
 
   it("has the same total row for every grouping", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       for (const key of ["Day", "Week", "Month", "Agent", "Model", "Branch", "Session"]) {
         await choose(page, "Group by", key);
         await becomes(async () => {

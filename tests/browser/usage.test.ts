@@ -68,7 +68,7 @@ describe("the Usage page", () => {
     }));
 
   it("sorts by any column, with unknown costs last", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       const rows = (): Promise<string[]> => columns(page, "Project", "Cost");
       await becomes(rows, ["shop | $12.00", "api | $3.00", "lab | unknown"]);
       await press(page, "Cost");
@@ -80,7 +80,7 @@ describe("the Usage page", () => {
     }));
 
   it("marks a cost that leaves out calls, and says how to price them", () =>
-    visit("", async (page) => {
+    visit("#usage/all", async (page) => {
       await becomes(() => total(page, "Cost"), "$15.00+");
       const note = page.getByRole("note").filter({ hasText: "1 call has no known price" });
       assert.deepEqual(await note.locator("code").allTextContents(), [
@@ -95,7 +95,7 @@ describe("the Usage page", () => {
 
   it("counts the calls of each named range", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         const costs = {
           "Last week": "$7.00",
@@ -103,7 +103,7 @@ describe("the Usage page", () => {
           "This month": "$7.00+",
           "This week": "unknown",
           "Last month": "$8.00",
-          "Last 7 days": "unknown",
+          "Last 7 days": "$2.00+",
           "Last 30 days": "$15.00+",
         };
         for (const [range, cost] of Object.entries(costs)) {
@@ -116,7 +116,7 @@ describe("the Usage page", () => {
 
   it("keeps filters in the address, through a reload and back", () =>
     visit(
-      "",
+      "#usage/all",
       async (page) => {
         const cost = (): Promise<string | null> => total(page, "Cost");
         await choose(page, "Range", "Last week");

@@ -91,7 +91,7 @@ static int open_store(void **state)
     (void)state;
     the_store = (struct store){.state = STORE_READY};
     assert_int_equal(sqlite3_open(":memory:", &the_store.db), SQLITE_OK);
-    execute("CREATE TABLE tma1_sessions (ts, agent_source, session_id, title);"
+    execute("CREATE TABLE tma1_sessions (ts, agent_source, session_id, title, project_root);"
             "CREATE TABLE tma1_usage_15m (ts DEFAULT 0, agent_source DEFAULT 'codex',"
             " session_id DEFAULT '', model DEFAULT '', project_root DEFAULT '', branch DEFAULT '',"
             " host DEFAULT '', user DEFAULT '', calls DEFAULT 1, input_tokens DEFAULT 0,"
@@ -244,7 +244,7 @@ static void filters_do_not_change_names(void **state)
     (void)state;
     execute("INSERT INTO tma1_usage_15m (agent_source, project_root, session_id) VALUES"
             " ('codex', '/a/api', 's1'), ('claude_code', '/b''s/api', 's''2'), ('pi', '', '');"
-            "INSERT INTO tma1_sessions VALUES (0, 'claude_code', 's''2', 'Fix it')");
+            "INSERT INTO tma1_sessions VALUES (0, 'claude_code', 's''2', 'Fix it', '')");
     assert_rows(OPTIONS([BY] = "project", [AGENT] = "CC"), "project project_root",
                 "b's/api /b's/api;");
     assert_rows(OPTIONS([BY] = "agent", [AGENT] = "pi,claude"), "agent", "claude_code;pi;");
@@ -262,7 +262,7 @@ static void many_sessions_keep_their_titles(void **state)
     (void)state;
     execute("WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 600)"
             " INSERT INTO tma1_usage_15m (session_id) SELECT 's' || i FROM n;"
-            "INSERT INTO tma1_sessions VALUES (0, 'codex', 's600', 'Last')");
+            "INSERT INTO tma1_sessions VALUES (0, 'codex', 's600', 'Last', '')");
     report(OPTIONS([BY] = "session"));
     assert_true(str_contains(buf_str(&json), "\"session\":\"s600\",\"title\":\"Last\""));
 }

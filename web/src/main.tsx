@@ -1,15 +1,34 @@
+// First, so that an area's own styles come after the shared ones.
+import "./styles/index.css";
 import { render } from "preact";
-import { readPreference } from "./base/storage";
+import { page as agents } from "./agents/page";
+import { page as anomalies } from "./anomalies/page";
+import { page as files } from "./files/page";
 import { App } from "./frame/App";
 import type { Pages } from "./frame/page";
 import { startTheme } from "./frame/theme";
-import "./styles/index.css";
-import { chooseLanguage, language } from "./text/messages";
-import { UsagePage } from "./usage/UsagePage";
+import { page as now } from "./now/page";
+import { page as prompts } from "./prompts/page";
+import { page as sessions } from "./sessions/page";
+import { page as settings } from "./settings/page";
+import { page as sources } from "./sources/page";
+import { page as sql } from "./sql/page";
+import { language } from "./text/language";
+import { page as usage } from "./usage/page";
 
-const PAGES: Pages = [{ id: "usage", Content: UsagePage }];
+const PAGES: Pages = [
+  now,
+  sessions,
+  usage,
+  files,
+  agents,
+  prompts,
+  anomalies,
+  sources,
+  sql,
+  settings,
+];
 
-chooseLanguage([readPreference("tma1-locale") ?? "", ...navigator.languages]);
 document.documentElement.lang = language;
 startTheme();
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { formatCost, formatCostTick } from "../src/text/format";
 import { rowLabel } from "../src/text/labels";
-import { chooseLanguage, language } from "../src/text/messages";
+import { chooseLanguage } from "../src/text/language";
 import { allTokens, cacheHitShare } from "../src/usage/figures";
 import { row } from "./rows";
 
@@ -32,6 +32,6 @@ test("rows are labelled for people", () => {
 });
 
 test("a language with no translation falls back to English", () => {
-  chooseLanguage(["", "tlh-Latn"]);
-  assert.equal(language, "en");
+  assert.equal(chooseLanguage(["", "tlh-Latn"]), "en");
+  assert.equal(chooseLanguage(["fr", "ZH-Hant", "es"]), "zh");
 });

@@ -1,13 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { isDay, periodStarts } from "../src/base/calendar";
-import { parseRange, spanOf, type Range } from "../src/frame/ranges";
+import { intervalOf, parseRange, spanOf, type Range } from "../src/frame/ranges";
 
 test("named ranges are calendar days with both ends included", () => {
   const cases: [Range, string, string, string][] = [
     ["today", "2024-03-01", "2024-03-01", "2024-03-01"],
-    ["7d", "2024-03-01", "2024-02-24", "2024-03-01"],
-    ["30d", "2024-03-01", "2024-02-01", "2024-03-01"],
+    ["yesterday", "2024-03-01", "2024-02-29", "2024-02-29"],
     ["this-week", "2024-03-03", "2024-02-26", "2024-03-03"],
     ["this-week", "2024-03-04", "2024-03-04", "2024-03-04"],
     ["last-week", "2025-01-01", "2024-12-23", "2024-12-29"],
@@ -40,4 +39,20 @@ test("periods have no gap across short months and changes of the clock", () => {
   ]);
   assert.deepEqual(periodStarts("week", "2024-03-10", "2024-03-11"), ["2024-03-04", "2024-03-11"]);
   assert.equal(periodStarts("day", "2024-01-01", "2024-12-31").length, 366);
+});
+
+test("rolling ranges begin on a whole minute, stay open, and have the specified buckets", () => {
+  const now = Date.parse("2024-03-01T12:00:30Z");
+  const minutes = {
+    "15m": [15, 1],
+    "1h": [60, 5],
+    "24h": [1440, 5],
+    "7d": [10_080, 15],
+    "30d": [43_200, 60],
+    "60d": [86_400, 120],
+  };
+  for (const [range, [length = 0, bucket = 0]] of Object.entries(minutes)) {
+    const expected = { from: now - 30_000 - length * 60_000, bucket: bucket * 60_000 };
+    assert.deepEqual(intervalOf(range as Range, now), expected);
+  }
 });

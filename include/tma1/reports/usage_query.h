@@ -2,7 +2,7 @@
 #ifndef TMA1_REPORTS_USAGE_QUERY_H
 #define TMA1_REPORTS_USAGE_QUERY_H
 
-#include "tma1/base/buf.h"
+#include "tma1/reports/filter.h"
 #include "tma1/reports/zone.h"
 
 enum usage_key {
@@ -39,12 +39,7 @@ struct usage_query {
     enum usage_key by[USAGE_KEY_COUNT]; /* at least one, none twice */
     size_t by_count;
     struct zone *zone;
-    int64_t from_ms;   /* INT64_MIN for all time */
-    int64_t before_ms; /* INT64_MAX likewise */
-    /* Each of these is empty to select everything. */
-    struct buf agents; /* a comma list of agent_source values */
-    struct buf models; /* a comma list */
-    struct buf project;
+    struct filter filter;
 };
 
 /* An empty option takes its default. Leaves nothing to release on failure. */

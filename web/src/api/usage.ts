@@ -1,12 +1,10 @@
 /** GET /api/usage. */
-import type { Day } from "../base/calendar";
-import { failureOf, get } from "./client";
+import { FILTER_KEYS, filterParameters, type Filter } from "../frame/filter";
+import { failureOf, get, urlOf } from "./client";
 
 export const TIME_KEYS = ["day", "week", "month"] as const;
-export const FILTER_KEYS = ["project", "agent", "model"] as const;
 export const KEYS = [...TIME_KEYS, ...FILTER_KEYS, "branch", "session"] as const;
 
-export type FilterKey = (typeof FILTER_KEYS)[number];
 export type Key = (typeof KEYS)[number];
 
 export interface Figures {
@@ -26,10 +24,7 @@ export interface Figures {
 /** Has the keys it was grouped by. A key that the agent did not record is "". */
 export type Row = Figures & Partial<Record<Key | "title" | "project_root", string>>;
 
-/** An empty value does not narrow. */
-export type Scope = Partial<Record<FilterKey, string>> & { since?: Day; until?: Day };
-
-export interface UsageQuery extends Scope {
+export interface UsageQuery extends Filter {
   by: readonly Key[];
 }
 
@@ -40,14 +35,8 @@ export interface Report {
 }
 
 /** Without a time zone, days are the daemon's. */
-export function usageUrl(query: UsageQuery, timezone?: string): string {
-  const parameters = new URLSearchParams({ by: query.by.join(",") });
-  for (const name of ["since", "until", ...FILTER_KEYS] as const) {
-    const value = query[name];
-    if (value) parameters.set(name, value);
-  }
-  if (timezone) parameters.set("timezone", timezone);
-  return `/api/usage?${parameters.toString()}`;
+export function usageUrl({ by, ...filter }: UsageQuery, timezone?: string): string {
+  return urlOf("/api/usage", { by: by.join(","), ...filterParameters(filter), timezone });
 }
 
 export async function fetchUsage(query: UsageQuery, signal: AbortSignal): Promise<Report> {

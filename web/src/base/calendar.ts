@@ -7,7 +7,9 @@ export type Period = "day" | "week" | "month";
 export const EARLIEST_DAY: Day = "1970-01-01";
 export const LATEST_DAY: Day = "2999-12-31";
 
-const DAY_MS = 86_400_000;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
 
 /** Midnight UTC of that day. */
 export function dateOf(day: Day): Date {
@@ -24,10 +26,15 @@ export function isDay(text: string): boolean {
   return !Number.isNaN(date.getTime()) && dayOf(date) === text;
 }
 
-/** The day that the browser's clock and time zone show. */
-export function localToday(): Day {
-  const now = new Date();
-  return dayOf(new Date(Date.UTC(now.getFullYear(), now.getMonth(), now.getDate())));
+/** The day of an instant in the browser's time zone. */
+export function localDay(ms: number): Day {
+  const date = new Date(ms);
+  return dayOf(new Date(Date.UTC(date.getFullYear(), date.getMonth(), date.getDate())));
+}
+
+/** The instant at which a day begins in the browser's time zone. */
+export function localMidnight(day: Day): number {
+  return new Date(`${day}T00:00:00`).getTime();
 }
 
 export function addDays(day: Day, count: number): Day {

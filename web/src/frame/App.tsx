@@ -1,18 +1,21 @@
 import type { JSX } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useErrorBoundary, useRef } from "preact/hooks";
+import { messageOf } from "../api/client";
 import type { Health } from "../api/status";
-import { FILTER_KEYS } from "../api/usage";
-import { localToday } from "../base/calendar";
-import { formatSpan } from "../text/format";
-import { text } from "../text/messages";
-import { formatAddress, isFiltered, scopeOf, type Address } from "./address";
+import type { Report } from "../api/usage";
+import { formatInterval } from "../text/format";
+import { Notice } from "../ui/Notice";
+import { filterOf, formatAddress, isFiltered, type Address } from "./address";
+import { FILTER_KEYS, type Filter } from "./filter";
 import { FilterBar } from "./FilterBar";
 import { Header } from "./Header";
 import { HealthNotices } from "./HealthNotices";
 import { useAddress } from "./navigation";
-import type { Page, Pages } from "./page";
+import { pageNamed, type Page, type Pages } from "./page";
+import { intervalOf } from "./ranges";
 import { useLiveHealth } from "./refresh";
-import { useUsage } from "./useUsage";
+import { text } from "./text";
+import { useData } from "./useData";
 
 interface PageViewProps {
   page: Page;
@@ -20,10 +23,26 @@ interface PageViewProps {
   health: Health;
 }
 
+/** A fault in one page leaves the navigation working. */
+function Guarded({ children }: { children: JSX.Element }): JSX.Element {
+  const [fault] = useErrorBoundary((error) => console.error(error)) as [unknown, () => void];
+  if (!fault) return children;
+  return (
+    <Notice tone="error" title={text.broken}>
+      {messageOf(fault)}
+    </Notice>
+  );
+}
+
 function PageView({ page, address, health }: PageViewProps): JSX.Element {
-  const today = localToday();
-  const scope = scopeOf(address, today);
-  const known = useUsage({ by: FILTER_KEYS }).report?.rows;
+  const { filters = ["range", ...FILTER_KEYS] } = page;
+  const chosen = filterOf(address);
+  const filter: Filter = { range: filters.includes("range") ? chosen.range : "all" };
+  for (const key of FILTER_KEYS) if (filters.includes(key)) filter[key] = chosen[key];
+  const { from, to } = intervalOf(filter.range);
+
+  const parameters = { by: FILTER_KEYS.join(","), timezone: "UTC" };
+  const known = useData<Report>("/api/usage", { parameters }).value?.rows;
   const hasHistory = known && known.length > 0;
 
   return (
@@ -31,21 +50,24 @@ function PageView({ page, address, health }: PageViewProps): JSX.Element {
       <div class="page-head">
         <div class="page-title">
           <h1>{text.pages[page.id]}</h1>
-          {scope.since && scope.until && <p>{formatSpan(scope.since, scope.until)}</p>}
+          {from !== undefined && <p>{formatInterval(from, to)}</p>}
         </div>
-        {(hasHistory !== false || isFiltered(address)) && (
-          <FilterBar address={address} today={today} known={known ?? []} />
+        {filters.length > 0 && (hasHistory !== false || isFiltered(address)) && (
+          <FilterBar address={address} shown={filters} known={known ?? []} />
         )}
       </div>
-      <page.Content {...{ address, scope, today, health, hasHistory }} />
+      <Guarded key={page.id}>
+        <page.Content {...{ address, filter, health, hasHistory }} />
+      </Guarded>
     </>
   );
 }
 
 export function App({ pages }: { pages: Pages }): JSX.Element {
   const written = useAddress();
-  const page = pages.find(({ id }) => id === written.page) ?? pages[0];
-  const address = { ...written, page: page.id };
+  const named = pageNamed(pages, written.page);
+  const page = named ?? pages[0];
+  const address = named ? written : { ...written, page: page.id, tab: "", id: "" };
   const health = useLiveHealth();
   const main = useRef<HTMLElement>(null);
 
@@ -53,18 +75,22 @@ export function App({ pages }: { pages: Pages }): JSX.Element {
   const started = useRef(false);
   started.current ||= health.state === "ready";
 
+  const corrected = named ? undefined : formatAddress(address);
   useEffect(() => {
-    document.title = `${text.pages[page.id]} · ${text.name}`;
-    if (written.page !== page.id) location.replace(formatAddress({ ...written, page: page.id }));
-  }, [page, written]);
+    if (corrected) location.replace(corrected);
+  }, [corrected]);
+  useEffect(() => {
+    document.title = `${text.pages[page.id]} · tma1`;
+    scrollTo(0, 0);
+  }, [page]);
 
   return (
     <>
       <button type="button" class="button skip" onClick={() => main.current?.focus()}>
         {text.skipToContent}
       </button>
-      <Header pages={pages} address={address} health={health} />
-      <main ref={main} tabIndex={-1}>
+      <Header pages={pages} current={page} address={address} health={health} />
+      <main ref={main} tabIndex={-1} class={page.fillsWindow ? "fills-window" : undefined}>
         <HealthNotices health={health} />
         {started.current ? (
           <PageView page={page} address={address} health={health} />

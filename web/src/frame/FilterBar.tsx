@@ -1,13 +1,15 @@
 import type { JSX } from "preact";
-import { FILTER_KEYS, type FilterKey, type Row } from "../api/usage";
-import { addDays, type Day } from "../base/calendar";
+import type { Row } from "../api/usage";
+import { addDays, localDay } from "../base/calendar";
 import { labelOrder, valueLabel } from "../text/labels";
-import { text } from "../text/messages";
+import { common } from "../text/common";
 import { DateInput } from "../ui/DateInput";
 import { Select } from "../ui/Select";
-import { isFiltered, withoutFilters, type Address } from "./address";
+import { withoutFilters, type Address } from "./address";
+import { FILTER_KEYS, type FilterKey } from "./filter";
 import { navigate, setOptions } from "./navigation";
 import { NAMED_RANGES, spanOf, type Range, type Span } from "./ranges";
+import { text } from "./text";
 
 const RANGE_CHOICES = [...NAMED_RANGES, "custom"] as const;
 const FIRST_CUSTOM_DAYS = 30;
@@ -16,7 +18,8 @@ function setRange(range: Range): void {
   navigate((address) => ({ ...address, range }));
 }
 
-function RangeSelect({ range, today }: { range: Range; today: Day }): JSX.Element {
+function RangeSelect({ range }: { range: Range }): JSX.Element {
+  const today = localDay(Date.now());
   const recent = { since: addDays(today, 1 - FIRST_CUSTOM_DAYS), until: today };
   return (
     <Select
@@ -62,7 +65,7 @@ function ValueSelect({ name, chosen, known }: ValueSelectProps): JSX.Element {
   choices.sort((a, b) => compare(a.label, b.label));
   return (
     <Select
-      label={text.keys[name]}
+      label={common.keys[name]}
       value={chosen}
       choices={[{ value: "", label: text.filters.all }, ...choices]}
       active={chosen !== ""}
@@ -81,21 +84,24 @@ export function ClearFilters(): JSX.Element {
 
 interface FilterBarProps {
   address: Address;
-  today: Day;
+  shown: readonly ("range" | FilterKey)[];
   /** Rows that hold every project, agent and model to choose from. */
   known: readonly Row[];
 }
 
-export function FilterBar({ address, today, known }: FilterBarProps): JSX.Element {
+export function FilterBar({ address, shown, known }: FilterBarProps): JSX.Element {
   const { range, options } = address;
+  const hasRange = shown.includes("range");
+  const keys = FILTER_KEYS.filter((name) => shown.includes(name));
+  const narrows = (hasRange && range !== "all") || keys.some((name) => options[name]);
   return (
     <div class="filters" role="group" aria-label={text.filters.label}>
-      <RangeSelect range={range} today={today} />
-      {typeof range !== "string" && <CustomDates {...range} />}
-      {FILTER_KEYS.map((name) => (
+      {hasRange && <RangeSelect range={range} />}
+      {hasRange && typeof range !== "string" && <CustomDates {...range} />}
+      {keys.map((name) => (
         <ValueSelect key={name} name={name} chosen={options[name] ?? ""} known={known} />
       ))}
-      {isFiltered(address) && <ClearFilters />}
+      {narrows && <ClearFilters />}
     </div>
   );
 }

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isImporting, type Health } from "../api/status";
-import { text } from "../text/messages";
 import { Icon } from "../ui/Icon";
 import { Segmented } from "../ui/Segmented";
 import { formatAddress, onPage, type Address } from "./address";
-import type { Pages } from "./page";
+import type { Page, Pages } from "./page";
+import { text } from "./text";
 import { currentTheme, setTheme, THEMES } from "./theme";
 
 function HealthDot({ health }: { health: Health }): JSX.Element {
@@ -48,24 +48,25 @@ function ThemeSwitch(): JSX.Element {
 
 interface HeaderProps {
   pages: Pages;
+  current: Page;
   address: Address;
   health: Health;
 }
 
-export function Header({ pages, address, health }: HeaderProps): JSX.Element {
+export function Header({ pages, current, address, health }: HeaderProps): JSX.Element {
   return (
     <header class="header">
       <div class="header-row">
         <span class="brand">
           <img src="/icon.svg" alt="" width="22" height="22" />
-          {text.name}
+          tma1
         </span>
         <nav aria-label={text.navigation}>
           {pages.map(({ id }) => (
             <a
               key={id}
               href={formatAddress(onPage(address, id))}
-              aria-current={id === address.page ? "page" : undefined}
+              aria-current={id === current.id ? "page" : undefined}
             >
               {text.pages[id]}
             </a>

@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import { isImporting, type Health, type Status } from "../api/status";
 import { formatCount } from "../text/format";
-import { text } from "../text/messages";
 import { Notice } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
+import { text } from "./text";
 
 const MEGABYTE = 1e6;
 
@@ -31,7 +31,7 @@ function ImportProgress({ ingest }: Pick<Status, "ingest">): JSX.Element {
   const done = total - ingest.numbers_pending;
   return (
     <Notice tone="info" title={text.notices.importing}>
-      {text.notices.importingHelp(done, total)}
+      {text.notices.importingHelp(formatCount(done), total)}
       <progress value={done} max={total} aria-label={text.notices.importing} />
     </Notice>
   );

@@ -21,3 +21,8 @@ export function navigate(change: (address: Address) => Address): void {
 export function setOptions(changes: Address["options"]): void {
   navigate((address) => withOptions(address, changes));
 }
+
+/** As setOptions, without a step in the history: for what changes with every key typed. */
+export function replaceOptions(changes: Address["options"]): void {
+  location.replace(formatAddress(withOptions(parseAddress(location.hash), changes)));
+}

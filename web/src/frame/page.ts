@@ -1,26 +1,34 @@
 import type { FunctionComponent } from "preact";
 import type { Health } from "../api/status";
-import type { Scope } from "../api/usage";
-import type { Day } from "../base/calendar";
-import type { Messages } from "../text/messages";
 import type { Address } from "./address";
+import type { Filter, FilterKey } from "./filter";
+import type { text } from "./text";
 
 /** What the frame gives a page. */
 export interface PageProps {
   address: Address;
-  /** The filter bar's choices, as a query takes them. */
-  scope: Scope;
-  today: Day;
+  /** The filter bar's choices, for useData. Those that the page does not show are left out. */
+  filter: Filter;
   health: Health;
   /** Whether any call is stored, whatever the filters. Undefined until that is known. */
   hasHistory: boolean | undefined;
 }
 
 export interface Page {
-  /** Its name in the address and in the message table. */
-  id: keyof Messages["pages"];
+  /** Its name in the address and in the frame's texts. */
+  id: keyof typeof text.pages;
+  /** Other names that lead here. The address keeps the name it was given. */
+  aliases?: readonly string[];
+  /** The parts of the filter bar that apply. By default, all. */
+  filters?: readonly ("range" | FilterKey)[];
+  /** Fills the window's width, and its height under the filter bar, and scrolls its own parts. */
+  fillsWindow?: boolean;
   Content: FunctionComponent<PageProps>;
 }
 
 /** In the order of the navigation. The first is the home page. */
 export type Pages = readonly [Page, ...Page[]];
+
+export function pageNamed(pages: Pages, name: string): Page | undefined {
+  return pages.find(({ id, aliases }) => id === name || aliases?.includes(name));
+}

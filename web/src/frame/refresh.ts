@@ -1,10 +1,16 @@
 /** When the page asks the daemon for news. A hidden page asks for nothing. */
 import { useEffect, useState } from "preact/hooks";
 import { fetchHealth, isImporting, type Health } from "../api/status";
+import { readPreference, writePreference } from "../base/storage";
+import { onEvent, openStream } from "./events";
+
+/** The choices for the time between refreshes. 0 is never, not even when an agent acts. */
+export const REFRESH_SECONDS = [0, 15, 30, 60, 300] as const;
+const DEFAULT_SECONDS = 30;
+const PREFERENCE = "tma1-refresh";
 
 const STATUS_MS = 10_000;
 const BUSY_STATUS_MS = 1_000;
-const FIGURES_MS = 30_000;
 /** Lets the calls behind a burst of events reach the store, and bounds the rate of queries. */
 const ACTIVITY_DELAY_MS = 3_000;
 
@@ -20,7 +26,22 @@ export function refresh(): void {
   for (const listener of listeners) listener();
 }
 
-function useVisible(): boolean {
+let seconds: number =
+  REFRESH_SECONDS.find((choice) => String(choice) === readPreference(PREFERENCE)) ??
+  DEFAULT_SECONDS;
+let restartInterval: (() => void) | undefined;
+
+export function refreshSeconds(): number {
+  return seconds;
+}
+
+export function setRefreshSeconds(chosen: number): void {
+  seconds = chosen;
+  writePreference(PREFERENCE, String(chosen));
+  restartInterval?.();
+}
+
+export function useVisible(): boolean {
   const [visible, setVisible] = useState(!document.hidden);
   useEffect(() => {
     const follow = (): void => setVisible(!document.hidden);
@@ -61,18 +82,25 @@ function watchHealth(report: (health: Health) => void): () => void {
 
 /** Refreshes soon after an agent does something, and at intervals for sources without events. */
 function watchActivity(): () => void {
-  const interval = setInterval(refresh, FIGURES_MS);
-  const events = new EventSource("/api/hooks/stream");
+  let interval: number | undefined;
   let timer: number | undefined;
+  restartInterval = () => {
+    clearInterval(interval);
+    if (seconds > 0) interval = window.setInterval(refresh, seconds * 1000);
+  };
+  restartInterval();
 
-  events.onmessage = () => {
+  const closeStream = openStream();
+  const unsubscribe = onEvent(() => {
     timer ??= window.setTimeout(() => {
       timer = undefined;
-      refresh();
+      if (seconds > 0) refresh();
     }, ACTIVITY_DELAY_MS);
-  };
+  });
   return () => {
-    events.close();
+    restartInterval = undefined;
+    closeStream();
+    unsubscribe();
     clearInterval(interval);
     clearTimeout(timer);
   };

@@ -1,6 +1,8 @@
-/** Numbers and dates as the reader's language writes them. */
-import { dateOf, type Day, type Period } from "../base/calendar";
-import { language, text } from "./messages";
+/** Numbers, dates and durations as the reader's language writes them. */
+import { dateOf, DAY_MS, HOUR_MS, localDay, MINUTE_MS } from "../base/calendar";
+import type { Day, Period } from "../base/calendar";
+import { common } from "./common";
+import { language } from "./language";
 
 const CENT = 0.01;
 
@@ -15,38 +17,97 @@ function numbers(options: Intl.NumberFormatOptions): (value: number) => string {
   return (value) => formatter().format(value);
 }
 
-function dates(options: Intl.DateTimeFormatOptions): (day: Day) => string {
-  const formatter = once(() => new Intl.DateTimeFormat(language, { ...options, timeZone: "UTC" }));
-  return (day) => formatter().format(dateOf(day));
+function instants(options: Intl.DateTimeFormatOptions): (ms: number) => string {
+  const formatter = once(() => new Intl.DateTimeFormat(language, options));
+  return (ms) => formatter().format(ms);
+}
+
+function days(options: Intl.DateTimeFormatOptions): (day: Day) => string {
+  const format = instants({ ...options, timeZone: "UTC" });
+  return (day) => format(dateOf(day).getTime());
 }
 
 const USD = { style: "currency", currency: "USD", currencyDisplay: "narrowSymbol" } as const;
 const formatDollars = numbers(USD);
+const formatTenths = numbers({ maximumFractionDigits: 1 });
 
 export const formatCount = numbers({});
+/** 1.23M */
 export const formatCompact = numbers({ notation: "compact", maximumSignificantDigits: 3 });
+/** From a fraction: 12.3% */
 export const formatShare = numbers({ style: "percent", maximumFractionDigits: 1 });
 export const formatCostTick = numbers({ ...USD, notation: "compact", maximumSignificantDigits: 3 });
+/** For a single call: $0.0123 */
+export const formatFineCost = numbers({ ...USD, maximumFractionDigits: 4 });
 
 /** Only a cost that is truly nothing reads as $0.00. */
 export function formatCost(dollars: number | null): string {
-  if (dollars === null) return text.cost.unknown;
-  if (dollars > 0 && dollars < CENT / 2) return text.cost.below(formatDollars(CENT));
+  if (dollars === null) return common.cost.unknown;
+  if (dollars > 0 && dollars < CENT / 2) return `<${formatDollars(CENT)}`;
   return formatDollars(dollars);
 }
 
-const formatDate = dates({ year: "numeric", month: "short", day: "numeric" });
-const formatWeekday = dates({ weekday: "short", year: "numeric", month: "short", day: "numeric" });
-const formatMonth = dates({ year: "numeric", month: "long" });
-const formatDayTick = dates({ month: "short", day: "numeric" });
-const formatMonthTick = dates({ year: "numeric", month: "short" });
+/** 850ms, 4.2s, 3m 5s, 2h 10m, 3d 4h */
+export function formatDuration(ms: number): string {
+  if (Math.round(ms) < 1000) return `${Math.round(ms)}ms`;
+  if (ms < 10_000) return `${formatTenths(ms / 1000)}s`;
+  const parts = [
+    [Math.floor(ms / DAY_MS), "d"],
+    [Math.floor(ms / HOUR_MS) % 24, "h"],
+    [Math.floor(ms / MINUTE_MS) % 60, "m"],
+    [Math.floor(ms / 1000) % 60, "s"],
+  ] as const;
+  const first = parts.findIndex(([count]) => count > 0);
+  const shown = parts.slice(first, first + 2).filter(([count]) => count > 0);
+  return shown.map(([count, unit]) => `${count}${unit}`).join(" ");
+}
+
+const CLOCK = { hour: "2-digit", minute: "2-digit", hourCycle: "h23" } as const;
+const DAY_OF_YEAR = { month: "short", day: "numeric" } as const;
+const DATE = { year: "numeric", ...DAY_OF_YEAR } as const;
+
+/** These take milliseconds since 1970, and write local time. */
+export const formatClock = instants(CLOCK);
+export const formatClockSeconds = instants({ ...CLOCK, second: "2-digit" });
+export const formatWeekday = instants({ weekday: "short" });
+export const formatDayOfYear = instants(DAY_OF_YEAR);
+export const formatDate = instants(DATE);
+export const formatMoment = instants({ ...DAY_OF_YEAR, ...CLOCK });
+export const formatDateTime = instants({ ...DATE, ...CLOCK, second: "2-digit" });
+
+const relative = once(() => new Intl.RelativeTimeFormat(language, { style: "narrow" }));
+
+/** "5m ago" for up to a week, then the date. */
+export function formatAgo(ms: number, now = Date.now()): string {
+  const age = now - ms;
+  if (age < MINUTE_MS) return common.justNow;
+  if (age < HOUR_MS) return relative().format(-Math.floor(age / MINUTE_MS), "minute");
+  if (age < DAY_MS) return relative().format(-Math.floor(age / HOUR_MS), "hour");
+  if (age < 7 * DAY_MS) return relative().format(-Math.floor(age / DAY_MS), "day");
+  const thisYear = new Date(ms).getFullYear() === new Date(now).getFullYear();
+  return thisYear ? formatDayOfYear(ms) : formatDate(ms);
+}
+
+const dates = once(() => new Intl.DateTimeFormat(language, { ...DATE, timeZone: "UTC" }));
+
+/** Whole days by their dates; a range that runs up to now by its first moment. */
+export function formatInterval(from: number, to?: number): string {
+  if (to === undefined) return common.since(formatMoment(from));
+  return dates().formatRange(dateOf(localDay(from)), dateOf(localDay(to - 1)));
+}
+
+const formatDay = days({ weekday: "short", ...DATE });
+const formatMonday = days(DATE);
+const formatMonth = days({ year: "numeric", month: "long" });
+const formatDayTick = days(DAY_OF_YEAR);
+const formatMonthTick = days({ year: "numeric", month: "short" });
 
 export function formatPeriod(period: Period, start: Day): string {
   switch (period) {
     case "day":
-      return formatWeekday(start);
+      return formatDay(start);
     case "week":
-      return text.weekOf(formatDate(start));
+      return common.weekOf(formatMonday(start));
     case "month":
       return formatMonth(start);
   }
@@ -54,9 +115,4 @@ export function formatPeriod(period: Period, start: Day): string {
 
 export function formatPeriodTick(period: Period, start: Day): string {
   return period === "month" ? formatMonthTick(start) : formatDayTick(start);
-}
-
-export function formatSpan(first: Day, last: Day): string {
-  const formatter = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeZone: "UTC" });
-  return formatter.formatRange(dateOf(first), dateOf(last));
 }

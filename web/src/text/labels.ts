@@ -2,7 +2,8 @@
 import type { Key, Row } from "../api/usage";
 import { isDay } from "../base/calendar";
 import { formatPeriod } from "./format";
-import { language, text } from "./messages";
+import { common } from "./common";
+import { language } from "./language";
 
 /** Product names, the same in every language. */
 const AGENTS = new Map([
@@ -12,14 +13,30 @@ const AGENTS = new Map([
   ["gemini_cli", "Gemini CLI"],
   ["openclaw", "OpenClaw"],
   ["opencode", "OpenCode"],
+  ["pi", "Pi"],
+  ["cursor", "Cursor"],
+  ["vscode", "VS Code"],
+  ["zed", "Zed"],
+  ["devin", "Devin"],
+  ["antigravity", "Antigravity"],
+  ["goose", "Goose"],
   ["otel", "OpenTelemetry"],
 ]);
 
+export function agentLabel(source: string): string {
+  return AGENTS.get(source) ?? source;
+}
+
+/** A session goes by its title, never by its id. */
+export function sessionLabel(title: string | null | undefined): string {
+  return title?.trim() ? title : common.untitled;
+}
+
 export function valueLabel(key: Key, value: string): string {
-  if (value === "") return text.notRecorded;
+  if (value === "") return common.notRecorded;
   switch (key) {
     case "agent":
-      return AGENTS.get(value) ?? value;
+      return agentLabel(value);
     case "day":
     case "week":
     case "month": {
@@ -34,7 +51,7 @@ export function valueLabel(key: Key, value: string): string {
 export function rowLabel(key: Key, row: Row): string {
   const value = row[key] ?? "";
   if (key !== "session" || value === "") return valueLabel(key, value);
-  return row.title?.trim() ? row.title : text.untitled;
+  return sessionLabel(row.title);
 }
 
 /** Alphabetical order, with "v9" before "v10". */

@@ -10,6 +10,27 @@ const PATHS = {
   dark: "M13.5 9.5A5.75 5.75 0 1 1 6.5 2.5a5.2 5.2 0 0 0 7 7z",
   system: "M2 3h12v8H2zM5.5 13.75h5M8 11v2.5",
   down: "M4.5 6.5L8 10l3.5-3.5",
+  right: "M6.5 4.5L10 8l-3.5 3.5",
+  left: "M9.5 4.5L6 8l3.5 3.5",
+  close: "M4 4l8 8M12 4l-8 8",
+  check: "M3 8.5l3.2 3.2L13 4.8",
+  copy: "M5.5 5.5h8v8h-8zM10.5 3v-.5h-8v8H3",
+  download: "M8 2.5v8M4.8 7.5L8 10.7l3.2-3.2M3 13.5h10",
+  search: "M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9M10.4 10.4l3.4 3.4",
+  filter: "M2.5 4h11M4.5 8h7M6.5 12h3",
+  bell: "M3 11.5c1-1 1.2-2 1.2-4.7a3.8 3.8 0 0 1 7.6 0c0 2.7.2 3.7 1.2 4.7zM6.8 13.8h2.4",
+  clock: `${CIRCLE}M8 4.8V8l2.2 1.4`,
+  loop: "M13.2 7A5.3 5.3 0 0 0 3.5 5.2M2.8 9a5.3 5.3 0 0 0 9.7 1.8M3 2.5v3h3M13 13.5v-3h-3",
+  lock: "M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
+  branch: "M4.5 2.5v11M11.5 3.5v1.5c0 3-7 2-7 5.5",
+  file: "M3.5 2h5.5l3.5 3.5V14h-9zM9 2v3.5h3.5",
+  folder: "M2 3.5h4l1.5 1.7H14v7.5H2z",
+  terminal: "M3 4.5L6.5 8L3 11.5M8.5 11.5H13",
+  edit: "M2.5 13.5l.7-3.2l7.8-7.8l2.5 2.5l-7.8 7.8z",
+  play: "M5 3l8 5l-8 5z",
+  pause: "M5.5 3.5v9M10.5 3.5v9",
+  expand: "M9.5 2.5h4v4M6.5 13.5h-4v-4M13.5 2.5L9.5 6.5M2.5 13.5l4-4",
+  external: "M9.5 2.5h4v4M13.5 2.5L7.5 8.5M12 9.5v4H2.5V4h4",
   ascending: "M8 12.5v-9M4.5 7L8 3.5L11.5 7",
   descending: "M8 3.5v9M4.5 9L8 12.5L11.5 9",
   info: `${CIRCLE}M8 7.5V11M8 5v.1`,
@@ -17,7 +38,9 @@ const PATHS = {
   error: `${CIRCLE}M8 5v3.5M8 11v.1`,
 };
 
-export function Icon({ name }: { name: keyof typeof PATHS }): JSX.Element {
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
   return (
     <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
       <path d={PATHS[name]} />

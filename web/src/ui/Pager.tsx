@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { formatCount } from "../text/format";
-import { text } from "../text/messages";
+import { common } from "../text/common";
 
 export interface Paging {
   /** Counted from 0. */
@@ -28,15 +28,15 @@ export function Pager({ paging, onChange }: PagerProps): JSX.Element | null {
   const { page, lastPage, start, end, count } = paging;
   if (lastPage === 0) return null;
   const steps = [
-    { label: text.table.first, to: 0 },
-    { label: text.table.previous, to: Math.max(page - 1, 0) },
-    { label: text.table.next, to: Math.min(page + 1, lastPage) },
-    { label: text.table.last, to: lastPage },
+    { label: common.paging.first, to: 0 },
+    { label: common.paging.previous, to: Math.max(page - 1, 0) },
+    { label: common.paging.next, to: Math.min(page + 1, lastPage) },
+    { label: common.paging.last, to: lastPage },
   ];
   return (
-    <nav class="pager" aria-label={text.table.paging}>
+    <nav class="pager" aria-label={common.paging.label}>
       <span role="status">
-        {text.table.shown(formatCount(start + 1), formatCount(end), formatCount(count))}
+        {common.paging.shown(formatCount(start + 1), formatCount(end), formatCount(count))}
       </span>
       {steps.map(({ label, to }) => (
         // A disabled button would drop the keyboard's focus on reaching either end.

@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
-import { FILTER_KEYS, type Figures, type Key, type Report, type Row } from "../api/usage";
+import type { Figures, Key, Report, Row } from "../api/usage";
 import { oneOf } from "../base/choices";
+import { FILTER_KEYS } from "../frame/filter";
 import { setOptions } from "../frame/navigation";
 import { rowLabel } from "../text/labels";
-import { text } from "../text/messages";
-import { Icon } from "../ui/Icon";
+import { common } from "../text/common";
 import { Pager, paginate } from "../ui/Pager";
+import { Heading } from "../ui/Table";
 import { Figure } from "./Figure";
 import { FIGURE_NAMES } from "./figures";
 import { sortRows } from "./sorting";
+import { text } from "./text";
 import { formatSort, nextSort, type Column, type Sort } from "./view";
 
 const PAGE_ROWS = 50;
@@ -23,17 +25,13 @@ interface HeadingProps {
   sort: Sort;
 }
 
-function Heading({ column, label, kind, sort }: HeadingProps): JSX.Element {
-  const direction = sort.descending ? "descending" : "ascending";
-  const sorted = sort.column === column;
-  const resort = (): void => setOptions({ sort: formatSort(nextSort(sort, column)) });
+function SortHeading({ column, label, kind, sort }: HeadingProps): JSX.Element {
   return (
-    <th scope="col" class={kind} aria-sort={sorted ? direction : undefined}>
-      <button type="button" onClick={resort}>
-        {label}
-        {sorted && <Icon name={direction} />}
-      </button>
-    </th>
+    <Heading
+      {...{ label, kind }}
+      descending={sort.column === column ? sort.descending : undefined}
+      onSort={() => setOptions({ sort: formatSort(nextSort(sort, column)) })}
+    />
   );
 }
 
@@ -48,7 +46,7 @@ function NameCell({ name, row }: { name: Key; row: Row }): JSX.Element {
         {filter ? (
           <button
             type="button"
-            title={text.filters.only(hint)}
+            title={text.table.only(hint)}
             onClick={() => setOptions({ [filter]: value })}
           >
             <bdi>{label}</bdi>
@@ -72,7 +70,7 @@ function FigureCells({ figures, dearest }: { figures: Figures; dearest?: number 
         ) : null}
       </td>
       {FIGURE_NAMES.map((name) => (
-        <td key={name} class={`figure ${name}`}>
+        <td key={name} class={name === "cost" ? "figure cost" : "figure"}>
           <Figure name={name} figures={figures} />
         </td>
       ))}
@@ -102,14 +100,20 @@ export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Ele
           <thead>
             <tr>
               {by.map((key) => (
-                <Heading key={key} column={key} label={text.keys[key]} kind="name" sort={sort} />
+                <SortHeading
+                  key={key}
+                  column={key}
+                  label={common.keys[key]}
+                  kind="name"
+                  sort={sort}
+                />
               ))}
               <td class="share" aria-hidden="true" />
               {FIGURE_NAMES.map((name) => (
-                <Heading
+                <SortHeading
                   key={name}
                   column={name}
-                  label={text.figures[name]}
+                  label={common.figures[name]}
                   kind="figure"
                   sort={sort}
                 />
@@ -129,7 +133,7 @@ export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Ele
           <tfoot>
             <tr>
               <th scope="row" class="name" colSpan={by.length}>
-                {text.table.total}
+                {common.total}
               </th>
               <FigureCells figures={report.total} />
             </tr>

@@ -1,11 +1,12 @@
 import type { JSX } from "preact";
-import { KEYS, type Key } from "../api/usage";
+import { KEYS, type Key, type Report } from "../api/usage";
 import { setOptions } from "../frame/navigation";
-import type { Usage } from "../frame/useUsage";
-import { text } from "../text/messages";
+import type { Data } from "../frame/useData";
+import { common } from "../text/common";
+import { Panel } from "../ui/Panel";
 import { Select } from "../ui/Select";
-import { Panel } from "./Panel";
 import { Table } from "./Table";
+import { text } from "./text";
 import type { View } from "./view";
 
 /** A new grouping takes its own default order. */
@@ -13,9 +14,9 @@ function group(first: Key, second: Key | ""): void {
   setOptions({ by: second && second !== first ? `${first},${second}` : first, sort: "" });
 }
 
-export function TablePanel({ usage, view }: { usage: Usage; view: View }): JSX.Element {
+export function TablePanel({ usage, view }: { usage: Data<Report>; view: View }): JSX.Element {
   const [first, second = ""] = view.by;
-  const choices = KEYS.map((value) => ({ value, label: text.keys[value] }));
+  const choices = KEYS.map((value) => ({ value, label: common.keys[value] }));
 
   const controls = (
     <>
@@ -38,7 +39,7 @@ export function TablePanel({ usage, view }: { usage: Usage; view: View }): JSX.E
   );
 
   return (
-    <Panel title={text.table.title} controls={controls} usage={usage}>
+    <Panel title={text.table.title} controls={controls} data={usage}>
       {(report) => <Table report={report} sort={view.sort} />}
     </Panel>
   );

@@ -1,31 +1,17 @@
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import type { Figures, Report } from "../api/usage";
 import { formatCompact, formatCount, formatShare } from "../text/format";
 import { valueLabel } from "../text/labels";
-import { text } from "../text/messages";
+import { common } from "../text/common";
 import { Notice } from "../ui/Notice";
+import { Stat, Stats } from "../ui/Stat";
 import { Figure } from "./Figure";
 import { allTokens, cacheHitShare } from "./figures";
-
-interface StatProps {
-  label: string;
-  note: string;
-  children: ComponentChildren;
-}
-
-function Stat({ label, note, children }: StatProps): JSX.Element {
-  return (
-    <div class="stat">
-      <dt>{label}</dt>
-      <dd class="stat-value">{children}</dd>
-      <dd class="stat-note">{note}</dd>
-    </div>
-  );
-}
+import { text } from "./text";
 
 function costNote({ cost_usd, unpriced_calls }: Figures): string {
   if (cost_usd === null) return text.totals.noPrices;
-  return unpriced_calls > 0 ? text.cost.leavesOut(unpriced_calls) : text.totals.costNote;
+  return unpriced_calls > 0 ? common.cost.leavesOut(unpriced_calls) : text.totals.costNote;
 }
 
 /** `report` is grouped by model. */
@@ -42,27 +28,27 @@ export function Totals({ report, loading }: { report: Report; loading: boolean }
 
   return (
     <section class="panel totals" aria-label={text.totals.label} aria-busy={loading}>
-      <dl class="stats panel-body">
-        <Stat label={text.figures.cost} note={costNote(total)}>
+      <Stats>
+        <Stat label={common.figures.cost} note={costNote(total)}>
           <Figure name="cost" figures={total} />
         </Stat>
-        <Stat label={text.figures.calls} note={text.totals.models(rows.length)}>
+        <Stat label={common.figures.calls} note={text.totals.models(rows.length)}>
           {formatCount(total.calls)}
         </Stat>
-        <Stat label={text.figures.tokens} note={text.totals.tokensNote(formatCount(tokens))}>
+        <Stat label={common.figures.tokens} note={text.totals.tokensNote(formatCount(tokens))}>
           {formatCompact(tokens)}
         </Stat>
         <Stat label={text.totals.cacheHit} note={text.totals.cacheHitNote}>
           {hitShare === null ? "–" : formatShare(hitShare)}
         </Stat>
-      </dl>
-      <dl class="stats buckets panel-body">
+      </Stats>
+      <Stats small>
         {buckets.map(([name, note]) => (
-          <Stat key={name} label={text.figures[name]} note={note}>
+          <Stat key={name} label={common.figures[name]} note={note}>
             {formatCount(total[name])}
           </Stat>
         ))}
-      </dl>
+      </Stats>
     </section>
   );
 }

@@ -1,9 +1,10 @@
 /** Turns rows grouped by day and one other key into the bars of a chart. */
 import type { Figures, Key, Report, Row } from "../api/usage";
-import { addDays, countDays, isDay, periodStarts, startOf } from "../base/calendar";
+import { addDays, countDays, isDay, localDay, periodStarts, startOf } from "../base/calendar";
 import type { Day, Period } from "../base/calendar";
+import { intervalOf } from "../frame/ranges";
 import { valueLabel } from "../text/labels";
-import { text } from "../text/messages";
+import { common } from "../text/common";
 import { addFigures, allTokens, figureOf, NO_FIGURES } from "./figures";
 import type { Metric } from "./view";
 
@@ -37,10 +38,10 @@ function extentOf({ query, rows }: Report, today: Day): [Day, Day] {
   const week = addDays(today, 1 - MIN_DAYS_OF_ALL_TIME);
   const [oldest = today, newest = today] = [days[0], days.at(-1)];
   const latest = newest > today ? newest : today;
-  return [
-    query.since ?? (oldest < week ? oldest : week),
-    query.until && query.until < latest ? query.until : latest,
-  ];
+  const { from, to } = intervalOf(query.range);
+  const until = to === undefined ? latest : localDay(to - 1);
+  const first = oldest < week ? oldest : week;
+  return [from === undefined ? first : localDay(from), until < latest ? until : latest];
 }
 
 function periodFor(days: number): Period {
@@ -94,16 +95,12 @@ export function barsOf(report: Report, metric: Metric, today: Day): Bars {
   const series = groups.map((group, index) => seriesOf(group, `--series-${index + 1}`));
   if (rest.length > 0) {
     const members = rest.flatMap((group) => group.rows);
-    series.push(seriesOf(groupOf(text.chart.others(rest.length), members), "--series-rest"));
+    series.push(seriesOf(groupOf(common.chart.others(rest.length), members), "--series-rest"));
   }
   return { period, starts, series };
 }
 
-/** For each series, the height of its upper edge in each bar. An unknown cost has no height. */
-export function stackHeights({ starts, series }: Bars, metric: Metric): number[][] {
-  let below = starts.map(() => 0);
-  return series.map(({ parts }) => {
-    below = below.map((height, bar) => height + (figureOf(metric, parts[bar] ?? NO_FIGURES) ?? 0));
-    return below;
-  });
+/** A series' value in each bar. An unknown cost has none. */
+export function valuesOf({ parts }: Series, metric: Metric): (number | null)[] {
+  return parts.map((figures) => (figures ? figureOf(metric, figures) : null));
 }

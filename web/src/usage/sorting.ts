@@ -1,6 +1,7 @@
 import { TIME_KEYS, type Key, type Row } from "../api/usage";
 import { oneOf } from "../base/choices";
-import { labelOrder, rowLabel } from "../text/labels";
+import { rowLabel } from "../text/labels";
+import { valueOrder } from "../ui/Table";
 import { FIGURE_NAMES, figureOf } from "./figures";
 import type { Column, Sort } from "./view";
 
@@ -16,14 +17,7 @@ function sortValue(column: Column, row: Row): string | number | null {
 
 /** Unknown values come last in both directions. Among equals, the dearest row comes first. */
 export function sortRows(rows: readonly Row[], { column, descending }: Sort): Row[] {
-  const compareLabels = labelOrder();
-
-  function compare(a: string | number | null, b: string | number | null): number {
-    if (a === null || b === null) return Number(a === null) - Number(b === null);
-    const order = typeof a === "string" ? compareLabels(a, String(b)) : a - Number(b);
-    return descending ? -order : order;
-  }
-
+  const compare = valueOrder(descending);
   return rows
     .map((row) => ({ row, value: sortValue(column, row), cost: row.cost_usd ?? -1 }))
     .sort((a, b) => compare(a.value, b.value) || b.cost - a.cost)

@@ -1,7 +1,8 @@
 /** The Usage page's own options in the address. Anything unknown falls back to its default. */
-import { KEYS, TIME_KEYS, type FilterKey, type Key } from "../api/usage";
+import { KEYS, TIME_KEYS, type Key } from "../api/usage";
 import { oneOf } from "../base/choices";
 import type { Address } from "../frame/address";
+import type { FilterKey } from "../frame/filter";
 import { FIGURE_NAMES, type FigureName } from "./figures";
 
 export const METRICS = ["cost", "tokens"] as const;

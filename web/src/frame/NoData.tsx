@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { isImporting } from "../api/status";
-import { isFiltered } from "../frame/address";
-import { ClearFilters } from "../frame/FilterBar";
-import type { PageProps } from "../frame/page";
-import { text } from "../text/messages";
 import { Blank } from "../ui/Blank";
 import { Prose } from "../ui/Prose";
+import { isFiltered } from "./address";
+import { ClearFilters } from "./FilterBar";
+import type { PageProps } from "./page";
+import { text } from "./text";
 
 function FirstSteps(): JSX.Element {
   return (
@@ -28,8 +28,8 @@ function FirstSteps(): JSX.Element {
   );
 }
 
-/** Says why a query found no calls. */
-export function NoUsage({ address, health, hasHistory }: PageProps): JSX.Element {
+/** Says why a page has nothing to show, and what to do about it. */
+export function NoData({ address, health, hasHistory }: PageProps): JSX.Element {
   if (isImporting(health)) {
     return (
       <Blank title={text.empty.importing}>

@@ -1,0 +1,38 @@
+/** The daemon's event stream. The whole page shares one connection. */
+import { useEffect, useRef } from "preact/hooks";
+
+/** A hook's payload, or what a transcript implies. Agents add members of their own. */
+export interface AgentEvent {
+  session_id?: string;
+  hook_event_name?: string;
+  tool_name?: string;
+  tool_use_id?: string;
+  agent_id?: string;
+  agent_type?: string;
+  [member: string]: unknown;
+}
+
+const listeners = new Set<(event: AgentEvent) => void>();
+
+/** Returns a function that ends the subscription. */
+export function onEvent(listener: (event: AgentEvent) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+/** Calls the latest `listener` for each event, while the page is visible. */
+export function useEvents(listener: (event: AgentEvent) => void): void {
+  const latest = useRef(listener);
+  latest.current = listener;
+  useEffect(() => onEvent((event) => latest.current(event)), []);
+}
+
+/** For the frame. Returns a function that closes the connection. */
+export function openStream(): () => void {
+  const source = new EventSource("/api/hooks/stream");
+  source.onmessage = ({ data }: MessageEvent<string>) => {
+    const event = JSON.parse(data) as AgentEvent;
+    for (const listener of listeners) listener(event);
+  };
+  return () => source.close();
+}

@@ -1,0 +1,4 @@
+import type { Page } from "../frame/page";
+
+// NOT BUILT
+export const page: Page = { id: "settings", filters: [], Content: () => null };
