@@ -11,15 +11,23 @@
 #define MINUTES_PER_DAY INT64_C(1440)
 #define ALL_TIME_MIN (36500 * MINUTES_PER_DAY)
 #define TERM_MAX_CHARS 1000
+#define SESSION_ID_MIN 6
+#define SESSION_ID_MAX 128
+#define QUOTED_MAX 100
 
-/* What is absent, zero or negative is `fallback`, and any other number is brought into range. */
+int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most)
+{
+    if (given <= 0)
+        return fallback;
+    if (given < least)
+        return least;
+    return given > most ? most : given;
+}
+
 static int64_t number_of(struct str form, const char *name, int64_t fallback, int64_t least,
                          int64_t most)
 {
-    int64_t number = form_int(form, name, fallback, 1, INT64_MAX);
-    if (number < least)
-        return least;
-    return number > most ? most : number;
+    return tool_number(form_int(form, name, 0, 0, INT64_MAX), fallback, least, most);
 }
 
 static struct str text_of(struct arena *arena, struct str form, const char *name)
@@ -107,7 +115,88 @@ static void route_search(struct api *api, struct http_request *request)
     arena_release(&arena);
 }
 
+static int read_detail(struct str detail, struct peers_query *query, struct error *err)
+{
+    static const struct {
+        const char *name;
+        int64_t messages;
+        int64_t chars;
+    } details[] = {{"summary", 0, 240}, {"preview", 3, 240}, {"full", 40, 1200}};
+    for (size_t i = 0; i < COUNT_OF(details); i++) {
+        if (str_is_nocase(str_or(detail, STR("preview")), details[i].name)) {
+            query->message_limit = details[i].messages;
+            query->message_chars = details[i].chars;
+            return 0;
+        }
+    }
+    return error_set(err, "unknown detail '%.*s'; the choices are summary, preview, full",
+                     STR_ARG(text_cut(detail, QUOTED_MAX)));
+}
+
+static void route_peers(struct api *api, struct http_request *request)
+{
+    struct arena arena = {0};
+    struct str form = str_of(request->query);
+    struct peers_query query = {
+        .caller = caller_of(&arena, form),
+        .cwd = text_of(&arena, form, "cwd"),
+        .limit = number_of(form, "limit", 1, 1, 5),
+    };
+    ingest_owner(api->ingest, &query.host, &query.user);
+    struct error err;
+    if (read_scope(&arena, form, MINUTES_PER_DAY, &query.scope, &err) < 0 ||
+        read_detail(text_of(&arena, form, "detail"), &query, &err) < 0) {
+        http_reply_error(request, 400, "%s", err.message);
+    } else {
+        query.message_limit = number_of(form, "message_limit", query.message_limit, 1, 100);
+        recall_peers(api->store, &query, on_report, request);
+    }
+    arena_release(&arena);
+}
+
+static const char *message_type_named(struct str name, struct error *err)
+{
+    static const char *const types[] = {"",         "user",     "assistant",
+                                        "thinking", "tool_use", "tool_result"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        if (str_is_nocase(name, types[i]))
+            return types[i];
+    }
+    error_set(err,
+              "unknown message_type '%.*s'; the choices are user, assistant, thinking, tool_use, "
+              "tool_result",
+              STR_ARG(text_cut(name, QUOTED_MAX)));
+    return NULL;
+}
+
+static void route_transcript(struct api *api, struct http_request *request)
+{
+    struct arena arena = {0};
+    struct str form = str_of(request->query);
+    struct error err;
+    const struct transcript_query query = {
+        .session = text_of(&arena, form, "session_id"),
+        .page.type = message_type_named(text_of(&arena, form, "message_type"), &err),
+        .page.offset = number_of(form, "offset", 0, 1, INT32_MAX),
+        .page.limit = number_of(form, "message_limit", 40, 1, 200),
+        .page.chars = number_of(form, "content_chars", 1200, 100, 8000),
+        .now_ms = clock_now_ms(),
+    };
+    if (query.session.len < SESSION_ID_MIN || query.session.len > SESSION_ID_MAX)
+        http_reply_error(request, 400,
+                         "'session_id' is required: an id or its start, of %d to %d characters",
+                         SESSION_ID_MIN, SESSION_ID_MAX);
+    else if (!query.page.type)
+        http_reply_error(request, 400, "%s", err.message);
+    else
+        recall_transcript(api->store, &query, on_report, request);
+    arena_release(&arena);
+}
+
 const struct route recall_routes[] = {
+    {"/api/exec_query", "POST", route_exec_query},
+    {"/api/peers", "GET", route_peers},
+    {"/api/transcript", "GET", route_transcript},
     {"/api/search", "GET", route_search},
     {NULL},
 };

@@ -27,6 +27,9 @@ extern const struct route settings_routes[];
 /* Answers 503 when a query failed because the store is not ready, else 502. */
 void reply_store_failure(struct http_request *request, const struct error *err);
 
+/* A tool's numeric argument: `fallback` for zero or less, and else brought into range. */
+int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most);
+
 /* Says why a request is refused for its Host or Origin. Returns NULL when it may pass. */
 const char *guard_refusal(const struct api *api, const struct http_request *request);
 
@@ -34,6 +37,7 @@ void route_health(struct api *api, struct http_request *request);
 void route_status(struct api *api, struct http_request *request);
 void route_sync(struct api *api, struct http_request *request);
 void route_query(struct api *api, struct http_request *request);
+void route_exec_query(struct api *api, struct http_request *request);
 void route_console(struct api *api, struct http_request *request);
 void route_prom(struct api *api, struct http_request *request);
 void route_hook(struct api *api, struct http_request *request);

@@ -61,6 +61,8 @@ static int print(const struct invocation *invocation, struct str reply, struct e
         sql_print_table(&out, reply, terminal_columns(STDOUT_FILENO));
     int rc = command_print(buf_str(&out), err);
     buf_release(&out);
+    if (span_is_true(span_get(json, "truncated")))
+        terminal_complain("warning", STR("there are more rows; page with LIMIT and OFFSET"));
     return rc;
 }
 

@@ -6,11 +6,12 @@
 #include "tma1/store/sql.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 
-#define READ_TIMEOUT_HEADER "x-greptime-timeout: 30s"
-#define READ_TIMEOUT_MS (31 * MS_PER_SECOND) /* so that the store's own limit ends it first */
+#define READ_SECONDS 30
+#define READ_GRACE_MS MS_PER_SECOND /* so that the store's own limit ends it first */
 #define WRITE_TIMEOUT_MS (70 * MS_PER_SECOND)
 #define PROBE_TIMEOUT_MS (10 * MS_PER_SECOND)
 #define PRICE_TABLE "tma1_model_pricing"
@@ -33,7 +34,8 @@ struct request {
     } prometheus;
     const char *database;
     const struct login *login;
-    uint64_t timeout_ms;
+    uint64_t timeout_ms;       /* a read has `limits` instead */
+    struct read_limits limits; /* 0 rows takes all */
     bool internal;
     bool writes_prices;
     bool holds_read_slot;
@@ -178,6 +180,8 @@ static void dispatch(struct request *request)
         return;
     }
     char *database = xasprintf("x-greptime-db-name: %s", request->database);
+    char *deadline = xasprintf("x-greptime-timeout: %" PRId64 "s", request->limits.seconds);
+    uint64_t read_ms = (uint64_t)(request->limits.seconds * MS_PER_SECOND + READ_GRACE_MS);
     const char *headers[] = {database, NULL, NULL, NULL};
     char *url;
     if (request->kind == REQUEST_OTLP) {
@@ -187,13 +191,15 @@ static void dispatch(struct request *request)
             headers[2] = "x-greptime-pipeline-name: greptime_trace_v1";
     } else if (request->prometheus.target) {
         url = xasprintf("%s/v1/prometheus/api/v1/%s", endpoint->url, request->prometheus.target);
-        headers[1] = READ_TIMEOUT_HEADER;
+        headers[1] = deadline;
         headers[2] = request->prometheus.type_header;
     } else {
-        url = xasprintf("%s/v1/sql", endpoint->url);
+        url = request->limits.rows > 0
+                  ? xasprintf("%s/v1/sql?limit=%" PRId64, endpoint->url, request->limits.rows)
+                  : xasprintf("%s/v1/sql", endpoint->url);
         headers[1] = "Content-Type: application/x-www-form-urlencoded";
         if (request->kind == REQUEST_READ)
-            headers[2] = READ_TIMEOUT_HEADER;
+            headers[2] = deadline;
     }
     struct http_call call = {
         .method = request->prometheus.target ? request->prometheus.method : "POST",
@@ -202,12 +208,13 @@ static void dispatch(struct request *request)
         .body = buf_str(&request->body),
         .user = request->login ? request->login->user : NULL,
         .password = request->login ? request->login->password : NULL,
-        .timeout_ms = request->timeout_ms,
+        .timeout_ms = request->kind == REQUEST_READ ? read_ms : request->timeout_ms,
         .use_proxy = endpoint->remote,
         .ca_file = endpoint->ca_file,
     };
     http_client_send(client->http, &call, on_result, request);
     free(url);
+    free(deadline);
     free(database);
 }
 
@@ -221,7 +228,8 @@ static struct request *request_new(struct client *client, enum request_kind kind
         .kind = kind,
         .database = endpoint->database,
         .login = kind == REQUEST_READ ? &endpoint->reader : &endpoint->writer,
-        .timeout_ms = kind == REQUEST_READ ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS,
+        .timeout_ms = WRITE_TIMEOUT_MS,
+        .limits.seconds = READ_SECONDS,
         .done = done,
         .arg = arg,
     };
@@ -237,7 +245,14 @@ static struct request *request_new(struct client *client, enum request_kind kind
 
 void client_read(struct client *client, struct str sql, store_done done, void *arg)
 {
+    client_read_limited(client, sql, (struct read_limits){.seconds = READ_SECONDS}, done, arg);
+}
+
+void client_read_limited(struct client *client, struct str sql, struct read_limits limits,
+                         store_done done, void *arg)
+{
     struct request *request = request_new(client, REQUEST_READ, sql, done, arg);
+    request->limits = limits;
     STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
     admit_reads(client);
 }

@@ -40,6 +40,8 @@ void client_cancel(struct client *client);
 void client_close(struct client *client, void (*closed)(void *arg), void *arg);
 
 void client_read(struct client *client, struct str sql, store_done done, void *arg);
+void client_read_limited(struct client *client, struct str sql, struct read_limits limits,
+                         store_done done, void *arg);
 void client_write(struct client *client, struct str sql, store_done done, void *arg);
 void client_send_otlp(struct client *client, enum otlp_signal signal, struct str protobuf,
                       store_done done, void *arg);

@@ -126,3 +126,14 @@ int gate_check(struct str sql, struct error *err)
     }
     return complete ? 0 : error_set(err, "a quotation or comment is not closed");
 }
+
+struct str gate_query_text(struct str sql)
+{
+    struct gate_lexer lexer = {.rest = sql, .rules = GATE_GREPTIME};
+    struct gate_token token = gate_next_token(&lexer);
+    if (is_keyword_of(token, descriptions) || is_keyword(token, "explain"))
+        return STR_EMPTY;
+    while (token.kind != GATE_END && !is_mark(token, ";"))
+        token = gate_next_token(&lexer);
+    return token.kind == GATE_END ? sql : str_head(sql, (size_t)(token.text.ptr - sql.ptr));
+}

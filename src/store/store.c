@@ -9,6 +9,9 @@
 #include "schema.h"
 #include "supervisor.h"
 
+#include "tma1/store/gate.h"
+#include "tma1/store/sql.h"
+
 #include <stdlib.h>
 
 #define STARTING "the store is starting"
@@ -281,6 +284,22 @@ struct store_status store_status(const struct store *store)
 void store_read(struct store *store, struct str sql, store_done done, void *arg)
 {
     client_read(store->client, sql, done, arg);
+}
+
+void store_read_limited(struct store *store, struct str sql, struct read_limits limits,
+                        store_done done, void *arg)
+{
+    /* The built-in store stops at a request's limit. GreptimeDB would collect every row first, so
+     * there the limit goes into the query. */
+    struct str query = gate_query_text(sql);
+    struct buf capped = BUF_INIT;
+    if (query.len > 0 && str_is(str_of(store_status(store).engine), "greptime")) {
+        SQL_RENDER(&capped, "reports/query#capped", SQL_ARG_FRAGMENT("query", query),
+                   SQL_ARG_INT("rows", limits.rows));
+        limits.rows = 0;
+    }
+    client_read_limited(store->client, str_or(buf_str(&capped), sql), limits, done, arg);
+    buf_release(&capped);
 }
 
 void store_write(struct store *store, struct str sql, store_done done, void *arg)

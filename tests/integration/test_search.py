@@ -1,5 +1,6 @@
 """GET /api/search and `tma1 search`, over a history that the test writes."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
@@ -197,6 +198,31 @@ def test_bad_arguments_are_named(history):
     ):
         assert reply.status == 400
         assert cause in reply.json()["error"]
+
+
+def test_the_command_prints_hits_safely_and_keeps_them_in_a_narrow_terminal(history):
+    lines = history.run("search", "Walrus", "log", env={"COLUMNS": "70"}).stdout.splitlines()
+    when = ago(minutes=150)[:16].replace("T", " ")
+    assert lines[:2] == [f"{when}  claude_code  shop  Quokka repairs", f"  {IDS['shop']}, 1 hit"]
+    assert "Walrus log" in lines[2]
+    assert max(map(len, lines)) == 70
+    assert "100% \ufffd[2J done" in history.run("search", "100%").stdout
+    assert history.run("search", "no such words").stdout == "Nothing found.\n"
+
+
+def test_the_commands_flags(history):
+    def found(*flags):
+        return names(json.loads(history.run("search", "walrus", "--json", *flags).stdout))
+
+    assert found() == ["codex", "shop", "windows", "old"]
+    assert found("--last", "1d", "--agent", "claude") == ["shop"]
+    assert found("--project", "shop", "--limit", "1") == ["codex"]
+    for words, cause in (
+        ([], "give the text"),
+        (["x", "--last", "soon"], "--last takes"),
+        (["x", "--limit", "0"], "--limit takes"),
+    ):
+        assert cause in history.run("search", *words, check=False).stderr
 
 
 @pytest.mark.greptime

@@ -31,4 +31,35 @@ struct search_query {
 void recall_search(struct store *store, const struct search_query *query, recall_done done,
                    void *arg);
 
+struct peers_query {
+    struct recall_scope scope;
+    struct str host;
+    struct str user;
+    const char *caller;    /* static; the agent that asks, which is left out unless named, or "" */
+    struct str cwd;        /* the caller's */
+    int64_t limit;         /* of sessions for each agent */
+    int64_t message_limit; /* may be 0 */
+    int64_t message_chars;
+};
+
+void recall_peers(struct store *store, const struct peers_query *query, recall_done done,
+                  void *arg);
+
+/* Messages of one session, counted back from its newest. */
+struct message_page {
+    const char *type; /* static; "" takes all */
+    int64_t offset;
+    int64_t limit;
+    int64_t chars; /* of each */
+};
+
+struct transcript_query {
+    struct str session; /* an id, or the start of one */
+    struct message_page page;
+    int64_t now_ms;
+};
+
+void recall_transcript(struct store *store, const struct transcript_query *query, recall_done done,
+                       void *arg);
+
 #endif

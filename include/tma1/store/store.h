@@ -73,6 +73,16 @@ void store_write(struct store *store, struct str sql, store_done done, void *arg
 void store_send_otlp(struct store *store, enum otlp_signal signal, struct str protobuf,
                      store_done done, void *arg);
 
+struct read_limits {
+    int64_t rows;
+    int64_t seconds;
+};
+
+/* A read of a user's statement, which has passed the gate. It gives the first rows, in their order.
+ */
+void store_read_limited(struct store *store, struct str sql, struct read_limits limits,
+                        store_done done, void *arg);
+
 struct prometheus_call {
     const char *method;
     const char *path; /* below the API's root, which the caller must not let it leave */

@@ -63,4 +63,17 @@ void recall_write_activity(struct writer *out, int64_t last_ms, int64_t now_ms);
 /* "just now", "5m ago", "3h ago", "2d ago". */
 void recall_write_ago(struct writer *out, const char *name, int64_t then_ms, int64_t now_ms);
 
+/* Asks for one row more than the page, to tell whether there are older ones. */
+void recall_add_messages_query(struct buf *sql, struct str session_id,
+                               const struct message_page *page);
+
+struct written_page {
+    int64_t count;
+    bool has_more;
+};
+
+/* Writes `messages`, oldest first, from the reply to that query; nothing when there are none. */
+struct written_page recall_write_messages(struct writer *out, const struct message_page *page,
+                                          struct str body);
+
 #endif

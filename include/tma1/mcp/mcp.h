@@ -1,0 +1,20 @@
+/* The MCP server: JSON-RPC on stdin and stdout, each tool a request to the daemon's API. */
+#ifndef TMA1_MCP_MCP_H
+#define TMA1_MCP_MCP_H
+
+#include "tma1/base/error.h"
+
+/* Everything in it is borrowed. */
+struct mcp_options {
+    const char *cwd;     /* absolute */
+    const char *caller;  /* the agent's name or alias; NULL leaves that to what its client says */
+    const char *program; /* the command that starts the daemon */
+    /* The daemon's address, owned by the caller, or NULL on failure. It is asked for each call,
+     * because a daemon may start or move while an agent runs. */
+    char *(*find_daemon)(struct error *err);
+};
+
+/* Returns at the end of input, once every call is answered. */
+void mcp_serve(const struct mcp_options *options);
+
+#endif
