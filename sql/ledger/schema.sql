@@ -8,6 +8,9 @@ PRAGMA journal_size_limit = 4194304;
 PRAGMA wal_autocheckpoint = 8000;
 PRAGMA cache_size = -24000;
 
+-- name: only_read
+PRAGMA query_only = ON;
+
 -- name: version
 PRAGMA user_version;
 

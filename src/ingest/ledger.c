@@ -3,6 +3,7 @@
 #include "tma1/base/map.h"
 #include "tma1/store/sql.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,11 +23,12 @@ struct ledger {
 static void fail(struct ledger *ledger, const char *cause)
 {
     int code = sqlite3_errcode(ledger->db);
-    const char *advice = code == SQLITE_CORRUPT || code == SQLITE_NOTADB
-                             ? "; stop tma1 and delete it, and it is rebuilt from the store"
-                             : "";
+    bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    const char *advice =
+        is_damaged ? "; stop tma1 and delete it, and it is rebuilt from the store" : "";
     if (!ledger->failed)
-        error_set(&ledger->failure, "cannot use '%s': %s%s", ledger->path, cause, advice);
+        error_set_code(&ledger->failure, is_damaged ? EBADMSG : 0, "cannot use '%s': %s%s",
+                       ledger->path, cause, advice);
     ledger->failed = true;
 }
 
@@ -47,20 +49,13 @@ static int64_t first_number(struct ledger *ledger, sqlite3_stmt *statement)
     return number;
 }
 
-static void open_database(struct ledger *ledger)
+/* Returns the version of the file's format. */
+static int64_t connect_database(struct ledger *ledger)
 {
-    /* SQLite gives its other files the mode of this one. */
-    int fd = open(ledger->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (fd < 0) {
-        error_errno(&ledger->failure, "cannot open '%s'", ledger->path);
-        ledger->failed = true;
-        return;
-    }
-    close(fd);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
     if (sqlite3_open_v2(ledger->path, &ledger->db, flags, NULL) != SQLITE_OK) {
         fail(ledger, sqlite3_errmsg(ledger->db));
-        return;
+        return 0;
     }
     sqlite3_busy_timeout(ledger->db, BUSY_TIMEOUT_MS);
     int64_t version = first_number(ledger, ledger_bind(ledger, "ledger/schema#version", NULL, 0));
@@ -71,21 +66,64 @@ static void open_database(struct ledger *ledger)
                   ledger->path, (long long)version, LEDGER_VERSION);
         ledger->failed = true;
     }
+    return version;
+}
+
+static void open_database(struct ledger *ledger)
+{
+    /* SQLite gives its other files the mode of this one. */
+    int fd = open(ledger->path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        error_errno(&ledger->failure, "cannot open '%s'", ledger->path);
+        ledger->failed = true;
+        return;
+    }
+    close(fd);
+    int64_t version = connect_database(ledger);
     run_script(ledger, "ledger/schema#open");
     if (version == 0)
         run_script(ledger, "ledger/schema#create");
 }
 
-struct ledger *ledger_open(const char *path, struct error *err)
+/* Not read-only to SQLite, which would then leave its -wal and -shm files behind. */
+static void open_to_read(struct ledger *ledger)
+{
+    bool is_empty = access(ledger->path, F_OK) < 0 || connect_database(ledger) == 0;
+    if (is_empty && !ledger->failed) {
+        error_set_code(&ledger->failure, ENODATA, "there is no ledger in '%s' yet", ledger->path);
+        ledger->failed = true;
+    }
+    run_script(ledger, "ledger/schema#only_read");
+}
+
+static struct ledger *open_with(void (*opener)(struct ledger *ledger), const char *path,
+                                struct error *err)
 {
     struct ledger *ledger = xcalloc(1, sizeof(*ledger));
     ledger->path = xstrdup(path);
-    open_database(ledger);
-    if (!ledger->failed)
+    opener(ledger);
+    if (ledger_check(ledger, err) == 0)
         return ledger;
-    *err = ledger->failure;
     ledger_close(ledger);
     return NULL;
+}
+
+struct ledger *ledger_open(const char *path, struct error *err)
+{
+    return open_with(open_database, path, err);
+}
+
+struct ledger *ledger_open_to_read(const char *path, struct error *err)
+{
+    return open_with(open_to_read, path, err);
+}
+
+int ledger_check(const struct ledger *ledger, struct error *err)
+{
+    if (!ledger->failed)
+        return 0;
+    *err = ledger->failure;
+    return -1;
 }
 
 static void finalize(void *statement)

@@ -16,10 +16,15 @@ struct ledger;
 
 /* NULL on failure, as for a file in a newer format. */
 struct ledger *ledger_open(const char *path, struct error *err);
+/* A second way in, which cannot write. The code is EBADMSG for a damaged file, and ENODATA for
+ * one that is missing or has no tables yet. */
+struct ledger *ledger_open_to_read(const char *path, struct error *err);
 void ledger_close(struct ledger *ledger);
 
 void ledger_begin(struct ledger *ledger);
 int ledger_commit(struct ledger *ledger, struct error *err);
+/* Reports the sticky failure, for reads outside a transaction. */
+int ledger_check(const struct ledger *ledger, struct error *err);
 /* Gives free pages and caches back. Outside a transaction. */
 void ledger_shrink(struct ledger *ledger);
 

@@ -1,5 +1,7 @@
 #include "pump_state.h"
 
+#include "intake_notes.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
@@ -116,6 +118,7 @@ static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_re
     otlp_request_clean(request);
     agents_read_otlp(request, &records);
     pump_begin(pump);
+    intake_note_otlp(pump->ledger, request);
     merger_add(&pump->merger, &records, false);
     outbox_add(&pump->outbox, (int)signal, STR_EMPTY, otlp_request_bytes(request),
                (int64_t)otlp_request_count(request));
@@ -129,8 +132,13 @@ static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_re
 int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err)
 {
     struct otlp_request *request = otlp_request_decode(body, err);
-    if (!request)
+    if (!request) {
+        struct error unnoted; /* the sender is told of the first failure */
+        ledger_begin(pump->ledger);
+        intake_note_rejected_otlp(pump->ledger, err->message);
+        (void)ledger_commit(pump->ledger, &unnoted);
         return -1;
+    }
     int rc = 0;
     if (pump_is_full(pump))
         rc = error_set_code(err, EAGAIN, "the queue for the store is full (TMA1_QUEUE_LIMIT_MB)");

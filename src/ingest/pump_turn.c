@@ -1,6 +1,7 @@
 /* One turn: look for changes, take in hooks, read a slice of the files, and report. */
 #include "pump_state.h"
 
+#include "intake_notes.h"
 #include "live.h"
 #include "spool.h"
 
@@ -98,6 +99,7 @@ static void take_hook(const struct envelope *hook, void *arg)
         merger_add_memo(&work->pump->merger, hook);
         return;
     }
+    intake_note_hook(work->pump->ledger, hook);
     struct records records = {0};
     agents_read_hook(hook, &records);
     merger_add(&work->pump->merger, &records, false);
@@ -167,8 +169,10 @@ static void count_dropped(struct work *work)
     int64_t dropped =
         work->input->dropped + work->journal.damaged + work->spool.dropped + work->unreadable_rows;
     work->output->dropped = ledger_get(ledger, "dropped") + dropped;
-    if (dropped > 0)
-        ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));
+    if (dropped == 0)
+        return;
+    ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));
+    intake_note_drop(ledger, str_of(buf_cstr(&work->input->refused)));
 }
 
 /* Lets go of the hooks, now that their rows are safe. */

@@ -11,7 +11,8 @@
 
 struct survey {
     struct job job;
-    const struct pump *pump;
+    const struct roots *roots;
+    const struct files *files;
     struct arena arena;
     struct source *sources;
     size_t count;
@@ -21,7 +22,7 @@ struct survey {
 
 static void add_places(struct survey *survey, const struct agent *agent, struct source *source)
 {
-    const struct roots *roots = survey->pump->roots;
+    const struct roots *roots = survey->roots;
     struct source_place *places = arena_alloc(&survey->arena, roots->count * sizeof(*places));
     for (size_t i = 0; i < roots->count; i++) {
         const char *path = roots->items[i].path;
@@ -34,7 +35,7 @@ static void add_places(struct survey *survey, const struct agent *agent, struct 
 static void add_files(struct survey *survey, const struct agent *agent, struct source *source)
 {
     const struct file *file, *troubled = NULL;
-    for (size_t at = 0; (file = map_next(&survey->pump->files.by_path, &at, NULL));) {
+    for (size_t at = 0; (file = map_next(&survey->files->by_path, &at, NULL));) {
         if (file->agent != agent)
             continue;
         source->files++;
@@ -76,9 +77,51 @@ static void on_surveyed(struct job *job)
     free(survey);
 }
 
-void ingest_sources(struct ingest *ingest, sources_done done, void *arg)
+static struct survey *survey_new(const struct roots *roots, const struct files *files,
+                                 sources_done done, void *arg)
 {
     struct survey *survey = xmalloc(sizeof(*survey));
-    *survey = (struct survey){{run_survey, on_surveyed}, ingest->pump, .done = done, .arg = arg};
+    *survey = (struct survey){{run_survey, on_surveyed}, roots, files, .done = done, .arg = arg};
+    return survey;
+}
+
+void ingest_sources(struct ingest *ingest, sources_done done, void *arg)
+{
+    struct survey *survey = survey_new(&ingest->roots, &ingest->pump->files, done, arg);
     worker_submit(ingest->worker, &survey->job);
+}
+
+void sources_survey(const struct config *config, sources_done done, void *arg)
+{
+    char *path = config_path(config, LEDGER_FILE);
+    struct error unread; /* the files are found without it */
+    struct merger merger = {.ledger = ledger_open_to_read(path, &unread)};
+    struct files files = {.merger = &merger};
+    struct roots roots = roots_find(config->home);
+    struct watch_wishes wishes = {0};
+    struct buf warning = BUF_INIT;
+    if (merger.ledger)
+        files_load(&files);
+    scan_all(&(struct scan){&roots, &files, &wishes, &warning});
+
+    struct survey *survey = survey_new(&roots, &files, done, arg);
+    run_survey(&survey->job);
+    on_surveyed(&survey->job);
+
+    buf_release(&warning);
+    watch_wishes_release(&wishes);
+    files_release(&files);
+    roots_release(&roots);
+    ledger_close(merger.ledger);
+    free(path);
+}
+
+void sources_add_places(struct buf *out, const char *home)
+{
+    struct roots roots = roots_find(home);
+    for (size_t i = 0; i < roots.count; i++) {
+        if (access(roots.items[i].path, F_OK) == 0)
+            buf_printf(out, "%s\n", roots.items[i].path);
+    }
+    roots_release(&roots);
 }

@@ -1,4 +1,4 @@
-/* What ingest knows of each agent's files. Loop thread only. */
+/* What ingest knows of each agent's files. */
 #ifndef TMA1_INGEST_SOURCES_H
 #define TMA1_INGEST_SOURCES_H
 
@@ -28,8 +28,16 @@ struct source {
 /* `sources` is borrowed for the call, and has each agent that keeps files, found or not. */
 typedef void (*sources_done)(const struct source *sources, size_t count, void *arg);
 
-/* `done` runs exactly once, and never before this returns. It tells what the last scan found, so
- * call ingest_sync first for the state of the disk now. Not after ingest_close. */
+/* Loop thread only. `done` runs exactly once, and never before this returns. It tells what the last
+ * scan found, so call ingest_sync first for the state of the disk now. Not after ingest_close. */
 void ingest_sources(struct ingest *ingest, sources_done done, void *arg);
+
+/* For commands, which need no daemon for these two. Both block. */
+
+/* Scans the disk, and calls `done` before it returns. No file is read, so none has a problem, and
+ * skipped lines are those that the ledger remembers. */
+void sources_survey(const struct config *config, sources_done done, void *arg);
+/* Appends each place that exists, and a newline. */
+void sources_add_places(struct buf *out, const char *home);
 
 #endif
