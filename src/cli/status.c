@@ -4,15 +4,6 @@
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 
-static void add_text(struct buf *out, const char *before, struct span string)
-{
-    struct buf text = BUF_INIT;
-    span_add_text(&text, string, SIZE_MAX);
-    buf_add_cstr(out, before);
-    terminal_add_text(out, buf_str(&text));
-    buf_release(&text);
-}
-
 static void add_count(struct buf *out, const char *before, struct span object, const char *name)
 {
     buf_add_cstr(out, before);
@@ -21,14 +12,14 @@ static void add_count(struct buf *out, const char *before, struct span object, c
 
 static void add_store(struct buf *out, struct span status)
 {
-    add_text(out, "\nStore          ", span_get(status, "engine"));
+    terminal_add_span(out, "\nStore          ", span_get(status, "engine"));
     if (span_given(span_get(status, "engine_version")))
-        add_text(out, " ", span_get(status, "engine_version"));
-    add_text(out, ", ", span_get(status, "greptimedb"));
+        terminal_add_span(out, " ", span_get(status, "engine_version"));
+    terminal_add_span(out, ", ", span_get(status, "greptimedb"));
     if (span_int_or(span_get(status, "store_pid"), 0) > 0)
         buf_printf(out, ", pid %lld", (long long)span_int_or(span_get(status, "store_pid"), 0));
     add_count(out, ", restarts: ", status, "restarts");
-    add_text(out, "\n               ", span_get(status, "engine_reason"));
+    terminal_add_span(out, "\n               ", span_get(status, "engine_reason"));
     struct span download = span_get(status, "download");
     if (span_given(download)) {
         add_count(out, "\nDownloaded     ", download, "bytes");
@@ -40,9 +31,9 @@ static void add_store(struct buf *out, struct span status)
 static void describe(struct buf *out, struct span status)
 {
     struct span ingest = span_get(status, "ingest");
-    add_text(out, "Daemon         running, version ", span_get(status, "version"));
-    add_text(out, "\nDashboard      ", span_get(status, "dashboard"));
-    add_text(out, "\nData           ", span_get(status, "data_dir"));
+    terminal_add_span(out, "Daemon         running, version ", span_get(status, "version"));
+    terminal_add_span(out, "\nDashboard      ", span_get(status, "dashboard"));
+    terminal_add_span(out, "\nData           ", span_get(status, "data_dir"));
     add_store(out, status);
     add_count(out, "\nTranscripts    ", ingest, "files_total");
     add_count(out, ", still to read: ", ingest, "files_pending");

@@ -43,6 +43,15 @@ void terminal_add_text(struct buf *out, struct str text)
     }
 }
 
+void terminal_add_span(struct buf *out, const char *before, struct span string)
+{
+    struct buf text = BUF_INIT;
+    span_add_text(&text, string, SIZE_MAX);
+    buf_add_cstr(out, before);
+    terminal_add_text(out, buf_str(&text));
+    buf_release(&text);
+}
+
 void terminal_add_json(struct buf *out, struct str json)
 {
     while (json.len > 0) {

@@ -313,7 +313,7 @@ static int load(struct config *config, struct settings *settings, bool with_sett
         free(path);
     }
     config->host = text_variable("TMA1_HOST", "127.0.0.1");
-    config->port = port_variable("TMA1_PORT", 14318);
+    config->port = port_variable("TMA1_PORT", DEFAULT_PORT);
     config->query_concurrency = load_query_concurrency(settings);
     config->queue_limit_bytes = load_queue_limit();
     if (load_store(config, err) < 0 || load_log_level(config, settings, err) < 0 ||

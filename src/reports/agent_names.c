@@ -6,22 +6,23 @@
 
 static const struct agent_name {
     const char *source;
+    const char *title;
     const char *aliases[MAX_ALIASES];
 } agents[] = {
-    {"claude_code", {"cc", "claude", "claude-code", "claudecode"}},
-    {"codex"},
-    {"copilot_cli", {"copilot", "copilot-cli", "github-copilot"}},
-    {"openclaw"},
-    {"opencode"},
-    {"gemini_cli", {"gemini", "gemini-cli"}},
-    {"pi"},
-    {"cursor"},
-    {"vscode"},
-    {"zed"},
-    {"devin"},
-    {"antigravity"},
-    {"goose"},
-    {"otel"},
+    {"claude_code", "Claude Code", {"cc", "claude", "claude-code", "claudecode"}},
+    {"codex", "Codex"},
+    {"copilot_cli", "Copilot CLI", {"copilot", "copilot-cli", "github-copilot"}},
+    {"openclaw", "OpenClaw"},
+    {"opencode", "OpenCode"},
+    {"gemini_cli", "Gemini CLI", {"gemini", "gemini-cli"}},
+    {"pi", "Pi"},
+    {"cursor", "Cursor"},
+    {"vscode", "VS Code"},
+    {"zed", "Zed"},
+    {"devin", "Devin"},
+    {"antigravity", "Antigravity"},
+    {"goose", "Goose"},
+    {"otel", "OpenTelemetry"},
 };
 
 static bool answers_to(const struct agent_name *agent, struct str name)
@@ -48,4 +49,13 @@ const char *agent_source_named(struct str name, struct error *err)
               buf_cstr(&choices));
     buf_release(&choices);
     return NULL;
+}
+
+const char *agent_title(const char *agent_source)
+{
+    for (size_t i = 0; i < COUNT_OF(agents); i++) {
+        if (str_is(str_of(agent_source), agents[i].source))
+            return agents[i].title;
+    }
+    return agent_source;
 }

@@ -2,7 +2,7 @@
 #ifndef TMA1_CLI_TERMINAL_H
 #define TMA1_CLI_TERMINAL_H
 
-#include "tma1/base/buf.h"
+#include "tma1/base/json.h"
 
 #define TERMINAL_UNLIMITED SIZE_MAX
 
@@ -13,6 +13,8 @@ size_t terminal_columns(int fd);
 bool terminal_is_control(uint32_t code_point);
 /* Appends one line: white space controls become a space, other controls and bad bytes U+FFFD. */
 void terminal_add_text(struct buf *out, struct str text);
+/* The same for a JSON string, after `before`, which is ours. */
+void terminal_add_span(struct buf *out, const char *before, struct span string);
 /* Appends a JSON document with the same meaning, and an escape for each control in its strings. */
 void terminal_add_json(struct buf *out, struct str json);
 /* Prints "<who>: <text>" on stderr. */

@@ -6,6 +6,7 @@
 #include "tma1/base/log.h"
 #include "tma1/config/rules.h"
 
+#define DEFAULT_PORT 14318
 #define GREPTIME_PINNED_VERSION "v1.2.1"
 
 enum engine {

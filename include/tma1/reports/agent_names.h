@@ -8,5 +8,7 @@
 /* The agent_source for a name or alias in any case; "" for `all` and `*`. NULL when unknown,
  * with the choices in `err`. */
 const char *agent_source_named(struct str name, struct error *err);
+/* "Claude Code" for "claude_code". One that is unknown is its own title. */
+const char *agent_title(const char *agent_source);
 
 #endif
