@@ -85,6 +85,12 @@ CREATE TABLE IF NOT EXISTS tma1_build_events (
   "duration_ms" BIGINT,
   "host" STRING,
   "tag" STRING,
+  "user" STRING,
+  "project_root" STRING,
+  "tree" STRING,
+  "session_id" STRING,
+  "run_id" STRING,
+  "error_signature" STRING,
   PRIMARY KEY ("project", "event_type", "source_record_id")
 ) WITH ('merge_mode' = 'last_row');
 
@@ -98,6 +104,9 @@ CREATE TABLE IF NOT EXISTS tma1_external_changes (
   "git_sha" STRING,
   "git_message" STRING,
   "host" STRING,
+  "user" STRING,
+  "project_root" STRING,
+  "tree" STRING,
   PRIMARY KEY ("project", "change_type", "attribution", "source_record_id")
 ) WITH ('merge_mode' = 'last_row');
 
@@ -113,6 +122,10 @@ CREATE TABLE IF NOT EXISTS tma1_project_state (
   "frameworks" STRING,
   "key_files" STRING,
   "module_summary" STRING,
+  "host" STRING,
+  "user" STRING,
+  "project_root" STRING,
+  "tree" STRING,
   PRIMARY KEY ("project", "source_record_id")
 ) WITH ('merge_mode' = 'last_row');
 

@@ -10,6 +10,18 @@ ALTER TABLE :table RENAME :new_name;
 -- name: add_record_id
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
 
+-- name: add_tree
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "host" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "user" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "project_root" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "tree" STRING;
+
+-- name: builds
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "session_id" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "run_id" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "error_signature" STRING;
+
 -- name: insights
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "rubric_version" STRING;

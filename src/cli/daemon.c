@@ -110,6 +110,8 @@ static void on_store_changed(void *arg)
     if (!daemon->api.ingest)
         return;
     ingest_store_changed(daemon->api.ingest);
+    if (daemon->api.sensors && !daemon->is_stopping)
+        sensors_store_changed(daemon->api.sensors);
     if (status.state != STORE_FAILED || daemon->is_stopping)
         return;
     daemon->has_failed = true;

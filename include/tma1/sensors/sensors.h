@@ -6,6 +6,7 @@
 
 #include "tma1/agents/records.h"
 #include "tma1/ingest/ingest.h"
+#include "tma1/sensors/build_event.h"
 
 #define CHANGES_KEPT_MS (INT64_C(90) * 60 * 1000)
 
@@ -99,9 +100,29 @@ void sensors_note_build(struct sensors *sensors, const struct agent_build *build
 /* Never blocks, and takes microseconds. NULL until `cwd` has been looked up, which this starts. */
 const struct project_view *sensors_project(struct sensors *sensors, struct str cwd, int64_t now_ms);
 /* Calls `ready` exactly once: as soon as the project of `cwd` is looked up, indexed and has its
- * history (which is not waited for while the store is not ready), or after `limit_ms`. With nothing
- * to wait for, that is before this returns. */
+ * history (which is not waited for while the store is not ready), and outside changes that were
+ * noticed by now are in its view; or after `limit_ms`. With nothing to wait for, that is before
+ * this returns. */
 void sensors_await(struct sensors *sensors, struct str cwd, uint64_t limit_ms,
                    void (*ready)(void *arg), void *arg);
+
+/* Call it after each change of the store's state. */
+void sensors_store_changed(struct sensors *sensors);
+/* Stores an event of `tma1 build`. */
+void sensors_take_build_event(struct sensors *sensors, const struct build_event *event);
+
+struct project_question {
+    struct str cwd;
+    struct str tag;   /* of the build; empty for the most recently active */
+    int64_t since_ms; /* of the changes, which may be older than CHANGES_KEPT_MS */
+};
+
+/* `view` is borrowed, and NULL when the folder could not be looked up in time. `problem` is empty
+ * unless what the store holds is missing from it. */
+typedef void (*project_answer)(const struct project_view *view, struct str problem, void *arg);
+
+/* Reads the store afresh, and calls `answer` exactly once, within a few seconds. */
+void sensors_ask(struct sensors *sensors, const struct project_question *question,
+                 project_answer answer, void *arg);
 
 #endif

@@ -18,9 +18,10 @@ static const struct {
     {"tma1_messages", RENAME, true},
 
     {"tma1_anomaly_emits", "schema/legacy#add_record_id", true},
-    {"tma1_build_events", "schema/legacy#add_record_id", true},
-    {"tma1_external_changes", "schema/legacy#add_record_id", true},
-    {"tma1_project_state", "schema/legacy#add_record_id", true},
+    {"tma1_build_events", "schema/legacy#add_tree", true},
+    {"tma1_build_events", "schema/legacy#builds", true},
+    {"tma1_external_changes", "schema/legacy#add_tree", true},
+    {"tma1_project_state", "schema/legacy#add_tree", true},
     {"tma1_prompt_insights", "schema/legacy#insights", true},
     {"tma1_model_pricing", "schema/legacy#keep_forever", false},
     {"tma1_schema_version", "schema/legacy#keep_forever", false},
