@@ -1,7 +1,7 @@
 # tma1-hook starts once for every event of an agent, and loading a library costs more than all of
 # its work. So it links libc alone, and takes from base/ only sources that need nothing else.
 file(GLOB hook_sources CONFIGURE_DEPENDS src/hook/*.c src/base/mask*.c)
-foreach(name alloc buf clock envelope error finder fs json_scan str text)
+foreach(name alloc buf clock envelope error finder fs json_scan spooling str text)
     list(APPEND hook_sources src/base/${name}.c)
 endforeach()
 

@@ -2,10 +2,7 @@
 #ifndef TMA1_AGENTS_DERIVE_LINES_H
 #define TMA1_AGENTS_DERIVE_LINES_H
 
-#include "tma1/base/buf.h"
-
-/* A raw line as a terminal would show it. The result may point into `scratch`. */
-struct str derive_visible_text(struct str line, struct buf *scratch);
+#include "tma1/agents/derive.h"
 
 /* How well a line names what went wrong. */
 enum error_rank {

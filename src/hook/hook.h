@@ -2,7 +2,7 @@
 #ifndef TMA1_HOOK_HOOK_H
 #define TMA1_HOOK_HOOK_H
 
-#include "tma1/base/envelope.h"
+#include "tma1/base/spooling.h"
 
 struct options {
     const char *source;
@@ -24,9 +24,5 @@ bool input_read(struct buf *payload);
 
 /* Returns true, with the reply's body, only when tma1 itself has acknowledged the event. */
 bool post_event(const struct options *options, const struct envelope *event, struct buf *reply);
-
-/* Keeps an event for the daemon. Returns false when the spool is full or cannot be written. */
-bool spool_keep(const char *data_dir, const struct envelope *event);
-void spool_count_dropped(const char *data_dir);
 
 #endif

@@ -9,6 +9,9 @@
 #define DERIVE_PLACES_MAX 12
 #define DERIVE_PATCH_MAX ((size_t)16 * 1024)
 
+/* A raw line as a terminal would show it. The result may point into `scratch`. */
+struct str derive_visible_text(struct str line, struct buf *scratch);
+
 /* Reads a command's output in one pass, whatever its exit code. Appends to `signature` the line
  * that best names what went wrong, without colour codes or timings, and to `tests` a JSON array
  * of the tests it reports as failed. Each is left alone when there is nothing to say. */

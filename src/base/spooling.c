@@ -4,7 +4,7 @@
  * appended for every 8 KiB of it begun. The daemon only removes events, so the tally errs on the
  * high side. The directory is counted afresh when the tally says "full" and the directory has
  * changed since the tally did. A spool that stays full thus costs each hook two stat calls. */
-#include "hook.h"
+#include "tma1/base/spooling.h"
 
 #include "tma1/base/fs.h"
 

@@ -1,0 +1,11 @@
+/* Writes to the spool, from which the daemon takes what it could not be sent. Uses libc alone. */
+#ifndef TMA1_BASE_SPOOLING_H
+#define TMA1_BASE_SPOOLING_H
+
+#include "tma1/base/envelope.h"
+
+/* Keeps an event for the daemon. Returns false when the spool is full or cannot be written. */
+bool spool_keep(const char *data_dir, const struct envelope *event);
+void spool_count_dropped(const char *data_dir);
+
+#endif
