@@ -44,6 +44,7 @@ set_source_files_properties(src/base/version.c PROPERTIES
     COMPILE_DEFINITIONS TMA1_VERSION="${TMA1_VERSION}")
 include(cmake/otlp.cmake)
 include(cmake/prices.cmake)
+include(cmake/skills.cmake)
 include(cmake/web.cmake)
 
 add_executable(tma1 src/cli/main.c)

@@ -1,9 +1,34 @@
-#include "tma1/cli/command.h"
+/* `tma1 install`. */
+#include "steps.h"
 
-static int run(const struct invocation *invocation, struct error *err)
+static int run_install(const struct invocation *invocation, struct error *err)
 {
-    (void)invocation;
-    return error_set(err, "NOT BUILT");
+    struct steps steps;
+    if (steps_init(&steps, invocation, err) < 0)
+        return -1;
+    if (!steps.request.adapters)
+        steps.request.adapters = "claude-code";
+    steps.request.skips_otlp = flag_value(invocation, "no-otlp") != NULL;
+    int rc = setup_install(&steps.config, &steps.request, err);
+    if (rc == 0)
+        rc = steps_conclude(&steps, err);
+    if (rc == 0 && steps.changes > 0 && !steps.request.is_dry_run)
+        steps_say("Restart the agent to load this.%s 'tma1 doctor' checks the connection.",
+                  steps.has_daemon ? "" : " The daemon is not running: start it with 'tma1'.");
+    steps_release(&steps);
+    return rc;
 }
 
-const struct command install_command = {.name = "install", .summary = "NOT BUILT", .run = run};
+const struct command install_command = {
+    .name = "install",
+    .summary = "Connect an agent: hooks, MCP server, OTLP and skills",
+    .details = "Only tma1's own entries in the agent's files change, and running it again changes\n"
+               "nothing. The adapters are claude-code, codex, copilot-cli, opencode and\n"
+               "gemini-cli; 'all' takes the agents found on this machine.",
+    .flags = {{"adapter", "NAME", "The agent, or several with commas (default: claude-code)"},
+              {"project", "DIR", "The project that gets instructions (default: this folder)"},
+              {"skip-project-files", NULL, "Leave the project alone"},
+              {"no-otlp", NULL, "Do not switch on the agent's OTLP export"},
+              {"dry-run", NULL, "Show the changes as a diff, and make none", 'n'}},
+    .run = run_install,
+};

@@ -4,6 +4,7 @@
 #include "tma1/base/version.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/daemon.h"
+#include "tma1/setup/setup.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -34,6 +35,7 @@ static int serve_locked(struct config *config, int lock, struct error *err)
     lock_publish(lock, daemon_url(daemon));
     daemon_on_stopping(daemon, on_stopping, &lock);
     note_release(config);
+    setup_refresh(config);
     int rc = daemon_run(daemon, err);
     daemon_free(daemon);
     return rc;

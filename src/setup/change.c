@@ -1,0 +1,239 @@
+#include "change.h"
+
+#include "lines.h"
+#include "user_file.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/base/fs.h"
+#include "tma1/base/hash.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <uv.h>
+
+#define MAX_ATTEMPTS 100
+#define PAUSE_MS 20
+#define SETTLE_MS 100
+#define FRESH_SECONDS 2
+#define STALE_LOCK_SECONDS 10
+
+#define CREATED_FILE "created"
+#define CREATED_FOLDER "created folder"
+/* The hash of a text whose last line we had to end. */
+#define UNFINISHED "unfinished"
+
+static int make_folders(struct site *site, struct str folder, struct error *err)
+{
+    const char *path = arena_copy(&site->arena, folder).ptr;
+    if (folder.len == 0 || path_exists(path))
+        return 0;
+    if (make_folders(site, path_parent(folder), err) < 0 || fs_make_dirs(path, err) < 0)
+        return -1;
+    receipt_put(&site->receipt, path, CREATED_FOLDER, "");
+    return 0;
+}
+
+static int write_receipt(struct site *site, struct error *err)
+{
+    struct note note;
+    size_t cursor = site->receipt.count;
+    if (receipt_next(&site->receipt, &cursor, &note) &&
+        make_folders(site, str_of(site->config->data_dir), err) < 0)
+        return -1;
+    return receipt_save(&site->receipt, err);
+}
+
+void save_receipt(struct site *site)
+{
+    struct error err;
+    if (!site->request->is_dry_run && write_receipt(site, &err) < 0)
+        site_report(site, STEP_FAILED, site->receipt.path, err.message);
+}
+
+static const char *hash_text(struct site *site, struct str text)
+{
+    struct hash hash = {0};
+    char digits[HASH_TEXT_SIZE];
+    hash_add(&hash, text);
+    return arena_copy(&site->arena, hash_format(hash, digits)).ptr;
+}
+
+static void note_original(struct site *site, const char *path, const struct user_file *old,
+                          struct str text)
+{
+    if (!old->exists)
+        receipt_put(&site->receipt, path, CREATED_FILE, "");
+    else if (old->text.len > 0 && !str_ends(buf_str(&old->text), "\n") && str_ends(text, "\n"))
+        receipt_put(&site->receipt, path, UNFINISHED, hash_text(site, buf_str(&old->text)));
+}
+
+static void restore_last_line(struct site *site, const char *path, struct buf *text)
+{
+    const char *noted = receipt_get(&site->receipt, path, UNFINISHED);
+    const char *ending = lines_ending(buf_str(text));
+    if (!noted || !str_ends(buf_str(text), ending))
+        return;
+    struct str unfinished = str_head(buf_str(text), text->len - strlen(ending));
+    if (strcmp(noted, hash_text(site, unfinished)) == 0)
+        buf_set_len(text, unfinished.len);
+}
+
+/* A program that writes in place leaves a file empty or cut short for a moment. */
+static bool was_being_written(const struct user_file *old)
+{
+    if (!old->exists || time(NULL) - old->info.st_mtime > FRESH_SECONDS)
+        return false;
+    uv_sleep(SETTLE_MS);
+    return !user_file_is_current(old);
+}
+
+static int commit(struct site *site, const struct change *change, const struct user_file *old,
+                  const struct step *step, struct error *err)
+{
+    if (old->exists && !(old->info.st_mode & S_IWUSR))
+        return error_set(err, "it is read-only");
+    if (site->request->is_dry_run)
+        return 0;
+    if (step->kind == STEP_REMOVED)
+        return user_file_delete(old, err);
+    if (!change->is_undoing && !change->is_lasting) {
+        note_original(site, change->path, old, step->after);
+        if (make_folders(site, path_parent(str_of(old->path)), err) < 0 ||
+            write_receipt(site, err) < 0)
+            return -1;
+    }
+    return user_file_replace(old, step->after, change->mode, err);
+}
+
+/* Fails with the code EAGAIN when it should be tried again. */
+static int attempt(struct site *site, const struct change *change, enum step_kind *kind,
+                   struct error *err)
+{
+    struct user_file old;
+    struct buf text = BUF_INIT;
+    int rc = user_file_read(&old, change->path, err);
+    buf_add_str(&text, buf_str(&old.text));
+    if (rc == 0)
+        rc = change->edit(&text, change->arg, err);
+    if ((rc < 0 || old.text.len == 0) && was_being_written(&old))
+        rc = error_set_code(err, EAGAIN, "another program keeps changing it; try again");
+    *kind = old.exists ? STEP_UPDATED : STEP_CREATED;
+    if (str_equal(buf_str(&text), buf_str(&old.text)))
+        *kind = STEP_UNCHANGED;
+    else if (change->is_undoing)
+        restore_last_line(site, change->path, &text);
+    if (*kind == STEP_UPDATED && text.len == 0 &&
+        receipt_get(&site->receipt, change->path, CREATED_FILE))
+        *kind = STEP_REMOVED;
+    const struct step step = {*kind, change->path, change->purpose, buf_str(&old.text),
+                              buf_str(&text)};
+    if (rc == 0 && *kind != STEP_UNCHANGED)
+        rc = commit(site, change, &old, &step, err);
+    if (rc == 0 && (old.exists || *kind != STEP_UNCHANGED))
+        site->request->report(&step, site->request->arg);
+    buf_release(&text);
+    user_file_release(&old);
+    return rc;
+}
+
+/* Waits for the agent to finish its own write. Returns the folder to remove afterwards, or NULL
+ * when it goes on without: the holder has died, or no folder can be made there. */
+static const char *take_agents_lock(struct site *site, const char *path)
+{
+    const char *lock = site_format(site, "%s.lock", path);
+    int64_t deadline = clock_steady_ms() + STALE_LOCK_SECONDS * MS_PER_SECOND;
+    while (mkdir(lock, 0700) < 0) {
+        struct stat info;
+        if (errno != EEXIST || clock_steady_ms() > deadline ||
+            (stat(lock, &info) == 0 && time(NULL) - info.st_mtime > STALE_LOCK_SECONDS))
+            return NULL;
+        uv_sleep(PAUSE_MS);
+    }
+    return lock;
+}
+
+enum step_kind change_file(struct site *site, const struct change *change)
+{
+    const char *lock = change->has_lock && !site->request->is_dry_run
+                           ? take_agents_lock(site, change->path)
+                           : NULL;
+    size_t notes = site->receipt.count;
+    enum step_kind kind;
+    struct error err = {0};
+    for (int attempts = 1; attempt(site, change, &kind, &err) < 0; attempts++) {
+        site->receipt.count = notes;
+        if (err.code != EAGAIN || attempts == MAX_ATTEMPTS) {
+            kind = STEP_FAILED;
+            site_report(site, kind, change->path, err.message);
+            break;
+        }
+        uv_sleep(PAUSE_MS);
+    }
+    if (lock)
+        (void)rmdir(lock);
+    if (change->is_undoing && kind != STEP_FAILED)
+        receipt_forget_file(&site->receipt, change->path);
+    return kind;
+}
+
+static int write_own_file(struct site *site, const struct user_file *old, struct str text,
+                          mode_t mode, struct error *err)
+{
+    if (make_folders(site, path_parent(str_of(old->path)), err) < 0 ||
+        user_file_replace(old, text, mode, err) < 0)
+        return -1;
+    if ((mode & S_IXUSR) && chmod(old->path, mode) < 0)
+        return error_errno(err, "cannot make it executable");
+    return 0;
+}
+
+enum step_kind change_own_file(struct site *site, const char *path, const char *purpose,
+                               struct str text, mode_t mode)
+{
+    struct user_file old;
+    struct error err;
+    int rc = user_file_read(&old, path, &err);
+    enum step_kind kind = old.exists ? STEP_UPDATED : STEP_CREATED;
+    if (str_equal(buf_str(&old.text), text) && !(mode & S_IXUSR & ~old.info.st_mode))
+        kind = STEP_UNCHANGED;
+    else if (rc == 0 && !site->request->is_dry_run)
+        rc = write_own_file(site, &old, text, mode, &err);
+    user_file_release(&old);
+    site_report(site, rc < 0 ? STEP_FAILED : kind, path, rc < 0 ? err.message : purpose);
+    return rc < 0 ? STEP_FAILED : kind;
+}
+
+void remove_own_file(struct site *site, const char *path, const char *purpose)
+{
+    if (!path_exists(path))
+        return;
+    if (site->request->is_dry_run || unlink(path) == 0)
+        site_report(site, STEP_REMOVED, path, purpose);
+    else
+        site_report(site, STEP_FAILED, path,
+                    site_format(site, "cannot delete it: %s", strerror(errno)));
+}
+
+void remove_own_folders(struct site *site, bool is_last)
+{
+    if (site->request->is_dry_run)
+        return;
+    /* Those that hold the receipt can only go after it. Inner folders were noted later. */
+    const char *outermost = NULL;
+    struct note note;
+    for (size_t cursor = site->receipt.count; receipt_next(&site->receipt, &cursor, &note);) {
+        if (strcmp(note.key, CREATED_FOLDER) != 0)
+            continue;
+        if (path_within(str_of(site->receipt.path), str_of(note.file)))
+            outermost = note.file;
+        if (rmdir(note.file) == 0 || errno == ENOENT || is_last)
+            receipt_put(&site->receipt, note.file, note.key, NULL);
+    }
+    save_receipt(site);
+    struct str folder = str_of(site->config->data_dir);
+    while (outermost && path_within(folder, str_of(outermost)) &&
+           rmdir(arena_copy(&site->arena, folder).ptr) == 0)
+        folder = path_parent(folder);
+}

@@ -1,0 +1,36 @@
+/* Changes one file and reports the step. A dry run only reports. */
+#ifndef TMA1_SETUP_CHANGE_H
+#define TMA1_SETUP_CHANGE_H
+
+#include "site.h"
+
+#include <sys/types.h>
+
+struct change {
+    const char *path;
+    const char *purpose;
+    /* Turns the file's text, empty if there is none, into what it should be. It runs again, on the
+     * new text, whenever another program has written the file meanwhile. */
+    int (*edit)(struct buf *text, void *arg, struct error *err);
+    void *arg;
+    mode_t mode; /* for a new file */
+    bool has_lock;
+    bool is_undoing; /* also restores what the receipt noted, and forgets that */
+    bool is_lasting; /* uninstall leaves it, so nothing is noted */
+};
+
+/* A user's file. Returns the kind of step that it reported. */
+enum step_kind change_file(struct site *site, const struct change *change);
+
+/* A file that is all ours. */
+enum step_kind change_own_file(struct site *site, const char *path, const char *purpose,
+                               struct str text, mode_t mode);
+/* Says nothing when there is no such file. A link is removed, not followed. */
+void remove_own_file(struct site *site, const char *path, const char *purpose);
+/* Removes the folders that install created, where they are empty, and saves the receipt. With
+ * `is_last` it forgets those that have come to hold something else. */
+void remove_own_folders(struct site *site, bool is_last);
+/* Reports a failure. */
+void save_receipt(struct site *site);
+
+#endif

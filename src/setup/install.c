@@ -1,0 +1,159 @@
+#include "parts.h"
+#include "program.h"
+
+struct work {
+    struct site *site;
+    const struct adapter *adapter;
+    const struct agent_file *file;
+    struct release release;
+    bool adds_hooks;
+    bool adds_otlp;
+    /* What the edits found. */
+    int changed_hooks;
+    bool has_new_otlp;
+    struct wiring_part otlp;
+};
+
+static int edit(struct buf *text, void *arg, struct error *err)
+{
+    struct work *work = arg;
+    struct site *site = work->site;
+    const struct adapter *adapter = work->adapter;
+    struct document doc = {work->file->syntax, site_file(site, work->file), &site->receipt};
+    document_open(&doc, buf_str(text));
+    if (work->adds_hooks && work->file == adapter->hooks.file)
+        work->changed_hooks = hooks_add(site, adapter, work->release, &doc);
+    if (work->file == adapter->mcp.file)
+        mcp_entry_add(site, adapter, &doc);
+    if (work->adds_otlp && work->file == adapter->otlp.file) {
+        size_t notes = site->receipt.count;
+        export_add(site, adapter, &doc);
+        work->has_new_otlp = site->receipt.count > notes;
+        work->otlp = (struct wiring_part){.path = doc.file, .detail = ""};
+        export_inspect(site, adapter, &doc, &work->otlp);
+    }
+    return document_close(&doc, text, err);
+}
+
+static void edit_file(struct work *work, const struct agent_file *file)
+{
+    const struct adapter *adapter = work->adapter;
+    work->file = file;
+    const struct change change = {
+        .path = site_file(work->site, file),
+        .purpose = adapter_purpose(work->site, adapter, file, work->adds_otlp),
+        .edit = edit,
+        .arg = work,
+        .mode = 0600,
+        .has_lock = file->has_lock,
+    };
+    if (change_file(work->site, &change) != STEP_FAILED)
+        return;
+    if (file == adapter->hooks.file)
+        work->adds_hooks = false;
+    if (file == adapter->otlp.file)
+        work->adds_otlp = false;
+}
+
+static struct release release_of(struct site *site, const struct adapter *adapter)
+{
+    const char *program = program_find(&site->arena, adapter->program);
+    bool version_matters = adapter->hooks.arguments_since != NULL;
+    int64_t version = program && version_matters ? program_version(program) : 0;
+    return (struct release){version_matters ? version > 0 : program != NULL, version};
+}
+
+/* A hook with no program behind it would show an error in the agent on every event. */
+static bool prepare_hooks(struct site *site, const struct adapter *adapter)
+{
+    if (program_find(&site->arena, site->hook_program))
+        return script_write(site, adapter) != STEP_FAILED;
+    site_report(site, STEP_FAILED, site->hook_program,
+                "it must be beside tma1, so no hook was registered");
+    return false;
+}
+
+static void advise_on_hooks(const struct work *work)
+{
+    struct site *site = work->site;
+    const struct adapter *adapter = work->adapter;
+    struct inspection found = {0};
+    hooks_inspect(site, adapter, &found);
+    if (found.hooks.state == WIRING_FOREIGN)
+        site_report(site, STEP_ADVICE, NULL, site_format(site, "%s.", found.hooks.detail));
+    if (adapter->hooks.trust_file && (work->changed_hooks > 0 || found.untrusted_hook_count > 0))
+        site_report(site, STEP_ADVICE, NULL,
+                    site_format(site,
+                                "%s runs a hook only once you trust it: start it and use /hooks.",
+                                adapter->title));
+    if (!work->release.is_known && work->changed_hooks > 0)
+        site_report(site, STEP_ADVICE, NULL,
+                    site_format(site,
+                                "No '%s' on PATH told its version, so only the usual events are "
+                                "registered. Run this again once it does.",
+                                adapter->program));
+}
+
+static void advise_on_otlp(struct work *work)
+{
+    struct site *site = work->site;
+    const struct adapter *adapter = work->adapter;
+    if (!adapter->otlp.file)
+        export_inspect(site, adapter, NULL, &work->otlp);
+    if (work->otlp.state == WIRING_FOREIGN)
+        site_report(site, STEP_SKIPPED, NULL,
+                    site_format(site, "OTLP: %s; tma1 will miss the calls that only OTLP reports",
+                                work->otlp.detail));
+    else if (work->otlp.state == WIRING_ABSENT)
+        site_report(site, STEP_ADVICE, NULL,
+                    site_format(site, "Only a variable gives %s its OTLP endpoint: %s",
+                                adapter->title, work->otlp.detail));
+    else if (work->has_new_otlp && adapter->otlp.advice)
+        site_report(site, STEP_ADVICE, NULL, adapter->otlp.advice);
+}
+
+static void install_adapter(struct site *site, const struct adapter *adapter)
+{
+    site_report(site, STEP_AGENT, NULL, adapter->title);
+    struct work work = {site, adapter, .adds_otlp = !site->request->skips_otlp};
+    receipt_put(&site->receipt, adapter->name, INSTALLED_NOTE, "");
+    if (adapter->hooks.file) {
+        work.release = release_of(site, adapter);
+        work.adds_hooks = prepare_hooks(site, adapter);
+    }
+    const struct agent_file *files[ADAPTER_MAX_FILES];
+    size_t count = adapter_files(adapter, files);
+    for (size_t i = 0; i < count; i++)
+        edit_file(&work, files[i]);
+    skills_add(site, adapter);
+    if (adapter->instructions && site->request->project)
+        project_add(site, adapter);
+    save_receipt(site);
+    if (work.adds_otlp)
+        advise_on_otlp(&work);
+    if (work.adds_hooks)
+        advise_on_hooks(&work);
+}
+
+int setup_install(const struct config *config, const struct setup_request *request,
+                  struct error *err)
+{
+    if (config->port == 0)
+        return error_set(err, "agents need a fixed port, and TMA1_PORT is 0");
+    struct site site;
+    bool chosen[SETUP_ADAPTER_COUNT] = {0}, has_any = false;
+    int rc = site_open(&site, config, request, err);
+    if (rc == 0)
+        rc = site_choose(&site, site_has_agent, chosen, err);
+    for (size_t i = 0; rc == 0 && i < SETUP_ADAPTER_COUNT; i++) {
+        has_any |= chosen[i];
+        if (chosen[i])
+            install_adapter(&site, adapters[i]);
+    }
+    if (rc == 0 && !has_any)
+        site_report(&site, STEP_ADVICE, NULL,
+                    "No agent was found on this machine. To connect one anyway, name it with "
+                    "--adapter.");
+    site_close(&site);
+    return rc;
+}

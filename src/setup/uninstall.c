@@ -1,0 +1,174 @@
+#include "parts.h"
+
+#include "tma1/base/fs.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#define OPEN_FOLDERS 16
+
+/* What is recorded, and what only describes that. The user's settings and prices stay. */
+static const char *const purged[] = {
+    "data",  "bin",         "state.db",        "state.db-wal", "state.db-shm", "journal",
+    "spool", "engine.json", "migrate.journal", "last-run",     "store.lock",   ".tma1-version",
+};
+
+struct work {
+    struct site *site;
+    const struct adapter *adapter;
+    const struct agent_file *file;
+    bool is_unrecorded; /* it is installed, but the receipt does not know */
+    int moved_hooks;
+};
+
+static int edit(struct buf *text, void *arg, struct error *err)
+{
+    struct work *work = arg;
+    struct site *site = work->site;
+    const struct adapter *adapter = work->adapter;
+    struct document doc = {work->file->syntax, site_file(site, work->file), &site->receipt};
+    document_open(&doc, buf_str(text));
+    if (work->file == adapter->otlp.file)
+        export_remove(site, adapter, &doc, work->is_unrecorded);
+    if (work->file == adapter->mcp.file)
+        document_remove(&doc, adapter->mcp.path);
+    if (work->file == adapter->hooks.file)
+        work->moved_hooks = hooks_remove(site, adapter, &doc);
+    return document_close(&doc, text, err);
+}
+
+/* Returns false when something of ours may be left. */
+static bool edit_files(struct work *work)
+{
+    struct site *site = work->site;
+    const struct adapter *adapter = work->adapter;
+    const struct agent_file *files[ADAPTER_MAX_FILES];
+    size_t count = adapter_files(adapter, files);
+    bool is_done = true;
+    for (size_t i = 0; i < count; i++) {
+        work->file = files[i];
+        const struct change change = {
+            .path = site_file(site, files[i]),
+            .purpose = adapter_purpose(site, adapter, files[i], true),
+            .edit = edit,
+            .arg = work,
+            .has_lock = files[i]->has_lock,
+            .is_undoing = true,
+        };
+        /* While the hooks may still be registered, their script stays. */
+        if (change_file(site, &change) == STEP_FAILED)
+            is_done = false;
+        else if (files[i] == adapter->hooks.file)
+            remove_own_file(site, script_path(site, adapter), "hook script");
+    }
+    return is_done;
+}
+
+static bool is_recorded(struct site *site, const struct adapter *adapter)
+{
+    return receipt_get(&site->receipt, adapter->name, INSTALLED_NOTE) != NULL;
+}
+
+static void uninstall_adapter(struct site *site, const struct adapter *adapter,
+                              const bool staying[SETUP_ADAPTER_COUNT])
+{
+    site_report(site, STEP_AGENT, NULL, adapter->title);
+    struct work work = {site, adapter};
+    work.is_unrecorded = !is_recorded(site, adapter) && adapter_is_installed(site, adapter);
+    if (edit_files(&work))
+        receipt_put(&site->receipt, adapter->name, INSTALLED_NOTE, NULL);
+    skills_remove(site, adapter);
+    if (adapter->instructions && site->request->project)
+        project_remove(site, adapter, staying);
+    if (adapter->hooks.trust_file && work.moved_hooks > 0)
+        site_report(site, STEP_ADVICE, NULL,
+                    site_format(site,
+                                "Hooks of yours have moved up in %s. Trust them again with /hooks.",
+                                site_file(site, adapter->hooks.file)));
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
+{
+    (void)info;
+    (void)type;
+    (void)walk;
+    return remove(path);
+}
+
+static void purge(struct site *site)
+{
+    site_report(site, STEP_AGENT, NULL, "Data");
+    for (size_t i = 0; i < COUNT_OF(purged); i++) {
+        const char *path = site_format(site, "%s/%s", site->config->data_dir, purged[i]);
+        struct stat info;
+        if (lstat(path, &info) < 0)
+            continue;
+        if (!site->request->is_dry_run &&
+            nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
+            site_report(site, STEP_FAILED, path,
+                        site_format(site, "cannot delete it: %s", strerror(errno)));
+        else
+            site_report(site, STEP_REMOVED, path,
+                        S_ISLNK(info.st_mode) ? "a link; what it led to stays" : "");
+    }
+}
+
+static int check_purge(struct site *site, const bool staying[SETUP_ADAPTER_COUNT],
+                       struct error *err)
+{
+    const char *bin = site_format(site, "%s/bin", site->config->data_dir);
+    for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++) {
+        struct wiring_part mcp = {.target = "", .detail = ""};
+        if (staying[i])
+            mcp_entry_inspect(site, adapters[i], &mcp);
+        if (path_within(str_of(mcp.target), str_of(bin)))
+            return error_set(err, "%s still runs the programs in '%s'; use '--adapter all'",
+                             adapters[i]->title, bin);
+    }
+    return 0;
+}
+
+static bool has_traces(struct site *site, const struct adapter *adapter)
+{
+    return adapter->instructions || is_recorded(site, adapter) ||
+           adapter_is_installed(site, adapter);
+}
+
+static int uninstall(struct site *site, struct error *err)
+{
+    bool chosen[SETUP_ADAPTER_COUNT] = {0}, staying[SETUP_ADAPTER_COUNT];
+    if (site_choose(site, has_traces, chosen, err) < 0)
+        return -1;
+    for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++)
+        staying[i] = !chosen[i] && adapter_is_installed(site, adapters[i]);
+    if (site->request->purges && check_purge(site, staying, err) < 0)
+        return -1;
+    bool is_last = true;
+    for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++) {
+        if (chosen[i])
+            uninstall_adapter(site, adapters[i], staying);
+        is_last &= !is_recorded(site, adapters[i]);
+    }
+    if (is_last)
+        project_name_others(site);
+    if (site->request->purges)
+        purge(site);
+    if (!site->request->is_dry_run)
+        (void)rmdir(site_format(site, "%s/hooks", site->config->data_dir));
+    remove_own_folders(site, is_last);
+    return 0;
+}
+
+int setup_uninstall(const struct config *config, const struct setup_request *request,
+                    struct error *err)
+{
+    struct site site;
+    int rc = site_open(&site, config, request, err);
+    if (rc == 0)
+        rc = uninstall(&site, err);
+    site_close(&site);
+    return rc;
+}
