@@ -5,9 +5,8 @@
 
 /* OTLP goes to the first that claims it, and otel claims everything. */
 static const struct agent *const agents[] = {
-    &claude_code_agent,
-    &codex_agent,
-    &otel_agent,
+    &claude_code_agent, &codex_agent,    &copilot_cli_agent, &gemini_cli_agent,
+    &openclaw_agent,    &opencode_agent, &pi_agent,          &otel_agent,
 };
 
 const struct agent *agent_at(size_t index)

@@ -50,10 +50,31 @@ struct maybe cost_of(double dollars)
 bool time_of(struct span stamp, int64_t *ms)
 {
     int64_t parsed;
-    if (!clock_parse(span_raw(stamp), &parsed) || parsed <= 0 || parsed >= YEAR_2200_MS)
+    return clock_parse(span_raw(stamp), &parsed) && time_of_number(parsed, ms);
+}
+
+bool time_of_number(int64_t number, int64_t *ms)
+{
+    if (number <= 0 || number >= YEAR_2200_MS)
         return false;
-    *ms = parsed;
+    *ms = number;
     return true;
+}
+
+struct maybe own_cost_of(struct span dollars)
+{
+    double number;
+    return span_double(dollars, &number) && number > 0 ? cost_of(number) : (struct maybe){0};
+}
+
+void call_allow_match(struct call *call, struct str session_id, int64_t match_class)
+{
+    /* Sources disagree on how a prompt is split, and on whether output includes reasoning. */
+    struct hash key = {0};
+    hash_add(&key, session_id);
+    hash_add_int(&key, call->tokens.input + call->tokens.cache_read + call->tokens.cache_write);
+    call->match_key = (int64_t)key.low;
+    call->match_class = match_class;
 }
 
 void tokens_exclude_cache(struct tokens *tokens)
@@ -72,6 +93,21 @@ struct maybe leading_number(struct str text)
     struct maybe result = {0};
     result.known = str_to_int(str_head(text, len), &result.value);
     return result;
+}
+
+struct str row_name(struct row_cursor *row, const char *column, size_t max_bytes,
+                    struct records *out)
+{
+    text_add_repaired(&out->scratch, text_cut(row_bytes(row, column), max_bytes));
+    struct str name = arena_copy(&out->arena, text_cut(buf_str(&out->scratch), max_bytes));
+    buf_clear(&out->scratch);
+    return name;
+}
+
+void remember_name(char *kept, size_t size, struct span string, struct records *out)
+{
+    if (span_raw(string).len > 0)
+        str_copy(kept, size, records_name(out, string, size - 1));
 }
 
 struct str otlp_name(struct records *out, struct otlp_attributes attributes, const char *key)

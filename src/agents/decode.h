@@ -7,6 +7,11 @@
 
 extern const struct agent claude_code_agent;
 extern const struct agent codex_agent;
+extern const struct agent copilot_cli_agent;
+extern const struct agent gemini_cli_agent;
+extern const struct agent openclaw_agent;
+extern const struct agent opencode_agent;
+extern const struct agent pi_agent;
 extern const struct agent otel_agent;
 
 /* A token count or the like: 0 when it is missing, negative or beyond any real call. */
@@ -18,16 +23,29 @@ struct maybe otlp_maybe(struct otlp_attributes attributes, const char *key);
 struct maybe cost_of(double dollars);
 /* Reads a time stamp between 1970 and 2200. Leaves `*ms` alone when there is none. */
 bool time_of(struct span stamp, int64_t *ms);
+/* The same for a number of milliseconds. */
+bool time_of_number(int64_t number, int64_t *ms);
+/* A cost that the agent worked out itself, where 0 means that it had no price. */
+struct maybe own_cost_of(struct span dollars);
+/* Lets a call be matched with another source's of the same session and counts. */
+void call_allow_match(struct call *call, struct str session_id, int64_t match_class);
 /* Takes the cache buckets out of an input count that includes them. */
 void tokens_exclude_cache(struct tokens *tokens);
 /* The integer that `text` starts with. */
 struct maybe leading_number(struct str text);
 
 /* The content of a small file, by its path from the transcript's folder, which may start with
- * "../". Empty when it cannot be read. A change to it alone is not noticed. */
+ * "../". One folder in it may be `*`, for whichever holds the file. Empty when it cannot be read. A
+ * change to it alone is not noticed. */
 struct str read_beside(const struct transcript *file, const char *relative, struct records *out);
 /* Appends what zstd frames hold. Returns false when they are damaged, or hold more. */
 bool add_inflated(struct buf *out, struct str frame, size_t max_bytes);
+
+/* A column as an id, name or path: repaired, cut, and kept as long as the batch. */
+struct str row_name(struct row_cursor *row, const char *column, size_t max_bytes,
+                    struct records *out);
+/* Copies an id, name or path into a decoder's state. Leaves `kept` alone when there is none. */
+void remember_name(char *kept, size_t size, struct span string, struct records *out);
 
 /* An attribute as an id or a name. */
 struct str otlp_name(struct records *out, struct otlp_attributes attributes, const char *key);

@@ -3,11 +3,31 @@
 
 #include "tma1/base/fs.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <zstd.h>
 
 #define BESIDE_MAX ((size_t)4 * 1024 * 1024)
 #define INFLATE_STEP ((size_t)64 * 1024)
+
+/* `pattern` ends with a folder named `*` and then `name`. */
+static bool read_from_any(const char *pattern, struct str name, struct buf *content)
+{
+    struct str whole = str_of(pattern);
+    char *above = str_dup(str_head(whole, whole.len - name.len - STR("/*/").len));
+    DIR *folder = opendir(above);
+    bool is_read = false;
+    for (const struct dirent *entry; folder && !is_read && (entry = readdir(folder));) {
+        char *path = xasprintf("%s/%s/%.*s", above, entry->d_name, STR_ARG(name));
+        buf_clear(content);
+        is_read = entry->d_name[0] != '.' && fs_read_file(path, BESIDE_MAX, content, NULL) == 0;
+        free(path);
+    }
+    if (folder)
+        closedir(folder);
+    free(above);
+    return is_read;
+}
 
 struct str read_beside(const struct transcript *file, const char *relative, struct records *out)
 {
@@ -17,7 +37,11 @@ struct str read_beside(const struct transcript *file, const char *relative, stru
         folder = path_parent(folder);
     char *path = xasprintf("%.*s/%.*s", STR_ARG(folder), STR_ARG(rest));
     struct buf content = BUF_INIT;
-    if (fs_read_file(path, BESIDE_MAX, &content, NULL) < 0)
+    struct str after;
+    bool is_read = str_after(rest, "/*/", &after)
+                       ? read_from_any(path, after, &content)
+                       : fs_read_file(path, BESIDE_MAX, &content, NULL) == 0;
+    if (!is_read)
         buf_clear(&content);
     struct str kept = arena_copy(&out->arena, buf_str(&content));
     buf_release(&content);

@@ -50,11 +50,12 @@ static void add_place(struct roots *roots, const struct agent *agent,
 static void add_places(struct roots *roots, const struct agent *agent,
                        const struct agent_root *place, const char *home)
 {
-    /* History from before the variable was set counts too. */
-    if (place->home_directory)
-        add_place(roots, agent, place,
-                  xasprintf("%s/%s/%s", home, place->home_directory, place->below));
     struct str list = str_of(place->variable ? getenv(place->variable) : NULL);
+    /* History from before the variable was set counts too, unless it is meant to be left out. */
+    if (place->home_directory && !(place->is_replaced && str_trim(list).len > 0))
+        add_place(roots, agent, place,
+                  xasprintf("%s/%s%s%s", home, place->home_directory,
+                            place->home_directory[0] ? "/" : "", place->below));
     struct str directory;
     while (str_split(&list, ',', &directory)) {
         directory = str_trim(directory);

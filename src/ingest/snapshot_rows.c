@@ -75,9 +75,13 @@ static bool read_feed(struct walk *walk, struct row_cursor *list)
 
 static bool read_feeds(struct snapshot *snapshot, struct database *database, bool *is_understood)
 {
+    bool fits = false;
     for (const struct feed *feed = snapshot->agent->feeds; feed->list; feed++) {
+        if (feed->is_fallback && fits)
+            continue;
         struct row_cursor *list = database_query(database, feed->list, NULL, 0);
-        if (!list || (feed->members && !database_query(database, feed->members, NULL, 0)))
+        fits = list && (!feed->members || database_query(database, feed->members, NULL, 0));
+        if (!fits)
             continue;
         *is_understood |= !feed->is_extra;
         struct walk walk = {snapshot, feed, {.database = database}};

@@ -32,7 +32,8 @@ struct agent_root {
     /* The folders under it that are entered and watched, as shell patterns of relative paths with
      * `|` between them. The folders on the way count too. NULL is all, and "" is none. */
     const char *folders;
-    bool names_file; /* the variable holds the one file that is wanted, as an absolute path */
+    bool names_file;  /* the variable holds the one file that is wanted, as an absolute path */
+    bool is_replaced; /* the folder in the home is left out while the variable is set */
 };
 
 /* The roots of a program that keeps its files where each system's custom has them. Both are
@@ -69,8 +70,9 @@ struct feed {
     const char *members; /* lists the rows of the changed group whose key is ?1; may be NULL */
     /* The file's state is zeroed for each group, and may be between two members. */
     void (*read)(struct transcript *file, const struct feed_row *at, struct records *out);
-    bool is_text;  /* it gives no calls, so it is left out with numbers_only */
-    bool is_extra; /* that it fits does not show that the database is understood */
+    bool is_text;     /* it gives no calls, so it is left out with numbers_only */
+    bool is_extra;    /* that it fits does not show that the database is understood */
+    bool is_fallback; /* it is used only when the feed before it does not fit */
 };
 
 struct agent {

@@ -94,6 +94,15 @@ enum match_class {
     MATCH_IDENTIFIED,
 };
 
+/* For an agent whose sources report the same calls with nothing to join them by. Only the calls
+ * of the highest standing that has been seen count. */
+enum standing {
+    STANDING_COUNTER = 1,
+    STANDING_SUM,
+    STANDING_CALL,
+    STANDING_FILE,
+};
+
 struct call {
     struct str id;         /* may be empty when request_id is not */
     struct str request_id; /* joins a source that lacks `id` */
@@ -117,6 +126,7 @@ struct call {
     /* The source does not give all of its counts. A prompt (all three buckets) or an output that
      * is 0 is then unknown, and so is the cost, unless a total of the session covers the call. */
     int64_t lacks_counts;
+    int64_t standing; /* not stored; 0 for an agent whose sources can be joined */
 };
 
 enum tool_kind {

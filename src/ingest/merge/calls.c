@@ -216,6 +216,7 @@ void call_merge(struct merger *merger, const struct record *record, bool numbers
         .call = record->call,
         .is_in_messages = !numbers_only,
     };
+    offered.call.match_key = standing_key(record);
     identify(merger, &offered);
     struct call_entry old;
     bool is_known = find(merger, record->origin.agent_source, offered.call.id, &old);

@@ -14,6 +14,8 @@ enum sweep_stage {
 void merger_add(struct merger *merger, const struct records *records, bool numbers_only)
 {
     for (const struct record *record = records->first; record; record = record->next) {
+        if (record->kind == RECORD_CALL && !standing_admits(merger, record))
+            continue;
         session_note(merger, record);
         switch (record->kind) {
         case RECORD_ACTIVITY:

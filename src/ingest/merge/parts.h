@@ -114,6 +114,12 @@ bool call_knows_output(const struct call_entry *entry);
 void matching_note(struct merger *merger, int64_t key);
 void matching_flush(struct merger *merger);
 
+/* standing.c */
+/* Returns false for a call that a better source outranks. Removes those that it outranks. */
+bool standing_admits(struct merger *merger, const struct record *record);
+/* The match key under which the call can be found and removed later, or its own. */
+int64_t standing_key(const struct record *record);
+
 /* call_rows.c: what the store and the totals hold of a call that is not hidden */
 int64_t call_context_size(const struct call *call);
 void call_publish(struct merger *merger, const struct call_entry *entry);

@@ -1,0 +1,39 @@
+-- OpenCode's opencode.db, whose rows are updated in place.
+--
+-- No index has `time_updated`, so summing it reads the rows themselves. That is done only for the
+-- sessions within a day of the latest: a prompt touches its session. For the rest, the count of
+-- rows, which an index gives, shows an import.
+
+-- name: sessions
+SELECT id AS key, title AS version FROM session;
+
+-- name: sessions_by_messages
+SELECT id AS key,
+  CASE WHEN time_updated >= (SELECT max(time_updated) FROM session) - 86400000
+    THEN (SELECT count(*) || ' ' || sum(time_updated) FROM message WHERE session_id = s.id)
+    ELSE (SELECT count(*) FROM message WHERE session_id = s.id)
+  END AS version
+FROM session AS s ORDER BY time_updated DESC;
+
+-- name: messages
+SELECT id AS key, time_updated AS version FROM message WHERE session_id = ?1;
+
+-- name: sessions_by_parts
+SELECT id AS key,
+  CASE WHEN time_updated >= (SELECT max(time_updated) FROM session) - 86400000
+    THEN (SELECT count(*) || ' ' || sum(time_updated) FROM part WHERE session_id = s.id)
+    ELSE (SELECT count(*) FROM part WHERE session_id = s.id)
+  END AS version
+FROM session AS s ORDER BY time_updated DESC;
+
+-- name: parts
+SELECT id AS key, time_updated AS version FROM part WHERE session_id = ?1;
+
+-- name: session
+SELECT parent_id, directory, title, time_created, version FROM session WHERE id = ?1;
+
+-- name: message
+SELECT data FROM message WHERE id = ?1;
+
+-- name: part
+SELECT message_id, data FROM part WHERE id = ?1;

@@ -1,0 +1,18 @@
+/* Spans in OpenTelemetry's GenAI conventions, whoever sent them. */
+#ifndef TMA1_AGENTS_GENAI_H
+#define TMA1_AGENTS_GENAI_H
+
+#include "dialogue.h"
+
+bool otlp_service_is(const struct otlp_item *item, const char *name);
+/* The span's dialogue, dated at its start. */
+struct dialogue genai_dialogue(const struct agent *agent, const struct otlp_item *span,
+                               struct str session_id, struct records *out);
+/* Reads the call that a span stands for, with an id of the span's own. Returns false when it has
+ * no usage and is no failed request. */
+bool genai_read_call(const struct otlp_item *span, struct call *call, struct records *out);
+/* Adds the tool call that a span stands for. */
+void genai_add_tool(struct dialogue *dialogue, const struct otlp_item *span,
+                    const struct tool_start *start, struct maybe exit_code);
+
+#endif
