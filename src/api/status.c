@@ -87,6 +87,8 @@ void route_status(struct api *api, struct http_request *request)
     add_text(&json, "dashboard", address);
     add_text(&json, "version", tma1_version);
     add_text(&json, "data_dir", api->config->data_dir);
+    if (api->config->is_demo)
+        buf_add_cstr(&json, ",\"demo\":true");
     add_store(&json, &store);
     add_ingest(&json, ingest_status(api->ingest));
     add_warnings(api, &json);

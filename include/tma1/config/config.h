@@ -44,6 +44,7 @@ struct config {
     /* Set by a short-lived command, with a store_port of 0: the store then downloads nothing,
      * and fails where the daemon's would keep trying. */
     bool temporary;
+    bool is_demo; /* all its data is made up */
     struct greptime_config greptime;
     struct greptime_config team; /* only its url, database, user and password */
 

@@ -6,6 +6,8 @@ export interface Status {
   data_dir: string;
   engine: string;
   warnings: string[];
+  /** Set by `tma1 demo`. */
+  demo?: boolean;
   /** While the store's program is fetched. The total is 0 when it is not known. */
   download?: { bytes: number; total_bytes: number };
   ingest: {

@@ -1,0 +1,116 @@
+#include "cast.h"
+
+#include "tma1/base/clock.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#define OPUS "claude-opus-5-6"
+#define SONNET "claude-sonnet-5-6"
+#define GPT "gpt-5.6-sol"
+#define LIVE_SEEDS 1000000
+/* No session of the history takes longer. */
+#define LONGEST_SESSION_MS (45 * MS_PER_MINUTE)
+
+static const struct part regulars[] = {
+    {&claude_code_voice, OPUS},  {&codex_voice, GPT},        {&claude_code_voice, SONNET},
+    {&copilot_voice, "gpt-5.4"}, {&claude_code_voice, OPUS}, {&codex_voice, GPT},
+    {&claude_code_voice, OPUS},
+};
+
+static const struct {
+    struct part part;
+    int seconds_past_mark;
+} live_parts[CAST_LIVE_SESSIONS] = {
+    {{&claude_code_voice, OPUS, &sample_projects[0], &sample_waiting, 0, true}, 95},
+    {{&claude_code_voice, OPUS, &sample_projects[1], &sample_stuck, 1, true}, 15},
+    {{&claude_code_voice, SONNET, &sample_projects[3], &sample_refused, 4, true}, 200},
+    {{&claude_code_voice, SONNET, &sample_projects[2], &sample_busy, 0, true}, 0},
+    {{&codex_voice, GPT, &sample_projects[2], &sample_busy, 2, true}, 0},
+};
+
+/* Just enough for each to be a repository. */
+static void write_projects(struct stage *stage)
+{
+    static const char *const files[][2] = {
+        {"HEAD", "ref: refs/heads/main\n"}, {"objects/.keep", ""}, {"refs/heads/.keep", ""}};
+    for (size_t i = 0; i < SAMPLE_PROJECTS; i++) {
+        for (size_t j = 0; j < COUNT_OF(files); j++) {
+            char *path = xasprintf("%s/.git/%s", sample_projects[i].name, files[j][0]);
+            stage_append(stage, path, str_of(files[j][1]));
+            free(path);
+        }
+    }
+}
+
+static void write_session(struct stage *stage, uint64_t number, int64_t start_ms)
+{
+    uint64_t luck = number;
+    struct part part = regulars[number % COUNT_OF(regulars)];
+    /* The first projects are the busiest. */
+    part.project =
+        &sample_projects[stage_pick(&luck, 0, stage_pick(&luck, 1, SAMPLE_PROJECTS - 1))];
+    part.task = &sample_tasks[stage_pick(&luck, 0, SAMPLE_TASKS - 1)];
+    part.subject = stage_pick(&luck, 0, SAMPLE_SUBJECTS - 1);
+    struct play play;
+    play_init(&play, stage, &part, luck, start_ms);
+    play_until(&play, INT64_MAX);
+    play_release(&play);
+}
+
+/* How much work is done at that local time, in percent. */
+static int busyness(int64_t ms)
+{
+    time_t seconds = (time_t)(ms / MS_PER_SECOND);
+    struct tm local;
+    if (!localtime_r(&seconds, &local) || local.tm_hour < 8 || local.tm_hour > 21)
+        return 0;
+    if (local.tm_wday == 0 || local.tm_wday == 6)
+        return 7;
+    return local.tm_hour < 18 ? 42 : 12;
+}
+
+void cast_write_history(struct stage *stage, int days, int64_t now_ms)
+{
+    write_projects(stage);
+    uint64_t luck = 1, number = 0;
+    int64_t ms = now_ms - LONGEST_SESSION_MS;
+    for (; ms > now_ms - days * MS_PER_DAY; ms -= stage_pick(&luck, 25, 75) * MS_PER_MINUTE) {
+        /* Whatever the hour, each regular has worked lately. */
+        if (stage_pick(&luck, 1, 100) <= busyness(ms) || number < COUNT_OF(regulars))
+            write_session(stage, number++, ms);
+    }
+}
+
+static void start_live(struct cast *cast, struct stage *stage, size_t slot, int64_t now_ms)
+{
+    struct part part = live_parts[slot].part;
+    uint64_t seed = LIVE_SEEDS + cast->started;
+    if (cast->started++ < CAST_LIVE_SESSIONS) {
+        now_ms -= play_time_to_mark(&part, seed);
+        now_ms -= live_parts[slot].seconds_past_mark * MS_PER_SECOND;
+    } else {
+        part.subject = (int)(seed % SAMPLE_SUBJECTS);
+        play_release(&cast->plays[slot]);
+    }
+    play_init(&cast->plays[slot], stage, &part, seed, now_ms);
+}
+
+void cast_advance(struct cast *cast, struct stage *stage, int64_t now_ms)
+{
+    for (size_t slot = 0; slot < CAST_LIVE_SESSIONS; slot++) {
+        struct play *play = &cast->plays[slot];
+        if (!play->stage || play->is_over)
+            start_live(cast, stage, slot, now_ms);
+        play_until(play, now_ms);
+    }
+    stage_export(stage, "claude-code", "logs", &stage->logs);
+    stage_export(stage, "claude-code", "traces", &stage->spans);
+    stage_export(stage, "claude-code", "metrics", &stage->metrics);
+}
+
+void cast_release(struct cast *cast)
+{
+    for (size_t slot = 0; slot < CAST_LIVE_SESSIONS; slot++)
+        play_release(&cast->plays[slot]);
+}

@@ -1,0 +1,10 @@
+/* Made-up services that are seen only through OTLP: a support bot, and an OpenClaw gateway. */
+#ifndef TMA1_CLI_DEMO_SERVICES_H
+#define TMA1_CLI_DEMO_SERVICES_H
+
+#include "stage.h"
+
+/* Sends what they did between those times. */
+void demo_send_services(struct stage *stage, int64_t from_ms, int64_t before_ms);
+
+#endif
