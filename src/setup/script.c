@@ -2,24 +2,13 @@
  * working, and stays trusted, when the port or the program's place does. */
 #include "parts.h"
 
-#include <string.h>
+#include "tma1/base/shell.h"
 
-#define PLAIN "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+./:@,"
+#include <string.h>
 
 const char *shell_word(struct site *site, const char *text)
 {
-    if (*text && text[strspn(text, PLAIN)] == '\0')
-        return text;
-    struct buf word = BUF_INIT;
-    for (; *text; text++) {
-        if (*text == '\'')
-            buf_add_cstr(&word, "'\\''");
-        else
-            buf_add_char(&word, *text);
-    }
-    const char *quoted = site_format(site, "'%s'", buf_cstr(&word));
-    buf_release(&word);
-    return quoted;
+    return shell_quote(&site->arena, text);
 }
 
 const char *script_path(struct site *site, const struct adapter *adapter)
