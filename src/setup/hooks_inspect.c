@@ -91,6 +91,7 @@ static void inspect_switch(struct site *site, const struct hooks_part *part,
     if (site_read(site, part->switch_file, &doc) &&
         document_has(&doc, part->switch_path, str_of(part->switch_off))) {
         out->state = WIRING_FOREIGN;
+        out->path = doc.file;
         out->detail = site_format(site, "%s is %s in %s, so no hook runs", part->switch_path,
                                   part->switch_off, doc.file);
     }
