@@ -21,11 +21,31 @@ static _Noreturn void bug(const char *what, struct str name)
     abort();
 }
 
-static struct str file_text(struct str name)
+static const struct embedded_file *find_file(struct str name)
 {
     char file_name[128];
     (void)snprintf(file_name, sizeof(file_name), "%.*s.sql", STR_ARG(name));
-    const struct embedded_file *file = embedded_find(sql_files, str_of(file_name));
+    return embedded_find(sql_files, str_of(file_name));
+}
+
+static bool find_part(struct str file, struct str name, struct str *part)
+{
+    char mark[128];
+    (void)snprintf(mark, sizeof(mark), NAME_MARK "%.*s\n", STR_ARG(name));
+    return str_after(file, mark, part);
+}
+
+bool sql_exists(const char *name)
+{
+    struct str statement = str_of(name), file_name = STR_EMPTY, part;
+    str_split(&statement, '#', &file_name);
+    const struct embedded_file *file = find_file(file_name);
+    return file && (statement.len == 0 || find_part(file->content, statement, &part));
+}
+
+static struct str file_text(struct str name)
+{
+    const struct embedded_file *file = find_file(name);
     if (!file)
         bug("file", name);
     return file->content;
@@ -33,10 +53,8 @@ static struct str file_text(struct str name)
 
 static struct str named_part(struct str file, struct str name)
 {
-    char mark[128];
-    (void)snprintf(mark, sizeof(mark), NAME_MARK "%.*s\n", STR_ARG(name));
     struct str part, later;
-    if (!str_after(file, mark, &part))
+    if (!find_part(file, name, &part))
         bug("statement", name);
     if (str_after(part, NAME_MARK, &later))
         part.len -= later.len + strlen(NAME_MARK);

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.greptime
 SQL = REPOSITORY / "sql"
 SQLITE_ONLY = ("builtin/", "ledger/", "sources/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
+COMPARED_ELSEWHERE = ("panels/",)  # by test_panels.py
 PROBE = "schema/admin#probe"
 RECOVERY = "rows/recovery#"
 SINKS = ("token_usage", "cost", "latency", "status")
@@ -153,7 +154,8 @@ def test_every_portable_statement_gives_the_same_rows(pair):
     portable = {
         name: text
         for name, text in statements().items()
-        if is_reading(text) and not name.startswith(SQLITE_ONLY + GREPTIME_ONLY)
+        if is_reading(text)
+        and not name.startswith(SQLITE_ONLY + GREPTIME_ONLY + COMPARED_ELSEWHERE)
     }
     probe = portable.pop(PROBE)
     assert [list(rows_of(reply)[0].values()) for reply in pair.ask(probe)] == [[1], [1]]

@@ -35,6 +35,8 @@ struct sql_arg {
 #define SQL_ARG_REAL(name, x) ((struct sql_arg){(name), {.type = SQL_REAL, .real = (x)}})
 #define SQL_ARG_FRAGMENT(name, s) ((struct sql_arg){(name), {.type = SQL_FRAGMENT, .text = (s)}})
 
+/* For a name that a request chose. */
+bool sql_exists(const char *name);
 /* The statement as written, without its leading comments or final semicolon. */
 struct str sql_text(const char *name);
 /* Appends the statement with its parameters filled in. */
