@@ -1,5 +1,359 @@
-#include "routes.h"
+/* The list of sessions, and one session's story. docs/sessions.md describes each route. */
+#include "filtered.h"
+#include "session_export.h"
+#include "slow_reply.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/http/form.h"
+#include "tma1/reports/session_list.h"
+#include "tma1/reports/session_spans.h"
+#include "tma1/reports/story.h"
+#include "tma1/store/result.h"
+#include "tma1/store/sql.h"
+
+#include <stdlib.h>
+
+#define CANDIDATES_NAMED 5
+
+/* The first reads of a reply are those of story.h. */
+enum {
+    READ_FOUND = STORY_READ_COUNT,
+    READ_RELATED,
+    READ_FIRST,
+    READ_SECOND,
+    READ_THIRD
+};
+
+/* The context of a reply about one session. */
+struct question {
+    struct str form;
+    struct str wanted;
+    slow_step found;
+    struct session_row session;
+    struct story_scope scope;
+    struct str prices_path;
+    slow_step write;
+    struct export_options export;
+};
+
+static void write_list(struct slow_reply *reply)
+{
+    session_list_write(&reply->out, reply->context, &reply->filter, reply->bodies);
+}
+
+static void list_was_read(struct slow_reply *reply)
+{
+    slow_reply_write(reply, write_list);
+}
+
+static void ask_list(struct api *api, struct http_request *request, struct filter *filter)
+{
+    struct slow_reply *reply = slow_reply_new(api, request, filter);
+    struct session_list *list = reply->context = arena_alloc(&reply->arena, sizeof(*list));
+    struct error err;
+    if (session_list_parse(list, str_of(request->query), &reply->arena, &err) < 0) {
+        slow_reply_fail(reply, 400, &err);
+        return;
+    }
+    session_list_ask(list, &reply->filter, reply->statements);
+    slow_reply_read(reply, list_was_read);
+}
+
+/* A whole id beats a prefix; of two agents with the same id, the later session is meant. */
+static void choose_session(struct slow_reply *reply)
+{
+    struct question *question = reply->context;
+    struct session_row row;
+    struct buf candidates = BUF_INIT;
+    size_t count = 0;
+    bool is_exact = false;
+    for (struct span_cursor rows = result_rows(reply->bodies[READ_FOUND]);
+         session_row_next(&rows, &reply->arena, &row);) {
+        bool is_whole = str_equal(row.id, question->wanted);
+        if (!is_exact || (is_whole && row.last_ms > question->session.last_ms))
+            question->session = row;
+        is_exact |= is_whole;
+        if (++count <= CANDIDATES_NAMED)
+            buf_printf(&candidates, "%s%.100s", count > 1 ? ", " : "", row.id.ptr);
+    }
+    struct error err;
+    if (count == 0) {
+        error_set(&err, "no session's id begins with '%.200s'", question->wanted.ptr);
+        slow_reply_fail(reply, 404, &err);
+    } else if (count > 1 && !is_exact) {
+        error_set(&err, "%zu sessions' ids begin with '%.200s': %s%s", count, question->wanted.ptr,
+                  buf_cstr(&candidates), count > CANDIDATES_NAMED ? ", ..." : "");
+        slow_reply_fail(reply, 409, &err);
+    } else {
+        question->found(reply);
+    }
+    buf_release(&candidates);
+}
+
+static void find_session(struct api *api, struct http_request *request, struct filter *filter,
+                         slow_step found)
+{
+    struct slow_reply *reply = slow_reply_new(api, request, filter);
+    struct question *question = reply->context = arena_alloc(&reply->arena, sizeof(*question));
+    *question = (struct question){.form = str_of(request->query), .found = found};
+    question->wanted = form_text(&reply->arena, question->form, "id");
+    if (question->wanted.len == 0) {
+        struct error err;
+        error_set(&err, "'id' is needed: a session's id, or its beginning");
+        slow_reply_fail(reply, 400, &err);
+        return;
+    }
+    struct buf conditions = BUF_INIT;
+    SQL_RENDER(&conditions, "reports/sessions#id_starts", SQL_ARG_TEXT("id", question->wanted));
+    filter_add_conditions(&conditions, &reply->filter, FILTER_AGENT);
+    SQL_RENDER(&reply->statements[READ_FOUND], "reports/sessions#rows",
+               SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
+    buf_release(&conditions);
+    slow_reply_read(reply, choose_session);
+}
+
+/* Sets `*text` to a parameter. Without it, answers the request and returns false. */
+static bool needs(struct slow_reply *reply, const char *name, struct str *text)
+{
+    const struct question *question = reply->context;
+    *text = form_text(&reply->arena, question->form, name);
+    if (text->len > 0)
+        return true;
+    struct error err;
+    error_set(&err, "'%s' is needed", name);
+    slow_reply_fail(reply, 400, &err);
+    return false;
+}
+
+static void story_was_read(struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    slow_reply_write(reply, question->write);
+}
+
+static void ask_more(struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    story_ask_more(&question->session, question->scope, reply->bodies, reply->statements);
+    slow_reply_read(reply, story_was_read);
+}
+
+static void ask_story(struct slow_reply *reply, slow_step write)
+{
+    struct question *question = reply->context;
+    char *prices_path = config_path(reply->api->config, PRICES_FILE);
+    question->prices_path = arena_copy(&reply->arena, str_of(prices_path));
+    question->write = write;
+    free(prices_path);
+    story_ask(&question->session, question->scope, reply->statements);
+    slow_reply_read(reply, ask_more);
+}
+
+static void tell(struct story *story, const struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    struct prices *prices = prices_load(question->prices_path.ptr, NULL);
+    if (!prices)
+        prices = prices_load(NULL, NULL);
+    *story = (struct story){.session = question->session};
+    story_read(story, reply->bodies);
+    story_analyse(story, prices);
+    prices_free(prices);
+}
+
+static void write_related(struct slow_reply *reply, const struct session_row *session)
+{
+    struct session_row row;
+    write_open(&reply->out, "related", '[');
+    for (struct span_cursor rows = result_rows(reply->bodies[READ_RELATED]);
+         session_row_next(&rows, &reply->arena, &row);) {
+        if (!str_equal(row.agent, session->agent))
+            continue;
+        write_open(&reply->out, NULL, '{');
+        write_text(&reply->out, "session_id", row.id);
+        write_text(&reply->out, "title", row.title);
+        write_text(&reply->out, "is",
+                   str_of(str_equal(row.id, session->parent_id) ? "parent" : "fork"));
+        write_close(&reply->out, '}');
+    }
+    write_close(&reply->out, ']');
+}
+
+static void write_story(struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    struct writer *out = &reply->out;
+    struct buf resume = BUF_INIT;
+    struct story story;
+    tell(&story, reply);
+    session_row_add_resume(&resume, &story.session);
+    write_open(out, NULL, '{');
+    write_int(out, "version", 1);
+    write_open(out, "session", '{');
+    session_row_write(out, &story.session, &reply->filter.projects, clock_now_ms());
+    write_close(out, '}');
+    write_text_if_any(out, "resume", buf_str(&resume));
+    write_related(reply, &story.session);
+    story_write_analysis(out, &story);
+    story_write_steps(out, &story, question->scope.is_whole);
+    write_close(out, '}');
+    buf_release(&resume);
+    story_release(&story);
+}
+
+static void ask_json(struct slow_reply *reply)
+{
+    const struct session_row *session = &((struct question *)reply->context)->session;
+    struct buf conditions = BUF_INIT;
+    SQL_RENDER(&conditions, "reports/sessions#related", SQL_ARG_TEXT("id", session->id),
+               SQL_ARG_TEXT("parent", session->parent_id));
+    SQL_RENDER(&reply->statements[READ_RELATED], "reports/sessions#rows",
+               SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
+    buf_release(&conditions);
+    ask_story(reply, write_story);
+}
+
+static void write_export(struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    struct story story;
+    tell(&story, reply);
+    session_export(&reply->out.text, &story, question->export);
+    story_release(&story);
+}
+
+static void ask_export(struct slow_reply *reply)
+{
+    static const char *const formats[] = {"text", "markdown", "json", NULL};
+    struct question *question = reply->context;
+    struct str format = str_or(form_text(&reply->arena, question->form, "format"), STR("text"));
+    struct str zone =
+        str_or(form_text(&reply->arena, question->form, "timezone"), STR("localtime"));
+    struct error err;
+    if (!str_is_any(format, formats))
+        error_set(&err, "no format '%.40s': use text, markdown or json", format.ptr);
+    else
+        reply->zone = zone_load(zone, &err);
+    if (!reply->zone) {
+        slow_reply_fail(reply, 400, &err);
+        return;
+    }
+    question->scope.is_whole = true;
+    question->export = (struct export_options){
+        .is_markdown = str_is(format, "markdown"),
+        .is_full = form_int(question->form, "full", 0, 0, 1),
+        .zone = reply->zone,
+    };
+    if (str_is(format, "json")) {
+        ask_json(reply);
+        return;
+    }
+    reply->content_type =
+        question->export.is_markdown ? "text/markdown; charset=utf-8" : "text/plain; charset=utf-8";
+    http_add_header(reply->request, "X-Content-Type-Options", "nosniff");
+    ask_story(reply, write_export);
+}
+
+static void write_step(struct slow_reply *reply)
+{
+    struct story story = {.session = ((struct question *)reply->context)->session};
+    story_read(&story, reply->bodies);
+    write_open(&reply->out, NULL, '{');
+    story_write_steps(&reply->out, &story, true);
+    write_close(&reply->out, '}');
+    story_release(&story);
+}
+
+static void ask_step(struct slow_reply *reply)
+{
+    struct question *question = reply->context;
+    question->scope.is_whole = true;
+    if (needs(reply, "step", &question->scope.step))
+        ask_story(reply, write_step);
+}
+
+static void write_matches(struct slow_reply *reply)
+{
+    struct span id;
+    write_open(&reply->out, NULL, '{');
+    write_open(&reply->out, "steps", '[');
+    for (struct span_cursor rows = result_rows(reply->bodies[READ_FIRST]);
+         result_next_row(&rows, &id, 1);)
+        write_span(&reply->out, NULL, id);
+    write_close(&reply->out, ']');
+    write_close(&reply->out, '}');
+}
+
+static void ask_matches(struct slow_reply *reply)
+{
+    struct question *question = reply->context;
+    struct str text;
+    if (!needs(reply, "q", &text))
+        return;
+    story_ask_matches(&question->session, text, &reply->statements[READ_FIRST]);
+    question->write = write_matches;
+    slow_reply_read(reply, story_was_read);
+}
+
+static void write_spans(struct slow_reply *reply)
+{
+    session_spans_write(&reply->out, reply->bodies[READ_THIRD]);
+}
+
+static void ask_spans(struct slow_reply *reply)
+{
+    struct question *question = reply->context;
+    session_spans_ask(&question->session, reply->bodies[READ_FIRST], reply->bodies[READ_SECOND],
+                      &reply->statements[READ_THIRD]);
+    question->write = write_spans;
+    slow_reply_read(reply, story_was_read);
+}
+
+static void ask_traces(struct slow_reply *reply)
+{
+    const struct question *question = reply->context;
+    session_spans_ask_traces(&question->session, reply->bodies[READ_FIRST],
+                             &reply->statements[READ_SECOND]);
+    slow_reply_read(reply, ask_spans);
+}
+
+static void ask_span_columns(struct slow_reply *reply)
+{
+    session_spans_ask_columns(&reply->statements[READ_FIRST]);
+    slow_reply_read(reply, ask_traces);
+}
+
+static void ask_about_session(struct api *api, struct http_request *request, struct filter *filter)
+{
+    static const struct {
+        const char *ending;
+        slow_step ask;
+    } parts[] = {
+        {"/export", ask_export},      {"/step", ask_step}, {"/matches", ask_matches},
+        {"/spans", ask_span_columns}, {"", ask_json},
+    };
+    size_t i = 0;
+    while (!str_ends(str_of(request->path), parts[i].ending))
+        i++;
+    find_session(api, request, filter, parts[i].ask);
+}
+
+static void route_list(struct api *api, struct http_request *request)
+{
+    route_filtered(api, request, ask_list);
+}
+
+static void route_session(struct api *api, struct http_request *request)
+{
+    route_filtered(api, request, ask_about_session);
+}
 
 const struct route session_routes[] = {
+    {"/api/sessions", "GET", route_list},
+    {"/api/session", "GET", route_session},
+    {"/api/session/export", "GET", route_session},
+    {"/api/session/matches", "GET", route_session},
+    {"/api/session/spans", "GET", route_session},
+    {"/api/session/step", "GET", route_session},
     {NULL},
 };

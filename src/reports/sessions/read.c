@@ -1,0 +1,309 @@
+/* The store's rows as steps and calls. A tool call is one step, whichever tables know of it. */
+#include "parts.h"
+
+#include "tma1/base/clock.h"
+#include "tma1/base/text.h"
+#include "tma1/store/result.h"
+
+#include <stdlib.h>
+
+/* An agent calls its hook for a prompt a little before it writes the prompt down. */
+#define PROMPT_HOOK_LEAD_MS (5 * MS_PER_SECOND)
+
+struct reader {
+    struct story *story;
+    struct arena *arena;
+    struct map tools; /* steps, by tool_use_id */
+};
+
+/* The first three cells of every row are its time, its id and its subagent. */
+static struct story_step *add_step(struct reader *reader, enum step_type type,
+                                   const struct span cells[])
+{
+    struct story *story = reader->story;
+    struct story_step *step = arena_alloc(reader->arena, sizeof(*step));
+    *step = (struct story_step){
+        .type = type,
+        .time_ms = span_int_or(cells[0], 0),
+        .id = span_text(reader->arena, cells[1]),
+        .agent_id = span_text(reader->arena, cells[2]),
+    };
+    story->steps = xgrow((void *)story->steps, &story->step_capacity, story->step_count + 1,
+                         sizeof(struct story_step *));
+    story->steps[story->step_count++] = step;
+    return step;
+}
+
+static void set_text(struct story_step *step, struct str text, struct span whole_length)
+{
+    int64_t length = (int64_t)text_count(text);
+    step->text = text;
+    step->length = span_int_or(whole_length, length);
+    step->is_cut = step->length > length;
+}
+
+static void read_call(struct reader *reader, const struct span cells[])
+{
+    struct story *story = reader->story;
+    struct str status = span_text(reader->arena, cells[5]);
+    int64_t calls = span_int_or(cells[7], 0);
+    struct story_call call = {
+        .time_ms = span_int_or(cells[0], 0),
+        .id = span_text(reader->arena, cells[1]),
+        .agent_id = span_text(reader->arena, cells[2]),
+        .purpose = span_text(reader->arena, cells[4]),
+        .status = status,
+        .spent =
+            {
+                .calls = calls,
+                .input = span_int_or(cells[8], 0),
+                .output = span_int_or(cells[9], 0),
+                .reasoning = span_int_or(cells[10], 0),
+                .cache_read = span_int_or(cells[11], 0),
+                .cache_write = span_int_or(cells[12], 0),
+                .cost = span_billionths(cells[13]),
+                .unpriced_calls = !span_given(cells[13]),
+                .failed_calls = str_is(status, "error") || str_is(status, "cancelled"),
+            },
+        .context = span_int_or(cells[18], 0),
+        .window = span_int_or(cells[19], 0),
+        .duration_ms = span_int_or(cells[20], STORY_UNKNOWN),
+        .ttft_ms = span_int_or(cells[21], STORY_UNKNOWN),
+    };
+    call.billable = (struct billable){
+        .model = span_text(reader->arena, cells[3]),
+        .input = call.spent.input,
+        .output = call.spent.output,
+        .cache_read = call.spent.cache_read,
+        .cache_write = call.spent.cache_write,
+        .cache_write_long = span_int_or(cells[14], 0),
+        .web_searches = span_int_or(cells[15], 0),
+        .speed = span_text(reader->arena, cells[16]),
+        .us_only = span_is_true(cells[17]),
+        .is_sum = str_is(call.purpose, "adjustment"),
+    };
+    story->calls = xgrow(story->calls, &story->call_capacity, story->call_count + 1, sizeof(call));
+    story->calls[story->call_count++] = call;
+    if (str_is(status, "error")) {
+        struct story_step *step = add_step(reader, STEP_ERROR, cells);
+        step->name = call.billable.model;
+        step->text = span_text(reader->arena, cells[6]);
+    }
+}
+
+static struct step_tool *add_tool(struct reader *reader, struct story_step *step)
+{
+    step->tool = arena_alloc(reader->arena, sizeof(*step->tool));
+    *step->tool = (struct step_tool){
+        .exit_code = STORY_UNKNOWN,
+        .duration_ms = STORY_UNKNOWN,
+        .result_bytes = STORY_UNKNOWN,
+        .lines_added = STORY_UNKNOWN,
+        .lines_removed = STORY_UNKNOWN,
+    };
+    map_put(&reader->tools, step->id, step);
+    return step->tool;
+}
+
+static void read_tool(struct reader *reader, const struct span cells[])
+{
+    struct story_step *step = add_step(reader, STEP_TOOL, cells);
+    struct step_tool *tool = add_tool(reader, step);
+    step->name = span_text(reader->arena, cells[3]);
+    tool->kind = span_text(reader->arena, cells[4]);
+    if (span_given(cells[5]))
+        (void)span_parse(span_text(reader->arena, cells[5]), &tool->files, NULL);
+    tool->command = span_text(reader->arena, cells[6]);
+    tool->outcome = span_text(reader->arena, cells[7]);
+    tool->exit_code = span_int_or(cells[8], STORY_UNKNOWN);
+    tool->duration_ms = span_int_or(cells[9], STORY_UNKNOWN);
+    tool->result_bytes = span_int_or(cells[10], STORY_UNKNOWN);
+    tool->error = span_text(reader->arena, cells[11]);
+    tool->lines_added = span_int_or(cells[12], STORY_UNKNOWN);
+    tool->lines_removed = span_int_or(cells[13], STORY_UNKNOWN);
+    tool->patch = span_text(reader->arena, cells[14]);
+}
+
+static void read_tool_use(struct reader *reader, const struct span cells[])
+{
+    struct str id = span_text(reader->arena, cells[6]);
+    struct story_step *step = map_get(&reader->tools, id);
+    if (!step) {
+        step = add_step(reader, STEP_SCRIPT, cells);
+        step->id = str_or(id, step->id);
+        step->name = span_text(reader->arena, cells[5]);
+        step->is_quiet = true;
+        add_tool(reader, step);
+    }
+    step->tool->input = span_text(reader->arena, cells[8]);
+    step->length = span_int_or(cells[7], 0);
+}
+
+static void read_message(struct reader *reader, const struct span cells[])
+{
+    enum step_type type = span_is(cells[4], "person") ? STEP_PROMPT : STEP_CONTEXT;
+    if (span_is(cells[3], "tool_use")) {
+        read_tool_use(reader, cells);
+        return;
+    }
+    if (span_is(cells[3], "assistant"))
+        type = STEP_REPLY;
+    else if (span_is(cells[3], "thinking"))
+        type = STEP_THINKING;
+    else if (!span_is(cells[3], "user"))
+        return;
+    struct str text = span_text(reader->arena, cells[8]);
+    if (str_trim(text).len > 0)
+        set_text(add_step(reader, type, cells), text, cells[7]);
+}
+
+/* A second pass, since a result can come before its request. */
+static void read_result(struct reader *reader, const struct span cells[])
+{
+    if (!span_is(cells[3], "tool_result"))
+        return;
+    const struct story_step *step = map_get(&reader->tools, span_text(reader->arena, cells[6]));
+    if (step)
+        step->tool->result = span_text(reader->arena, cells[8]);
+}
+
+static void read_event(struct reader *reader, const struct span cells[])
+{
+    static const char *const notable[] = {"PostCompact", "PermissionRequest", "PermissionDenied",
+                                          "Interrupt",   "StopFailure",       NULL};
+    static const char *const routine[] = {"SessionStart", "SessionEnd",    "PreCompact",
+                                          "Notification", "SubagentStart", "SubagentStop",
+                                          "TaskCreated",  "TaskCompleted", NULL};
+    struct str name = span_text(reader->arena, cells[3]);
+    struct str injected = span_text(reader->arena, cells[7]);
+    if (injected.len > 0) {
+        struct story_step *step = add_step(reader, STEP_INJECTED, cells);
+        step->id = arena_printf(reader->arena, "%s:injected", step->id.ptr);
+        step->name = name;
+        set_text(step, injected, (struct span){0});
+    }
+    if (str_is_any(name, notable) || str_is_any(name, routine)) {
+        struct story_step *step = add_step(reader, STEP_EVENT, cells);
+        struct str subject = span_text(reader->arena, cells[6]);
+        step->name = name;
+        step->agent_type = span_text(reader->arena, cells[4]);
+        step->text = story_line(reader->arena, str_or(subject, span_text(reader->arena, cells[5])));
+        step->is_quiet = str_is_any(name, routine);
+    }
+}
+
+static void read_hook_text(struct reader *reader, const struct span cells[])
+{
+    const struct story_step *step = map_get(&reader->tools, span_text(reader->arena, cells[4]));
+    if (step) {
+        step->tool->input = str_or(step->tool->input, span_text(reader->arena, cells[5]));
+        step->tool->result = str_or(step->tool->result, span_text(reader->arena, cells[6]));
+        return;
+    }
+    struct span members;
+    if (span_parse(span_text(reader->arena, cells[7]), &members, NULL) < 0)
+        return;
+    bool is_prompt = span_is(cells[3], "UserPromptSubmit");
+    struct span text = span_get(members, is_prompt ? "prompt" : "last_assistant_message");
+    if (span_raw(text).len > 0)
+        set_text(add_step(reader, is_prompt ? STEP_PROMPT : STEP_REPLY, cells),
+                 span_text(reader->arena, text), (struct span){0});
+}
+
+static void read_rows(struct reader *reader, struct str body,
+                      void (*read)(struct reader *reader, const struct span cells[]))
+{
+    struct span cells[22];
+    for (struct span_cursor rows = result_rows(body);
+         result_next_row(&rows, cells, COUNT_OF(cells));)
+        read(reader, cells);
+}
+
+static int compare_steps(const void *left, const void *right)
+{
+    const struct story_step *a = *(struct story_step *const *)left;
+    const struct story_step *b = *(struct story_step *const *)right;
+    if (a->time_ms != b->time_ms)
+        return a->time_ms < b->time_ms ? -1 : 1;
+    if (a->type != b->type)
+        return a->type < b->type ? -1 : 1;
+    return str_compare(a->id, b->id);
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+    const struct story_call *a = left, *b = right;
+    if (a->time_ms != b->time_ms)
+        return a->time_ms < b->time_ms ? -1 : 1;
+    return str_compare(a->id, b->id);
+}
+
+/* What was injected for a prompt belongs after it. Returns whether any step moved. */
+static bool follow_prompts(struct story *story)
+{
+    bool has_moved = false;
+    struct story_step *waiting = NULL;
+    int64_t prompt_ms = 0;
+    for (size_t i = 0; i < story->step_count; i++) {
+        struct story_step *step = story->steps[i];
+        if (step->type == STEP_INJECTED && str_is(step->name, "UserPromptSubmit")) {
+            waiting = step->time_ms - prompt_ms > PROMPT_HOOK_LEAD_MS ? step : NULL;
+        } else if (step->type == STEP_PROMPT) {
+            prompt_ms = step->time_ms;
+            if (waiting && prompt_ms - waiting->time_ms <= PROMPT_HOOK_LEAD_MS) {
+                waiting->time_ms = prompt_ms;
+                has_moved = true;
+            }
+            waiting = NULL;
+        } else if (step->type == STEP_REPLY || step->type == STEP_TOOL) {
+            prompt_ms = 0;
+        }
+    }
+    return has_moved;
+}
+
+static void sort_steps(struct story *story)
+{
+    if (story->step_count > 0)
+        qsort((void *)story->steps, story->step_count, sizeof(struct story_step *), compare_steps);
+}
+
+void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT])
+{
+    struct reader reader = {.story = story, .arena = &story->arena};
+    read_rows(&reader, bodies[STORY_CALLS], read_call);
+    read_rows(&reader, bodies[STORY_TOOLS], read_tool);
+    read_rows(&reader, bodies[STORY_MESSAGES], read_message);
+    read_rows(&reader, bodies[STORY_MESSAGES], read_result);
+    read_rows(&reader, bodies[STORY_EVENTS], read_event);
+    read_rows(&reader, bodies[STORY_HOOK_TEXTS], read_hook_text);
+    map_release(&reader.tools, NULL);
+    for (size_t i = 0; i < story->step_count; i++) {
+        struct story_step *step = story->steps[i];
+        if (step->tool)
+            step->text = story_summary(&story->arena, step->tool, story->session.cwd);
+    }
+    sort_steps(story);
+    if (follow_prompts(story))
+        sort_steps(story);
+    if (story->call_count > 0)
+        qsort(story->calls, story->call_count, sizeof(*story->calls), compare_calls);
+}
+
+void story_analyse(struct story *story, const struct prices *prices)
+{
+    story_divide(story);
+    story_count_files(story);
+    story_explain_costs(story, prices);
+}
+
+void story_release(struct story *story)
+{
+    free((void *)story->steps);
+    free(story->calls);
+    free(story->turns.items);
+    free(story->threads.items);
+    free(story->models.items);
+    free(story->files);
+    arena_release(&story->arena);
+}
