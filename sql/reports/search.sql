@@ -1,13 +1,11 @@
 -- Search. Each :in_* parameter is a condition that says where the term is held.
 
 -- name: sessions
--- The sessions with the newest hits. A title counts from the session's start. An agent's own
--- searches would always be the newest hit of their term, so they are none.
+-- The sessions with the newest hits. A title counts from the session's start.
 SELECT "session_id", max(at_ms) AS newest_ms
 FROM (
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms FROM tma1_messages
   WHERE "ts" >= :from AND "ts" < :before :conditions AND :in_content
-    AND coalesce("tool_name", '') NOT LIKE '%search_sessions'
   UNION ALL
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms FROM tma1_tool_calls
   WHERE "ts" >= :from AND "ts" < :before :conditions AND (:in_command OR :in_files)
@@ -30,7 +28,6 @@ WITH hits AS (
       ELSE "source_record_id" END AS hit_id
   FROM tma1_messages
   WHERE "ts" >= :since AND "session_id" IN (:ids) AND :in_content
-    AND coalesce("tool_name", '') NOT LIKE '%search_sessions'
   UNION ALL
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms, 'assistant' AS "role",
     'tool_use' AS "message_type", "tool_name",
@@ -51,6 +48,12 @@ WITH hits AS (
 SELECT "session_id", hit_count, at_ms, "role", "message_type", "tool_name", "content"
 FROM ranked WHERE place <= :limit
 ORDER BY "session_id", place;
+
+-- name: no_search
+-- An agent's own search would always be the newest hit of its term. It is a tool call, or a line
+-- of a script that calls tools.
+coalesce("tool_name", '') NOT LIKE '%search_sessions'
+  AND ("message_type" <> 'tool_use' OR instr("content", '__search_sessions(') = 0);
 
 -- name: words
 matches_term(lower(:column), lower(:term));

@@ -4,6 +4,7 @@
 #include "tma1/base/text.h"
 #include "tma1/base/words.h"
 #include "tma1/cli/command.h"
+#include "tma1/cli/project_flag.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/config/config.h"
@@ -12,12 +13,12 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
 #define SESSIONS_MAX 100
 #define SNIPPETS_MAX 10
+#define INDENT 2
 #define LABEL_WIDTH 11
 /* What is kept before the hit when a snippet must be cut to a line. */
 #define LEAD_CHARS 20
@@ -47,14 +48,11 @@ static int add_age(struct buf *form, const char *age, struct error *err)
 
 static int add_project(struct buf *form, const char *project, struct error *err)
 {
-    struct str text = str_of(project);
-    bool is_relative = str_is(text, ".") || str_is(text, "..") || str_starts(text, "./") ||
-                       str_starts(text, "../");
-    char *path = is_relative ? realpath(project, NULL) : NULL;
-    if (is_relative && !path)
+    char *wanted = project_flag_resolve(project);
+    if (!wanted)
         return error_errno(err, "cannot find the folder '%s'", project);
-    form_add(form, "project", path ? str_of(path) : text);
-    free(path);
+    form_add(form, "project", str_of(wanted));
+    free(wanted);
     return 0;
 }
 
@@ -77,20 +75,6 @@ static int add_form(struct buf *form, const struct invocation *invocation, struc
         add_count(form, invocation, "limit", "limit", "10", SESSIONS_MAX, err) < 0)
         return -1;
     return add_count(form, invocation, "snippets", "snippet_limit", "3", SNIPPETS_MAX, err);
-}
-
-static int fetch(struct str form, struct buf *reply, struct error *err)
-{
-    struct remote *remote = remote_open(REMOTE_OR_TEMPORARY, err);
-    if (!remote)
-        return -1;
-    char *target = xasprintf("/api/search?%.*s", STR_ARG(form));
-    int rc = remote_sync(remote, false, err);
-    if (rc == 0)
-        rc = remote_get(remote, target, reply, err);
-    free(target);
-    remote_close(remote);
-    return rc;
 }
 
 struct page {
@@ -140,10 +124,10 @@ static void add_snippet(struct page *page, struct span snippet)
     if (str_is(label, "tool_use"))
         label = str_or(member(page, snippet, "tool_name"), label);
     struct str text = member(page, snippet, "text");
-    if (page->width != TERMINAL_UNLIMITED)
+    if (INDENT + LABEL_WIDTH + 1 + text.len > page->width)
         text = near_hit(page, text);
-    add_line(page, arena_printf(&page->arena, "  %-*.*s %.*s", LABEL_WIDTH, STR_ARG(label),
-                                STR_ARG(text)));
+    add_line(page, arena_printf(&page->arena, "%*s%-*.*s %.*s", INDENT, "", LABEL_WIDTH,
+                                STR_ARG(label), STR_ARG(text)));
 }
 
 static struct str local_time(struct page *page, struct str stamp)
@@ -221,7 +205,7 @@ static int run_search(const struct invocation *invocation, struct error *err)
     struct buf form = BUF_INIT, reply = BUF_INIT;
     int rc = add_form(&form, invocation, err);
     if (rc == 0)
-        rc = fetch(buf_str(&form), &reply, err);
+        rc = remote_ask("/api/search", buf_str(&form), &reply, err);
     if (rc == 0)
         rc = print(invocation, buf_str(&reply), err);
     buf_release(&reply);

@@ -23,7 +23,11 @@ pytestmark = pytest.mark.greptime
 SQL = REPOSITORY / "sql"
 SQLITE_ONLY = ("builtin/", "ledger/", "sources/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
-COMPARED_ELSEWHERE = ("panels/",)  # by test_panels.py
+COMPARED_ELSEWHERE = (
+    "panels/",  # by test_panels.py
+    "reports/search#",  # by test_search.py
+    "reports/query#columns",  # by test_mcp_recall.py
+)
 PROBE = "schema/admin#probe"
 RECOVERY = "rows/recovery#"
 SINKS = ("token_usage", "cost", "latency", "status")
@@ -107,6 +111,12 @@ def rows_of(reply, ordered=False):
     return rows if ordered else sorted(rows, key=lambda row: json.dumps(row, sort_keys=True))
 
 
+def recall(daemon):
+    peers = daemon.http("GET", "/api/peers?project=shop&since_min=all&limit=2&detail=full").json()
+    for peer in peers["sessions"]:
+        daemon.http("GET", f"/api/transcript?session_id={peer['session_id']}&offset=2")
+
+
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
     machines = [Machine(tmp_path_factory.mktemp("agree"), on) for on in (True, False, False)]
@@ -129,6 +139,7 @@ def pair(tmp_path_factory):
             assert reported_usage(daemon) == true_usage(files_only=False)
             for flags in REPORTS:
                 daemon.usage(*flags)
+            recall(daemon)
             daemon.restart().sync()
             assert daemon.stop() == 0
         yield pair

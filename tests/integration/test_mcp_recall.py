@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from harness import new_id
+from harness import fake_greptime, new_id
 from harness.files import (
     append,
     claude_path,
@@ -15,7 +15,7 @@ from harness.files import (
     codex_start,
 )
 from harness.mcp import Mcp, request, text_of, tool_call
-from harness.stores import store_run
+from harness.stores import serving, store_run
 
 NOW = datetime.now(UTC).replace(microsecond=0)
 WORK, EARLIER, LONG, REVIEW = "abcdef", "abcdef-2", new_id(), new_id()
@@ -148,6 +148,24 @@ def test_another_users_sessions_are_no_peers(shared, claude):
         )
     result = claude.call("get_peer_sessions", agent_source="goose", project="*", limit=5)
     assert ids(result) == ["us"]
+
+
+@pytest.mark.builtin
+def test_one_agents_failure_leaves_the_others(machine):
+    def answer(asked):
+        if "WITH activity" in asked["sql"]:
+            rows = [["codex", "unreadable", 2000], ["goose", "readable", 1000]]
+            return 200, {"output": [{"records": {"rows": rows}}]}
+        if "'unreadable'" in asked["sql"]:
+            return 400, {"code": 3000, "error": "a file is damaged"}
+        return None
+
+    with serving(fake_greptime.Handler, logins=None, record=answer) as server:
+        machine.env |= {"TMA1_ENGINE": "auto", "TMA1_GREPTIMEDB_URL": server.url}
+        result = machine.start().http("GET", "/api/peers").json()
+        assert machine.stop() == 0
+    assert ids(result) == [result["most_recent_session"]["session_id"]] == ["readable"]
+    assert result["partial_failures"] == {"codex": "the query failed: a file is damaged"}
 
 
 def test_search_keeps_to_the_callers_project_unless_told(claude):

@@ -66,6 +66,7 @@ def history(shared):
         home,
         "asker",
         tool_use(IDS["asker"], "mcp__tma1__search_sessions", {"query": "walr"}, ago(minutes=1)),
+        tool_use(IDS["asker"], "exec", {"js": "mcp__tma1__search_sessions('walr')"}, ago(hours=1)),
     )
     said = [{"type": "output_text", "text": "The walrus is fixed."}]
     append(

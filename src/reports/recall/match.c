@@ -105,6 +105,7 @@ struct str match_in_content(struct arena *arena, const struct match *match)
     } else {
         sql = match_in_column(arena, match, "content");
     }
+    sql = both(arena, sql, sql_text("reports/search#no_search"));
     return match->on_greptime ? with_inner_words(arena, match->term, sql) : sql;
 }
 
