@@ -66,6 +66,10 @@ CREATE TABLE IF NOT EXISTS tma1_anomaly_emits (
   "suggestion" STRING,
   "related_files" STRING,
   "first_emitted_at" TIMESTAMP(3),
+  "agent_source" STRING,
+  "project" STRING,
+  "host" STRING,
+  "user" STRING,
   PRIMARY KEY ("kind", "severity", "source_record_id")
 ) WITH ('merge_mode' = 'last_row');
 

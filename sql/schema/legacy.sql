@@ -7,9 +7,6 @@ WHERE table_schema = :database;
 -- name: rename
 ALTER TABLE :table RENAME :new_name;
 
--- name: add_record_id
-ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
-
 -- name: add_tree
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "host" STRING;
@@ -21,6 +18,13 @@ ALTER TABLE :table ADD COLUMN IF NOT EXISTS "tree" STRING;
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "session_id" STRING;
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "run_id" STRING;
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "error_signature" STRING;
+
+-- name: emits
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "agent_source" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "project" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "host" STRING;
+ALTER TABLE :table ADD COLUMN IF NOT EXISTS "user" STRING;
 
 -- name: insights
 ALTER TABLE :table ADD COLUMN IF NOT EXISTS "source_record_id" STRING;

@@ -202,8 +202,11 @@ void agents_read_hook(const struct envelope *hook, struct records *out)
     read_columns(&event, payload, out);
     if (str_is(type, "SessionStart"))
         event.subject = SESSION_START_SUBJECT;
+    /* An agent that tma1 does not know is taken to name its tools as Claude Code does. */
     const struct agent *agent = agent_named(hook->source);
-    if (agent && agent->read_hook)
+    if (!agent)
+        agent = &claude_code_agent;
+    if (agent->read_hook)
         agent->read_hook(payload, &origin, &event, out);
     records_add(out, RECORD_EVENT, &origin)->event = event;
 }

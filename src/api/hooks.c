@@ -1,4 +1,4 @@
-/* POST /api/hooks and its event stream. Whatever is wrong, a hook gets its empty 200. */
+/* POST /api/hooks and its event stream. Whatever is wrong, a hook gets its 200. */
 #include "routes.h"
 
 #include "tma1/agents/agent.h"
@@ -86,7 +86,8 @@ static struct str source_of(const struct http_request *request, struct buf *give
     form_get(str_of(request->query), "source", given);
     if (given->len == 0 || str_is(buf_str(given), "claude-code"))
         return STR("claude_code");
-    bool is_name = envelope_is_word(buf_str(given)) && !str_is(buf_str(given), OWN_ROW_SOURCE);
+    bool is_name =
+        envelope_is_word(buf_str(given)) && !str_starts(buf_str(given), OWN_SOURCE_PREFIX);
     return is_name ? buf_str(given) : STR("unknown");
 }
 
@@ -98,40 +99,103 @@ static int64_t time_of(const struct http_request *request)
     return is_given && sent_ms > 0 && sent_ms < now_ms + MS_PER_DAY ? sent_ms : now_ms;
 }
 
-/* Returns false when the sender should keep the hook itself. */
-static bool record(struct api *api, struct http_request *request, struct span payload,
-                   struct span event_name)
-{
-    if (span_is(event_name, "FileChanged") && repeats_file_change(api, payload))
-        return true;
-    mask_json(request->body.data, request->body.len);
+/* A hook that waits for its answer. */
+struct hook_call {
+    struct api *api;
+    struct http_request *request;
+    struct envelope envelope;
+    struct buf source;
+    char minted_id[ENVELOPE_ID_SIZE];
+    bool is_kept;
+};
 
-    struct buf source = BUF_INIT;
-    struct envelope hook = {
-        .id = str_of(http_header(request, HOOK_ID_HEADER)),
-        .source = source_of(request, &source),
-        .time_ms = time_of(request),
-        .body = span_source(payload),
-    };
-    bool sender_spools = envelope_is_word(hook.id);
-    char minted[ENVELOPE_ID_SIZE];
+static void reply(struct http_request *request, struct span payload, struct hook_answer answer)
+{
+    static const char *const plain_events[] = {"SessionStart", "UserPromptSubmit", "PreCompact",
+                                               NULL};
+    struct buf envelope = BUF_INIT;
+    form_get(str_of(request->query), "envelope", &envelope);
+    /* The name as it was sent: an agent drops an answer that gives another. */
+    struct span event = span_get(payload, "hook_event_name");
+    bool is_codex = str_is(buf_str(&envelope), "codex") && span_given(payload);
+    bool is_plain =
+        !is_codex && (answer.text.len == 0 || str_is_any(span_raw(event), plain_events));
+    struct writer out = {0};
+    write_open(&out, NULL, '{');
+    if (answer.text.len > 0 && answer.blocks) {
+        write_text(&out, "decision", STR("block"));
+        write_text(&out, "reason", answer.text);
+    } else if (answer.text.len > 0) {
+        write_open(&out, "hookSpecificOutput", '{');
+        write_span(&out, "hookEventName", event);
+        write_text(&out, "additionalContext", answer.text);
+        write_close(&out, '}');
+    }
+    write_close(&out, '}');
+    http_reply(request, 200, is_codex ? JSON_TYPE "; charset=utf-8" : "text/plain; charset=utf-8",
+               is_plain ? answer.text : buf_str(&out.text));
+    buf_release(&out.text);
+    buf_release(&envelope);
+}
+
+/* The same id and time again make the same row, now with the answer. */
+static void keep_answer(struct hook_call *call, struct str text)
+{
+    struct buf body = BUF_INIT;
+    buf_add_cstr(&body, "{\"" HOOK_INJECTED_MEMBER "\":");
+    json_add_string(&body, text);
+    buf_add_char(&body, ',');
+    buf_add_str(&body, str_skip(call->envelope.body, 1));
+    struct envelope answered = call->envelope;
+    answered.body = buf_str(&body);
+    if (call->is_kept && body.len <= HOOK_BODY_MAX)
+        (void)ingest_hook(call->api->ingest, &answered, NULL);
+    buf_release(&body);
+}
+
+static void on_answered(struct hook_answer answer, void *arg)
+{
+    struct hook_call *call = arg;
+    struct span payload = {call->envelope.body.ptr, call->envelope.body.len};
+    if (answer.text.len > 0) {
+        keep_answer(call, answer.text);
+        char *name = xasprintf("%.*s_injected", STR_ARG(span_raw(hook_event_name(payload))));
+        count_traffic(call->api, str_of(name));
+        free(name);
+    }
+    reply(call->request, payload, answer);
+    buf_release(&call->source);
+    free(call);
+}
+
+static void take_hook(struct api *api, struct http_request *request, struct span payload,
+                      struct span event_name)
+{
+    mask_json(request->body.data, request->body.len);
+    struct hook_call *call = xmalloc(sizeof(*call));
+    *call = (struct hook_call){api, request};
+    struct envelope *hook = &call->envelope;
+    *hook = (struct envelope){str_of(http_header(request, HOOK_ID_HEADER)),
+                              source_of(request, &call->source), time_of(request),
+                              span_source(payload)};
+    bool sender_spools = envelope_is_word(hook->id);
     if (!sender_spools) {
-        envelope_mint_id(minted);
-        hook.id = str_of(minted);
+        envelope_mint_id(call->minted_id);
+        hook->id = str_of(call->minted_id);
     }
     struct error err;
-    bool is_kept = ingest_hook(api->ingest, &hook, &err) == 0;
-    if (!is_kept && !sender_spools)
+    call->is_kept = ingest_hook(api->ingest, hook, &err) == 0;
+    if (call->is_kept)
+        http_add_header(request, HOOK_REPLY_HEADER, HOOK_REPLY_VALUE);
+    else if (!sender_spools)
         ingest_drop_hook(api->ingest, err.message);
-    struct records records = {0};
-    agents_read_hook(&hook, &records);
-    sensors_see(api->sensors, &records);
-    records_release(&records);
     count_traffic(api, span_raw(event_name));
     if (stream_hub_has_readers(api->stream))
         broadcast(api, payload, event_name);
-    buf_release(&source);
-    return is_kept;
+    /* tma1-hook prints no answer that it has to spool for, or that comes too late. */
+    int64_t limit_ms =
+        sender_spools && !call->is_kept ? 0 : HOOK_WAIT_MS - (clock_now_ms() - hook->time_ms);
+    perception_hook(api->perception, hook, limit_ms, on_answered, call);
 }
 
 void route_hook(struct api *api, struct http_request *request)
@@ -141,16 +205,14 @@ void route_hook(struct api *api, struct http_request *request)
     struct span payload;
     (void)span_parse(buf_str(&request->body), &payload, NULL);
     struct span event_name = hook_event_name(payload);
-    bool is_hook = span_given(event_name);
-    if (!is_hook || record(api, request, payload, event_name))
+    if (!span_given(event_name) ||
+        (span_is(event_name, "FileChanged") && repeats_file_change(api, payload))) {
         http_add_header(request, HOOK_REPLY_HEADER, HOOK_REPLY_VALUE);
-    struct buf envelope = BUF_INIT;
-    form_get(str_of(request->query), "envelope", &envelope);
-    if (is_hook && str_is(buf_str(&envelope), "codex"))
-        http_reply(request, 200, JSON_TYPE "; charset=utf-8", STR("{}"));
-    else
-        http_reply(request, 200, "text/plain; charset=utf-8", STR_EMPTY);
-    buf_release(&envelope);
+        reply(request, span_given(event_name) ? payload : (struct span){0},
+              (struct hook_answer){0});
+    } else {
+        take_hook(api, request, payload, event_name);
+    }
 }
 
 void route_stream(struct api *api, struct http_request *request)

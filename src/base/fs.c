@@ -61,7 +61,7 @@ int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct err
 
 int fs_replace_file(const char *path, struct str content, struct error *err)
 {
-    char *sibling = xasprintf("%s.XXXXXX", path);
+    char *sibling = xasprintf("%s.tmp.XXXXXX", path);
     int rc = 0;
     int fd = mkostemp(sibling, O_CLOEXEC);
     if (fd < 0 || fs_write_all(fd, content) < 0 || fsync(fd) < 0 || rename(sibling, path) < 0)

@@ -66,11 +66,17 @@ static void on_sensors_closed(void *arg)
     stream_hub_close(daemon->api.stream);
 }
 
+static void on_perception_closed(void *arg)
+{
+    struct daemon *daemon = arg;
+    sensors_close(daemon->api.sensors, on_sensors_closed, daemon);
+}
+
 static void on_server_closed(void *arg)
 {
     struct daemon *daemon = arg;
-    if (daemon->api.sensors)
-        sensors_close(daemon->api.sensors, on_sensors_closed, daemon);
+    if (daemon->api.perception)
+        perception_close(daemon->api.perception, on_perception_closed, daemon);
     else
         on_sensors_closed(daemon);
 }
@@ -165,6 +171,7 @@ static int start_parts(struct daemon *daemon, struct error *err)
     if (!api->ingest)
         return -1;
     api->sensors = sensors_start(&daemon->loop, config, api->store, api->ingest);
+    api->perception = perception_start(&daemon->loop, config, api->ingest, api->sensors);
     return 0;
 }
 

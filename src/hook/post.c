@@ -15,7 +15,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#define EXCHANGE_MS_MAX 500
 #define CHUNK_BYTES ((size_t)16 * 1024)
 #define HEAD_BYTES_MAX ((size_t)16 * 1024)
 #define REPLY_BYTES_MAX (INT64_C(4) * 1024 * 1024)
@@ -131,7 +130,7 @@ bool post_event(const struct options *options, const struct envelope *event, str
 {
     if (options->port == 0)
         return false;
-    int64_t deadline = clock_steady_ms() + EXCHANGE_MS_MAX;
+    int64_t deadline = clock_steady_ms() + HOOK_WAIT_MS;
     struct buf head = BUF_INIT;
     buf_printf(&head, "POST /api/hooks?source=%.*s%s HTTP/1.1\r\nHost: ", STR_ARG(event->source),
                str_is(event->source, "codex") ? "&envelope=codex" : "");

@@ -4,7 +4,7 @@
 
 #include "tma1/base/map.h"
 #include "tma1/ingest/ingest.h"
-#include "tma1/sensors/sensors.h"
+#include "tma1/perception/perception.h"
 
 /* The owner fills in those up to the port, which are borrowed, and zeroes the rest. */
 struct api {
@@ -12,6 +12,7 @@ struct api {
     struct store *store;
     struct ingest *ingest;
     struct sensors *sensors;
+    struct perception *perception;
     struct stream_hub *stream;
     int port; /* the one being listened on */
 

@@ -2,7 +2,7 @@
 #ifndef TMA1_BASE_CLOCK_H
 #define TMA1_BASE_CLOCK_H
 
-#include "tma1/base/str.h"
+#include "tma1/base/arena.h"
 
 #define MS_PER_SECOND INT64_C(1000)
 #define MS_PER_MINUTE (60 * MS_PER_SECOND)
@@ -22,5 +22,14 @@ bool clock_days_of_date(int year, int month, int day, int64_t *days);
 bool clock_parse(struct str text, int64_t *ms);
 /* Writes "2026-01-02T03:04:05.678Z". */
 void clock_format(int64_t ms, char out[CLOCK_TEXT_SIZE]);
+
+enum clock_style {
+    CLOCK_DATE,        /* "2026-01-02" */
+    CLOCK_MINUTE,      /* "2026-01-02 03:04" */
+    CLOCK_TIME_OF_DAY, /* "03:04" */
+};
+
+/* In this process's time zone. The text lives in `arena`. */
+const char *clock_local(struct arena *arena, int64_t ms, enum clock_style style);
 
 #endif

@@ -8,6 +8,8 @@
 #include "tma1/base/buf.h"
 
 #define HOOK_BODY_MAX ((size_t)32 * 1024 * 1024)
+/* How long tma1-hook waits for the daemon. */
+#define HOOK_WAIT_MS 500
 #define ENVELOPE_ID_SIZE 33
 
 #define SPOOL_DIRECTORY "spool"

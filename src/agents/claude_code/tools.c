@@ -148,7 +148,9 @@ static int64_t outcome_of_hook(struct str type, bool interrupted)
 void claude_read_hook(struct span payload, const struct origin *origin, struct event *event,
                       struct records *out)
 {
-    if (event->tool_use_id.len == 0 || event->tool_name.len == 0)
+    /* A call without an id gets no row, but the rules still see it. */
+    bool is_of_call = event->tool_use_id.len > 0 || str_contains(event->type, "ToolUse");
+    if (!is_of_call || event->tool_name.len == 0)
         return;
     struct span input, response, error, interrupted, duration;
     SPAN_PICK(payload, {"tool_input", &input}, {"tool_response", &response}, {"error", &error},

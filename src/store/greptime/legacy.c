@@ -17,7 +17,7 @@ static const struct {
     {"tma1_hook_events", RENAME, true},
     {"tma1_messages", RENAME, true},
 
-    {"tma1_anomaly_emits", "schema/legacy#add_record_id", true},
+    {"tma1_anomaly_emits", "schema/legacy#emits", true},
     {"tma1_build_events", "schema/legacy#add_tree", true},
     {"tma1_build_events", "schema/legacy#builds", true},
     {"tma1_external_changes", "schema/legacy#add_tree", true},

@@ -1,0 +1,164 @@
+#include "check.h"
+
+#include "tma1/base/fs.h"
+
+#include <ctype.h>
+
+#define NESTED_SHELLS_MAX 2
+
+struct parse {
+    struct arena *arena;
+    struct check *check;
+    struct buf text;
+};
+
+/* Empty for a word that limits nothing. */
+static struct str operand_of(struct str word, struct str directory, struct check_part *part)
+{
+    static const char *const filters[] = {
+        "-run", "-k", "-t", "-m", "-g", "-R", "--grep", "--filter", "--test-name-pattern", NULL};
+    struct str flag;
+    if (str_starts(word, "-") && str_split(&word, '=', &flag)) {
+        part->has_filter |= str_is_any(flag, filters);
+        return str_is_any(flag, filters) ? shell_unquoted(word) : STR_EMPTY;
+    }
+    word = shell_unquoted(word);
+    if (path_within(word, directory))
+        word = str_skip(word, directory.len + 1);
+    word = str_skip(word, str_starts(word, "./") ? 2 : 0);
+    part->is_recursive |= str_is(word, "...");
+    while (str_ends(word, ".") || str_ends(word, "/"))
+        word.len--;
+    bool is_value = word.len > 0 && isdigit((unsigned char)word.ptr[0]);
+    return is_value || str_is(word, "run") ? STR_EMPTY : word;
+}
+
+static void add_part(struct parse *parse, const struct simple_command *command,
+                     struct program program)
+{
+    struct check *check = parse->check;
+    if (check->part_count == 0)
+        check->directory = arena_copy(parse->arena, command->directory);
+    for (size_t i = 0; i < command->count; i++) {
+        buf_add_cstr(&parse->text, i > 0 ? " " : check->part_count > 0 ? " && " : "");
+        buf_add_str(&parse->text, command->words[i]);
+    }
+    struct check_part *part = &check->parts[check->part_count++];
+    struct str *operands = arena_alloc(parse->arena, command->count * sizeof(*operands));
+    *part = (struct check_part){program, operands};
+    part->program.name = arena_copy(parse->arena, program.name);
+    part->program.verb = arena_copy(parse->arena, program.verb);
+    for (size_t i = program.first_argument; i < command->count; i++) {
+        struct str operand = operand_of(command->words[i], command->directory, part);
+        if (operand.len > 0)
+            operands[part->operand_count++] = arena_copy(parse->arena, operand);
+    }
+    if (program.kind > check->kind)
+        check->kind = program.kind;
+    check->is_in_background |= command->joint == JOINT_BACKGROUND;
+}
+
+static bool runs_line(const struct simple_command *command)
+{
+    return command->count == 3 && program_is_shell(command->words[0]) &&
+           (str_is(command->words[1], "-c") || str_is(command->words[1], "-lc"));
+}
+
+static void parse_line(struct parse *parse, struct str text, struct str directory, int depth)
+{
+    struct check *check = parse->check;
+    struct shell_line line = {text, directory, parse->arena};
+    struct simple_command command;
+    while (shell_next(&line, &command)) {
+        struct program program = program_of(&command);
+        if (runs_line(&command) && depth < NESTED_SHELLS_MAX)
+            parse_line(parse, shell_unquoted(command.words[2]), command.directory, depth + 1);
+        else if (program.kind != CHECK_NONE && check->part_count < CHECK_PARTS_MAX)
+            add_part(parse, &command, program);
+        else if (check->part_count > 0)
+            check->has_sequel = true;
+        if (check->part_count > 0 && command.joint != JOINT_AND && command.joint != JOINT_END)
+            check->hides_failure = true;
+    }
+}
+
+bool check_parse(struct arena *arena, struct str command, struct str cwd, struct check *check)
+{
+    *check = (struct check){0};
+    struct parse parse = {arena, check};
+    parse_line(&parse, command, cwd, 0);
+    check->text = arena_copy(arena, buf_str(&parse.text));
+    buf_release(&parse.text);
+    struct hash key = {0};
+    hash_add(&key, check->text);
+    hash_add(&key, check->directory);
+    check->key = key.low;
+    return check->part_count > 0;
+}
+
+enum check_result check_judge(const struct check *check, const struct tool *tool)
+{
+    bool has_ended = tool->outcome == OUTCOME_OK || tool->outcome == OUTCOME_FAILED;
+    if (!has_ended || tool->verdict == VERDICT_UNFINISHED || check->is_in_background)
+        return CHECK_UNKNOWN;
+    if (tool->verdict == VERDICT_FAILED)
+        return CHECK_FAILED;
+    bool shows_errors = tool->verdict == VERDICT_ERRORS;
+    if (tool->outcome == OUTCOME_FAILED)
+        return shows_errors || !check->has_sequel ? CHECK_FAILED : CHECK_UNKNOWN;
+    bool is_sure = tool->exit_code.known && !check->hides_failure;
+    return shows_errors && !is_sure ? CHECK_FAILED : CHECK_PASSED;
+}
+
+static bool opens(struct str start, struct str operand)
+{
+    return str_equal(str_head(operand, start.len), start);
+}
+
+/* True when each operand of `each` goes with some operand of `some`: the wider opens the other. */
+static bool operands_pair(const struct check_part *each, const struct check_part *some,
+                          bool each_is_wider)
+{
+    for (size_t i = 0; i < each->operand_count; i++) {
+        bool is_paired = false;
+        for (size_t k = 0; k < some->operand_count && !is_paired; k++)
+            is_paired = each_is_wider ? opens(each->operands[i], some->operands[k])
+                                      : opens(some->operands[k], each->operands[i]);
+        if (!is_paired)
+            return false;
+    }
+    return true;
+}
+
+static bool part_covers(const struct check_part *wider, const struct check_part *narrower)
+{
+    const struct program *wide = &wider->program, *narrow = &narrower->program;
+    if (!str_equal(wide->name, narrow->name)) {
+        bool is_whole_task = wide->runs_tasks && wider->operand_count == 0;
+        return is_whole_task && !narrow->runs_tasks && wide->kind == narrow->kind;
+    }
+    bool builds_too = wide->tests_build && wide->kind == CHECK_TEST && narrow->kind == CHECK_BUILD;
+    if (!str_equal(wide->verb, narrow->verb) && !builds_too)
+        return false;
+    bool names_more =
+        !wider->has_filter && narrower->operand_count > 0 && operands_pair(narrower, wider, false);
+    return names_more || operands_pair(wider, narrower, true);
+}
+
+bool check_covers(const struct check *wider, const struct check *narrower)
+{
+    if (wider->key == narrower->key)
+        return true;
+    bool is_beside = str_equal(wider->directory, narrower->directory);
+    bool is_above = path_within(narrower->directory, wider->directory);
+    for (size_t i = 0; i < narrower->part_count; i++) {
+        bool is_covered = false;
+        for (const struct check_part *part = wider->parts; part < wider->parts + wider->part_count;
+             part++)
+            is_covered |= (is_beside || (is_above && part->is_recursive)) &&
+                          part_covers(part, &narrower->parts[i]);
+        if (!is_covered)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,171 @@
+/* What the checks say of the session's own edits. */
+#include "rules.h"
+
+#include "quote.h"
+
+#include "tma1/base/fs.h"
+
+#define EDIT_WINDOW MINUTES(30)
+#define NEAR_EDIT MINUTES(10)
+#define BLOCKING_FAILURES 3
+#define FAILURES_COUNTED 5
+#define BROKEN_FILES_MAX 5
+#define UNVERIFIED_WINDOW MINUTES(6 * 60)
+#define FILES_NAMED 3
+
+bool is_source_file(struct str path)
+{
+    static const char *const endings[] = {".md",   ".mdx",   ".rst",  ".adoc", ".txt",
+                                          ".json", ".jsonl", ".yml",  ".yaml", ".toml",
+                                          ".csv",  ".svg",   ".lock", ".log",  ".example"};
+    static const char *const openings[] = {".", "LICENSE", "README", "NOTICE", "CODEOWNERS", NULL};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        if (str_ends(path, endings[i]))
+            return false;
+    }
+    return !str_starts_any(path_base(path), openings);
+}
+
+/* Output names a file by any number of the last parts of its path. */
+static bool is_tail_of(struct str named, struct str path)
+{
+    while (str_starts(named, "./") || str_starts(named, "../"))
+        str_after(named, "/", &named);
+    if (named.len >= path.len)
+        return str_equal(named, path);
+    size_t start = path.len - named.len;
+    return path.ptr[start - 1] == '/' && str_equal(str_skip(path, start), named);
+}
+
+/* Sets `*line` to the number given with the file, or to "". */
+static bool names_file(const struct run *run, struct str path, struct str *line)
+{
+    struct span place;
+    for (struct span_cursor at = span_elements(run->places); span_next_element(&at, &place);) {
+        struct str named;
+        *line = span_raw(place);
+        if (str_split(line, ':', &named) && is_tail_of(named, path))
+            return true;
+    }
+    return false;
+}
+
+/* A later run of the same command that does not name the file shows that it was mended. */
+static bool is_latest_of_command(const struct runs *runs, size_t index)
+{
+    for (size_t i = index + 1; i < runs->count; i++) {
+        if (runs->items[i]->check.key == runs->items[index]->check.key &&
+            runs->items[i]->result != CHECK_UNKNOWN)
+            return false;
+    }
+    return true;
+}
+
+static bool find_broken_file(const struct scene *scene, struct findings *findings,
+                             const struct known_file *file)
+{
+    const struct runs *runs = &scene->set->runs;
+    struct finding finding = {.rule = RULE_BUILD_BROKEN,
+                              .files = {file->path},
+                              .file_count = 1,
+                              .subject = hash_bytes(file->path),
+                              .is_ordinary = true};
+    int64_t failures = 0;
+    size_t latest = 0;
+    struct str line = STR_EMPTY, number;
+    for (size_t i = 0; i < runs->count; i++) {
+        const struct run *run = runs->items[i];
+        if (!run_still_fails(run) || run->at <= file->first_edit_at ||
+            !names_file(run, file->path, &number))
+            continue;
+        if (finding.since == 0)
+            finding.since = run->at;
+        if (run->at < file->edit_at - NEAR_EDIT || run->at > file->edit_at + NEAR_EDIT)
+            continue;
+        failures += failures < FAILURES_COUNTED;
+        latest = i;
+        line = number;
+    }
+    if (failures == 0 || !is_latest_of_command(runs, latest))
+        return false;
+
+    struct arena *arena = &findings->arena;
+    const struct run *run = runs->items[latest];
+    const char *path = quote_path(arena, file->path);
+    finding.severity = failures >= BLOCKING_FAILURES ? SEVERITY_HIGH : SEVERITY_MEDIUM;
+    finding.channel = failures >= BLOCKING_FAILURES ? CHANNEL_STOP : CHANNEL_PROMPT;
+    finding.news_at = run->at;
+    finding.evidence =
+        arena_printf(arena, "After %s of %s, %s of %s named it, and none has passed since.",
+                     phrase_count(arena, file->edits, "edit"), path,
+                     phrase_count(arena, failures, "failure"), quote_text(arena, run->check.text));
+    finding.suggestion =
+        arena_printf(arena, "%s Read it again%s%.*s, then run the command again.",
+                     finding.evidence.ptr, line.len > 0 ? " around line " : "", STR_ARG(line));
+    findings_add(findings, scene, &finding);
+    return true;
+}
+
+static bool has_placed_failure(const struct runs *runs)
+{
+    for (size_t i = 0; i < runs->count; i++) {
+        if (run_still_fails(runs->items[i]) && span_given(runs->items[i]->places))
+            return true;
+    }
+    return false;
+}
+
+void find_broken_builds(const struct scene *scene, struct findings *findings)
+{
+    if (!has_placed_failure(&scene->set->runs))
+        return;
+    const struct known_file *file = scene->set->newest_file;
+    for (size_t seen = 0, found = 0; file && seen < RECENT_FILES_MAX && found < BROKEN_FILES_MAX;
+         file = file->older, seen++) {
+        if (file->edit_at >= scene->now - EDIT_WINDOW && is_source_file(file->path))
+            found += find_broken_file(scene, findings, file);
+    }
+}
+
+/* When a check of the session, or `tma1 build` in its project, last passed; or 0. */
+static moment last_pass_at(const struct scene *scene)
+{
+    const struct runs *runs = &scene->set->runs;
+    moment at = 0;
+    for (size_t i = 0; i < runs->count; i++) {
+        if (runs->items[i]->result == CHECK_PASSED)
+            at = runs->items[i]->at;
+    }
+    const struct build_status *build = scene->project ? &scene->project->build : NULL;
+    if (build && !build->is_running && !build->has_failed)
+        at = later_of(at, MOMENT_OF(build->last_event_ms));
+    return at;
+}
+
+void find_unverified_edits(const struct scene *scene, struct findings *findings)
+{
+    const struct working_set *set = scene->set;
+    struct str tree = scene->project ? scene->project->tree : buf_str(&set->cwd);
+    struct finding finding = {
+        .rule = RULE_UNVERIFIED_EDITS, .since = last_pass_at(scene), .is_ordinary = true};
+    moment after = later_of(finding.since, scene->now - UNVERIFIED_WINDOW);
+    size_t count = 0;
+    const struct known_file *file = finding.since ? set->newest_file : NULL;
+    for (size_t seen = 0; file && seen < RECENT_FILES_MAX; file = file->older, seen++) {
+        if (file->edit_at <= after || !path_within(file->path, tree) || !is_source_file(file->path))
+            continue;
+        if (count++ < FINDING_FILES_MAX)
+            finding.files[finding.file_count++] = file->path;
+    }
+    if (count == 0)
+        return;
+    struct arena *arena = &findings->arena;
+    finding.evidence =
+        arena_printf(arena, "%s changed after the last passing build or test, at %s: %s.",
+                     phrase_count(arena, (int64_t)count, "source file"),
+                     phrase_time(arena, MS_OF(finding.since)),
+                     quote_paths(arena, finding.files, count, FILES_NAMED));
+    finding.suggestion =
+        arena_printf(arena, "%s Build or test before you call it done.", finding.evidence.ptr);
+    findings_add(findings, scene, &finding);
+}

@@ -1,0 +1,233 @@
+#include "shell.h"
+
+#include "tma1/base/buf.h"
+#include "tma1/base/fs.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static bool is_one_of(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
+static size_t word_length(struct str text)
+{
+    char quote = 0;
+    size_t depth = 0; /* of $( ) */
+    size_t at = 0;
+    for (; at < text.len; at++) {
+        char c = text.ptr[at];
+        if (c == '\\' && quote != '\'')
+            at++;
+        else if (quote)
+            quote = (char)(c == quote ? 0 : quote);
+        else if (is_one_of(c, "'\"`"))
+            quote = c;
+        else if (c == '(' && (depth > 0 || (at > 0 && text.ptr[at - 1] == '$')))
+            depth++;
+        else if (c == ')' && depth > 0)
+            depth--;
+        else if (depth == 0 && is_one_of(c, " \t\r\n;&|<>()"))
+            break;
+    }
+    return at < text.len ? at : text.len;
+}
+
+static bool take(struct shell_line *line, const char *prefix)
+{
+    bool is_there = str_starts(line->rest, prefix);
+    if (is_there)
+        line->rest = str_skip(line->rest, strlen(prefix));
+    return is_there;
+}
+
+static void skip_blanks(struct shell_line *line)
+{
+    while (take(line, " ") || take(line, "\t") || take(line, "\r") || take(line, "\\\n"))
+        continue;
+}
+
+static struct str take_word(struct shell_line *line)
+{
+    skip_blanks(line);
+    struct str word = str_head(line->rest, word_length(line->rest));
+    line->rest = str_skip(line->rest, word.len);
+    return word;
+}
+
+static bool skip_redirection(struct shell_line *line)
+{
+    struct str rest = line->rest;
+    rest = str_skip(rest, isdigit((unsigned char)rest.ptr[0]) || rest.ptr[0] == '&');
+    if (!str_starts(rest, "<") && !str_starts(rest, ">"))
+        return false;
+    bool is_heredoc = str_starts(rest, "<<") && !str_starts(rest, "<<<");
+    while (rest.len > 0 && is_one_of(rest.ptr[0], is_heredoc ? "<-" : "<>&"))
+        rest = str_skip(rest, 1);
+    line->rest = rest;
+    struct str target = take_word(line);
+    if (is_heredoc)
+        line->heredoc_end = shell_unquoted(target);
+    return true;
+}
+
+static void skip_heredoc(struct shell_line *line)
+{
+    struct str text;
+    while (line->heredoc_end.len > 0 && str_split(&line->rest, '\n', &text)) {
+        if (str_equal(str_trim(text), line->heredoc_end))
+            break;
+    }
+    line->heredoc_end = STR_EMPTY;
+}
+
+/* Returns false when no operator stands here. */
+static bool take_joint(struct shell_line *line, enum shell_joint *joint)
+{
+    struct str comment;
+    *joint = JOINT_OTHER;
+    if (take(line, "&&")) {
+        *joint = JOINT_AND;
+    } else if (take(line, "||") || take(line, ";")) {
+        return true;
+    } else if (take(line, "|&") || take(line, "|")) {
+        *joint = JOINT_PIPE;
+    } else if (take(line, "&")) {
+        *joint = JOINT_BACKGROUND;
+    } else if (is_one_of(line->rest.ptr[0], "#\n")) {
+        str_split(&line->rest, '\n', &comment);
+        skip_heredoc(line);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void take_words(struct shell_line *line, struct simple_command *command)
+{
+    command->count = 0;
+    command->joint = JOINT_END;
+    for (skip_blanks(line); line->rest.len > 0; skip_blanks(line)) {
+        if (take(line, "(") || take(line, ")") || skip_redirection(line))
+            continue;
+        if (take_joint(line, &command->joint))
+            break;
+        command->joint = JOINT_END;
+        struct str word = take_word(line);
+        if (command->count < SHELL_WORDS_MAX)
+            command->words[command->count++] = word;
+    }
+    if (command->joint == JOINT_OTHER && str_trim(line->rest).len == 0)
+        command->joint = JOINT_END;
+}
+
+static bool is_assignment(struct str word)
+{
+    size_t len = 0;
+    while (len < word.len && (isalnum((unsigned char)word.ptr[len]) || word.ptr[len] == '_'))
+        len++;
+    return len > 0 && str_starts(str_skip(word, len), "=");
+}
+
+/* How many of the leading words only run the rest. */
+static size_t wrapper_length(const struct str words[], size_t count)
+{
+    static const char *const alone[] = {
+        "env", "time",     "timeout", "gtimeout", "nice", "sudo", "nohup", "exec", "npx", "bunx",
+        "uvx", "xvfb-run", "if",      "then",     "else", "do",   "!",     "{",    NULL};
+    static const char *const with_run[] = {"uv", "poetry", "pipenv", "pdm", "hatch", "rye", NULL};
+    static const char *const with_exec[] = {"bundle", "mise", "npm", "pnpm", "yarn", NULL};
+    struct str second = count > 1 ? words[1] : STR_EMPTY;
+    size_t len = 0;
+    if (is_assignment(words[0]))
+        return 1;
+    if (str_is_any(words[0], alone))
+        len = 1;
+    else if ((str_is_any(words[0], with_run) && str_is(second, "run")) ||
+             (str_is_any(words[0], with_exec) && str_is(second, "exec")))
+        len = 2;
+    while (len > 0 && len < count && is_one_of(words[len].ptr[0], "-0123456789"))
+        len++;
+    return len;
+}
+
+bool shell_next(struct shell_line *line, struct simple_command *command)
+{
+    while (line->rest.len > 0) {
+        take_words(line, command);
+        if (command->count == 0)
+            continue;
+        command->is_piped_into = line->last_joint == JOINT_PIPE;
+        line->last_joint = command->joint;
+        size_t len;
+        while (command->count > 0 && (len = wrapper_length(command->words, command->count)) > 0) {
+            command->count -= len;
+            memmove(command->words, command->words + len, command->count * sizeof(struct str));
+        }
+        command->directory = line->directory;
+        bool is_cd = command->count > 1 &&
+                     (str_is(command->words[0], "cd") || str_is(command->words[0], "pushd"));
+        if (is_cd)
+            line->directory =
+                shell_resolve(line->arena, line->directory, shell_unquoted(command->words[1]));
+        else if (command->count > 0)
+            return true;
+    }
+    return false;
+}
+
+struct str shell_unquoted(struct str word)
+{
+    bool is_quoted =
+        word.len >= 2 && is_one_of(word.ptr[0], "'\"") && word.ptr[word.len - 1] == word.ptr[0];
+    return is_quoted ? (struct str){word.ptr + 1, word.len - 2} : word;
+}
+
+static void follow(struct buf *out, struct str path)
+{
+    struct str part;
+    while (str_split(&path, '/', &part)) {
+        if (str_is(part, "..") && out->len > 0)
+            buf_set_len(out, out->len - path_base(buf_str(out)).len - 1);
+        else if (part.len > 0 && !str_is(part, ".") && !str_is(part, ".."))
+            buf_printf(out, "/%.*s", STR_ARG(part));
+    }
+}
+
+struct str shell_resolve(struct arena *arena, struct str directory, struct str path)
+{
+    struct buf out = BUF_INIT;
+    if (!str_starts(path, "/"))
+        follow(&out, directory);
+    follow(&out, path);
+    struct str resolved = arena_copy(arena, str_or(buf_str(&out), STR("/")));
+    buf_release(&out);
+    return resolved;
+}
+
+static bool prints_files(const struct simple_command *command)
+{
+    static const char *const printers[] = {"cat", "nl", "head", "tail", "bat", "less", NULL};
+    return str_is_any(command->words[0], printers) ||
+           (str_is(command->words[0], "sed") && command->count > 3 &&
+            str_is(command->words[1], "-n"));
+}
+
+void shell_find_reads(struct arena *arena, struct str text, struct str directory,
+                      void (*found)(struct str path, void *arg), void *arg)
+{
+    struct shell_line line = {text, directory, arena};
+    struct simple_command command;
+    while (shell_next(&line, &command)) {
+        if (command.is_piped_into || !prints_files(&command))
+            continue;
+        size_t first = str_is(command.words[0], "sed") ? 3 : 1; /* after -n and its script */
+        for (size_t i = first; i < command.count; i++) {
+            struct str word = shell_unquoted(command.words[i]);
+            int64_t number;
+            if (word.len > 0 && !is_one_of(word.ptr[0], "-$~") && !str_to_int(word, &number))
+                found(shell_resolve(arena, command.directory, word), arg);
+        }
+    }
+}
