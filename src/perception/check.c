@@ -13,7 +13,7 @@ struct parse {
 };
 
 /* Empty for a word that limits nothing. */
-static struct str operand_of(struct str word, struct str directory, struct check_part *part)
+static struct str operand_of(struct str word, struct check_part *part)
 {
     static const char *const filters[] = {
         "-run", "-k", "-t", "-m", "-g", "-R", "--grep", "--filter", "--test-name-pattern", NULL};
@@ -23,8 +23,6 @@ static struct str operand_of(struct str word, struct str directory, struct check
         return str_is_any(flag, filters) ? shell_unquoted(word) : STR_EMPTY;
     }
     word = shell_unquoted(word);
-    if (path_within(word, directory))
-        word = str_skip(word, directory.len + 1);
     word = str_skip(word, str_starts(word, "./") ? 2 : 0);
     part->is_recursive |= str_is(word, "...");
     while (str_ends(word, ".") || str_ends(word, "/"))
@@ -44,14 +42,16 @@ static void add_part(struct parse *parse, const struct simple_command *command,
         buf_add_str(&parse->text, command->words[i]);
     }
     struct check_part *part = &check->parts[check->part_count++];
-    struct str *operands = arena_alloc(parse->arena, command->count * sizeof(*operands));
+    struct operand *operands = arena_alloc(parse->arena, command->count * sizeof(*operands));
     *part = (struct check_part){program, operands};
     part->program.name = arena_copy(parse->arena, program.name);
     part->program.verb = arena_copy(parse->arena, program.verb);
     for (size_t i = program.first_argument; i < command->count; i++) {
-        struct str operand = operand_of(command->words[i], command->directory, part);
-        if (operand.len > 0)
-            operands[part->operand_count++] = arena_copy(parse->arena, operand);
+        struct str operand = operand_of(command->words[i], part);
+        struct str path = shell_resolve(parse->arena, command->directory, operand);
+        if (!str_equal(path, shell_resolve(parse->arena, command->directory, STR_EMPTY)))
+            operands[part->operand_count++] =
+                (struct operand){arena_copy(parse->arena, operand), path, str_starts(operand, "/")};
     }
     if (program.kind > check->kind)
         check->kind = program.kind;
@@ -110,36 +110,52 @@ enum check_result check_judge(const struct check *check, const struct tool *tool
     return shows_errors && !is_sure ? CHECK_FAILED : CHECK_PASSED;
 }
 
-static bool opens(struct str start, struct str operand)
+/* An agent that has lost its way in the folders gives the same path again in full. */
+static bool includes(const struct operand *wider, const struct operand *narrower)
 {
-    return str_equal(str_head(operand, start.len), start);
+    if (str_equal(str_head(narrower->path, wider->path.len), wider->path))
+        return true;
+    return wider->is_absolute && wider->path.len > narrower->text.len &&
+           str_ends(wider->path, narrower->text.ptr) &&
+           wider->path.ptr[wider->path.len - narrower->text.len - 1] == '/';
 }
 
-/* True when each operand of `each` goes with some operand of `some`: the wider opens the other. */
+/* True when each operand of `each` includes, or else is included in, some operand of `some`. */
 static bool operands_pair(const struct check_part *each, const struct check_part *some,
                           bool each_is_wider)
 {
-    for (size_t i = 0; i < each->operand_count; i++) {
+    for (const struct operand *one = each->operands; one < each->operands + each->operand_count;
+         one++) {
         bool is_paired = false;
-        for (size_t k = 0; k < some->operand_count && !is_paired; k++)
-            is_paired = each_is_wider ? opens(each->operands[i], some->operands[k])
-                                      : opens(some->operands[k], each->operands[i]);
+        for (const struct operand *other = some->operands;
+             other < some->operands + some->operand_count; other++)
+            is_paired |= each_is_wider ? includes(one, other) : includes(other, one);
         if (!is_paired)
             return false;
     }
     return true;
 }
 
-static bool part_covers(const struct check_part *wider, const struct check_part *narrower)
+/* Where the wider check ran, seen from the narrower. */
+enum vantage {
+    ELSEWHERE,
+    ABOVE,
+    BESIDE,
+};
+
+static bool part_covers(const struct check_part *wider, const struct check_part *narrower,
+                        enum vantage vantage)
 {
     const struct program *wide = &wider->program, *narrow = &narrower->program;
     if (!str_equal(wide->name, narrow->name)) {
-        bool is_whole_task = wide->runs_tasks && wider->operand_count == 0;
+        bool is_whole_task = wide->runs_tasks && wider->operand_count == 0 && vantage >= ABOVE;
         return is_whole_task && !narrow->runs_tasks && wide->kind == narrow->kind;
     }
     bool builds_too = wide->tests_build && wide->kind == CHECK_TEST && narrow->kind == CHECK_BUILD;
     if (!str_equal(wide->verb, narrow->verb) && !builds_too)
         return false;
+    if (wider->operand_count == 0)
+        return vantage == BESIDE || (vantage == ABOVE && wider->is_recursive);
     bool names_more =
         !wider->has_filter && narrower->operand_count > 0 && operands_pair(narrower, wider, false);
     return names_more || operands_pair(wider, narrower, true);
@@ -149,14 +165,13 @@ bool check_covers(const struct check *wider, const struct check *narrower)
 {
     if (wider->key == narrower->key)
         return true;
-    bool is_beside = str_equal(wider->directory, narrower->directory);
-    bool is_above = path_within(narrower->directory, wider->directory);
+    enum vantage vantage = path_within(narrower->directory, wider->directory) ? ABOVE : ELSEWHERE;
+    if (str_equal(wider->directory, narrower->directory))
+        vantage = BESIDE;
     for (size_t i = 0; i < narrower->part_count; i++) {
         bool is_covered = false;
-        for (const struct check_part *part = wider->parts; part < wider->parts + wider->part_count;
-             part++)
-            is_covered |= (is_beside || (is_above && part->is_recursive)) &&
-                          part_covers(part, &narrower->parts[i]);
+        for (size_t k = 0; k < wider->part_count; k++)
+            is_covered |= part_covers(&wider->parts[k], &narrower->parts[i], vantage);
         if (!is_covered)
             return false;
     }

@@ -8,10 +8,17 @@
 
 #define CHECK_PARTS_MAX 6
 
+/* What a check is limited to: a path, a package or a name. */
+struct operand {
+    struct str text;
+    struct str path; /* what it names if it is a path */
+    bool is_absolute;
+};
+
 /* One simple command of the line that checks something. */
 struct check_part {
     struct program program;
-    const struct str *operands; /* what it is limited to: paths, packages, names */
+    const struct operand *operands;
     size_t operand_count;
     bool has_filter; /* it selects tests by name */
     bool is_recursive;

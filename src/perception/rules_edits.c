@@ -50,17 +50,6 @@ static bool names_file(const struct run *run, struct str path, struct str *line)
     return false;
 }
 
-/* A later run of the same command that does not name the file shows that it was mended. */
-static bool is_latest_of_command(const struct runs *runs, size_t index)
-{
-    for (size_t i = index + 1; i < runs->count; i++) {
-        if (runs->items[i]->check.key == runs->items[index]->check.key &&
-            runs->items[i]->result != CHECK_UNKNOWN)
-            return false;
-    }
-    return true;
-}
-
 static bool find_broken_file(const struct scene *scene, struct findings *findings,
                              const struct known_file *file)
 {
@@ -86,7 +75,8 @@ static bool find_broken_file(const struct scene *scene, struct findings *finding
         latest = i;
         line = number;
     }
-    if (failures == 0 || !is_latest_of_command(runs, latest))
+    /* A later run that does not name the file shows that it was mended. */
+    if (failures == 0 || !runs_is_latest(runs, latest))
         return false;
 
     struct arena *arena = &findings->arena;

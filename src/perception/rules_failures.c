@@ -122,15 +122,8 @@ static void make_stuck(struct arena *arena, struct finding *finding, const struc
     finding->is_ordinary = false;
 }
 
-/* True when a later run has a say on this one's command, or a later finding on its symptoms. */
-static bool is_superseded(const struct runs *runs, size_t index,
-                          const struct symptom *const reported[], size_t count)
+static bool shows_any(const struct run *run, const struct symptom *const reported[], size_t count)
 {
-    const struct run *run = runs->items[index];
-    for (size_t i = index + 1; i < runs->count; i++) {
-        if (runs->items[i]->check.key == run->check.key && runs->items[i]->result != CHECK_UNKNOWN)
-            return true;
-    }
     for (size_t i = 0; i < count; i++) {
         if (reported[i] && shows(run, reported[i]))
             return true;
@@ -146,8 +139,8 @@ void find_repeated_failures(const struct scene *scene, struct findings *findings
     size_t count = 0, examined = 0;
     for (size_t i = runs->count; i-- > 0 && count < COMMANDS_MAX;) {
         const struct run *run = runs->items[i];
-        if (!run_still_fails(run) || run->at < scene->now - WINDOW ||
-            is_superseded(runs, i, reported, count))
+        if (!run_still_fails(run) || run->at < scene->now - WINDOW || !runs_is_latest(runs, i) ||
+            shows_any(run, reported, count))
             continue;
         struct streak streak = streak_of(scene, i, NULL), lasting = {0};
         const struct symptom *symptom =

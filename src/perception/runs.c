@@ -125,3 +125,13 @@ const struct run *runs_see(struct runs *runs, const struct record *tool, const s
     clear_failures(runs, is_reversed ? 0 : index);
     return run;
 }
+
+bool runs_is_latest(const struct runs *runs, size_t index)
+{
+    for (size_t i = index + 1; i < runs->count; i++) {
+        if (runs->items[i]->check.key == runs->items[index]->check.key &&
+            runs->items[i]->result != CHECK_UNKNOWN)
+            return false;
+    }
+    return true;
+}

@@ -42,6 +42,9 @@ void runs_release(struct runs *runs);
  * the run until the next call, or NULL when it is no check or is older than all that are kept. */
 const struct run *runs_see(struct runs *runs, const struct record *tool, const struct run *place);
 
+/* False when the same command has passed or failed since. */
+bool runs_is_latest(const struct runs *runs, size_t index);
+
 static inline bool run_still_fails(const struct run *run)
 {
     return run->result == CHECK_FAILED && !run->is_cleared;
