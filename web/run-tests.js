@@ -38,7 +38,7 @@ try {
     format: "esm",
     sourcemap: "inline",
     loader: { ".css": "empty" },
-    external: ["axe-core", "playwright-core"],
+    external: ["@modelcontextprotocol/sdk", "axe-core", "playwright-core"],
     define: { REPOSITORY: JSON.stringify(path.dirname(web)) },
   });
   const run = spawnSync(process.execPath, ["--enable-source-maps", outfile], { stdio: "inherit" });

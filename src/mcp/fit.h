@@ -4,7 +4,7 @@
 
 #include "tma1/base/json.h"
 
-/* Claude Code passes 45,000 characters to its model, and Codex about 40,000 bytes. */
+/* Claude Code passes 45,000 characters to its model, and Codex 40 kB of a command's output. */
 #define MCP_RESULT_MAX_BYTES 32000
 
 /* What a result gives up first. Each text may be NULL. */
