@@ -55,7 +55,7 @@ static void add_machine(struct buf *out, struct span report)
         add_count(out, ", restarts: ", span_get(store, "restarts"));
         add_count(out, ", queued rows: ", span_get(store, "queued_rows"));
     } else {
-        buf_add_cstr(out, "not answering");
+        buf_add_cstr(out, span_given(span_get(daemon, "pid")) ? "not answering" : "not running");
     }
     add_count(out, ", hooks waiting for it: ", span_get(intake, "spooled_hooks"));
 

@@ -52,6 +52,8 @@ void doctor_check_daemon(struct doctor *doctor)
     struct writer *out = &doctor->report;
     write_open(out, "daemon", '{');
     write_bool(out, "running", doctor->daemon == DAEMON_RUNNING);
+    if (doctor->daemon != DAEMON_ABSENT)
+        write_int(out, "pid", doctor->daemon_pid);
     write_text(out, "version", str_of(tma1_version));
     write_text_if_any(out, "dashboard", str_of(doctor->dashboard));
     write_text(out, "data_dir", str_of(doctor->config.data_dir));

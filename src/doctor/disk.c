@@ -58,10 +58,12 @@ static void check_access(struct doctor *doctor, const char *path, const struct s
         problem.message = DOCTOR_TEXT(doctor, "'%s' is in the data directory's way", path);
         problem.fix = DOCTOR_TEXT(doctor, "mv -i %s %s.old", word, word);
     } else if (access(path, R_OK | W_OK | X_OK) < 0) {
+        bool is_ours_to_open = errno == EACCES && info->st_uid == geteuid();
         const char *cause = strerror(errno);
         problem.message = DOCTOR_TEXT(doctor, "cannot write in '%s': %s", path, cause);
-        problem.fix = DOCTOR_TEXT(doctor, "chmod u+rwx %s", word);
-        problem.advice = "if it is not yours, set TMA1_DATA_DIR to a folder that is";
+        problem.fix =
+            DOCTOR_TEXT(doctor, "%s %s", is_ours_to_open ? "chmod u+rwx" : "ls -ld", word);
+        problem.advice = is_ours_to_open ? NULL : "set TMA1_DATA_DIR to a folder you can write in";
     } else if (strcmp(path, doctor->config.data_dir) == 0 && (info->st_mode & S_IWOTH)) {
         problem.level = LEVEL_WARN;
         problem.message = DOCTOR_TEXT(doctor, "every user can write in '%s'", path);

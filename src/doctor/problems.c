@@ -67,7 +67,9 @@ const char *doctor_tma1(struct doctor *doctor, const char *arguments)
 
 void doctor_note_restart(struct doctor *doctor, struct problem problem, const char *when)
 {
-    problem.fix = DOCTOR_TEXT(doctor, "kill %ld", doctor->daemon_pid);
+    /* One that hangs or is suspended would not act on a plain signal. */
+    const char *force = doctor->daemon == DAEMON_SILENT ? "-9 " : "";
+    problem.fix = DOCTOR_TEXT(doctor, "kill %s%ld", force, doctor->daemon_pid);
     problem.advice =
         DOCTOR_TEXT(doctor, "then start the daemon again%s%s", when ? " " : "", when ? when : "");
     doctor_note(doctor, problem);

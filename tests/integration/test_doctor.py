@@ -153,11 +153,13 @@ def test_it_answers_while_the_store_is_away(machine):
 def test_a_file_that_cannot_be_read_is_its_agents_problem(machine, session):
     rollout = codex_path(machine.home, session).with_suffix(".jsonl.zst")
     append(rollout, b"\x28\xb5\x2f\xfd" + b"\xff" * 64)
+    database = append(machine.home / ".local/share/opencode/opencode.db", b"no database, " * 100)
     machine.start().sync()
     report = examine(machine)
-    assert agent(report, "codex")["files"]["unreadable"] == 1
-    [problem] = [each for each in report["problems"] if str(rollout) in each["message"]]
-    assert (problem["agent"], problem["check"]) == ("codex", "files")
+    for name, path in (("codex", rollout), ("opencode", database)):
+        assert agent(report, name)["files"]["unreadable"] == 1
+        [problem] = [each for each in report["problems"] if str(path) in each["message"]]
+        assert (problem["agent"], problem["check"]) == (name, "files")
 
 
 def test_a_port_that_another_program_holds(machine):

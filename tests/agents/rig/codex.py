@@ -19,6 +19,9 @@ check_for_update_on_startup = false
 approval_policy = "never"
 sandbox_mode = "danger-full-access"
 
+[analytics]
+enabled = false
+
 [model_providers.scripted]
 name = "scripted"
 base_url = "{url}/v1"
