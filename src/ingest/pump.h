@@ -39,6 +39,7 @@ struct turn_output {
     struct watch_wishes wishes;
     struct buf events; /* as live_add_events gives them */
     struct news news;
+    struct buf spooled_rows; /* the envelopes of own_row.h that came through the spool */
     struct buf warnings;
     int64_t journal_bytes_freed;
     int64_t journal_hooks; /* read in this turn */

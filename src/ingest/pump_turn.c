@@ -41,6 +41,7 @@ void turn_output_release(struct turn_output *output)
     watch_wishes_release(&output->wishes);
     buf_release(&output->events);
     records_release(&output->news.records);
+    buf_release(&output->spooled_rows);
     buf_release(&output->warnings);
     *output = (struct turn_output){0};
 }
@@ -111,6 +112,14 @@ static void take_hook(const struct envelope *hook, void *arg)
         scan_named(&work->scan, agent, work->named_path.data);
     }
     records_release(&records);
+}
+
+static void take_spooled(const struct envelope *hook, void *arg)
+{
+    struct work *work = arg;
+    if (str_is(hook->source, OWN_ROW_SOURCE))
+        envelope_add(&work->output->spooled_rows, hook);
+    take_hook(hook, work);
 }
 
 static void read_hooks(struct work *work)
@@ -237,7 +246,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         .output = output,
         .scan = {pump->roots, &pump->files, &output->wishes, &pump->scan_warning},
         .journal = {pump->journal_directory, pump->journal_at, take_hook, &work},
-        .spool = {pump->spool_directory, take_hook, &work},
+        .spool = {pump->spool_directory, take_spooled, &work},
     };
     if (input->generation != pump->files.generation)
         pump->sync_journal_end = input->journal_end;

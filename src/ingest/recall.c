@@ -21,6 +21,12 @@ void ingest_listen(struct ingest *ingest, news_heard hear, void *arg)
     ingest->hear_arg = arg;
 }
 
+void ingest_listen_to_spool(struct ingest *ingest, spooled_row_seen see, void *arg)
+{
+    ingest->see_spooled = see;
+    ingest->see_spooled_arg = arg;
+}
+
 static void run_recall(struct job *job)
 {
     struct recall_job *recall = CONTAINER_OF(job, struct recall_job, job);

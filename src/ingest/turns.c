@@ -123,6 +123,9 @@ static void follow_up(struct ingest *ingest, const struct turn_input *input,
     publish_events(ingest, buf_str(&output->events));
     if (ingest->hear && (output->news.sessions || output->news.records.first))
         ingest->hear(&output->news, ingest->hear_arg);
+    struct str rows = buf_str(&output->spooled_rows);
+    for (struct envelope row; ingest->see_spooled && envelope_take(&rows, &row) == ENVELOPE_OK;)
+        ingest->see_spooled(&row, ingest->see_spooled_arg);
     uint64_t old_interval = watcher_scan_interval_ms(&ingest->watcher);
     watcher_apply(&ingest->watcher, &output->wishes, &ingest->next.newly_watched);
     ingest->is_turn_wanted |= ingest->next.newly_watched.len > 0;
@@ -196,6 +199,7 @@ static void on_turn_done(struct job *job)
     watch_wishes_release(&ingest->last.wishes);
     buf_release(&ingest->last.events);
     records_release(&ingest->last.news.records);
+    buf_release(&ingest->last.spooled_rows);
 
     answer_syncs(ingest);
     if (ingest->last.failed)

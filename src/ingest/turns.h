@@ -34,6 +34,8 @@ struct ingest {
     enum phase phase;
     news_heard hear;
     void *hear_arg;
+    spooled_row_seen see_spooled;
+    void *see_spooled_arg;
 
     struct turn_input next;
     bool is_turn_wanted;

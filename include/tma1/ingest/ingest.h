@@ -47,6 +47,12 @@ void ingest_drop_hook(struct ingest *ingest, const char *reason);
 void ingest_row(struct ingest *ingest, const char *table, int64_t time_ms, struct str id,
                 const struct sql_arg columns[], size_t count);
 
+typedef void (*spooled_row_seen)(const struct envelope *row, void *arg);
+
+/* From now on `see`, unless it is NULL, borrows each row of own_row.h that came through the spool,
+ * perhaps more than once. */
+void ingest_listen_to_spool(struct ingest *ingest, spooled_row_seen see, void *arg);
+
 /* `news` is borrowed. */
 typedef void (*news_heard)(const struct news *news, void *arg);
 
