@@ -61,7 +61,9 @@ static void on_ready(void *arg)
     struct asking *asking = arg;
     struct sensors *sensors = asking->sensors;
     struct project *project = registry_find(sensors, str_of(asking->cwd), clock_now_ms());
-    if (project)
+    bool is_in_memory = project && project->has_history && project->is_history_whole &&
+                        clock_now_ms() - asking->since_ms < CHANGES_KEPT_MS;
+    if (project && !is_in_memory)
         asking->read = history_read(project, asking->since_ms, &asking->changes, on_read, asking);
     waits_add(&sensors->waits, &asking->wait, READ_LIMIT_MS);
 }

@@ -17,29 +17,30 @@ struct build_wait {
     struct arena texts;
 };
 
-/* The project gets the event as the store will give it back: masked and cut. */
-static void keep(struct project *project, const struct build_event *event)
+void build_rows_see(const struct envelope *row, void *sensors)
 {
-    struct ingest *ingest = project->sensors->ingest;
+    struct arena texts = {0};
+    struct build_event event;
+    int64_t now_ms = clock_now_ms();
+    if (build_event_decode(&texts, row, &event) && now_ms - event.time_ms <= MS_PER_DAY) {
+        /* The first look-up that leads here says whether it is a project. */
+        const struct place place = {.root = event.root, .tree = event.tree};
+        builds_add(&registry_at(sensors, &place, now_ms)->builds, &event, false);
+    }
+    arena_release(&texts);
+}
+
+/* The project gets the event as the store will give it back: masked and cut. */
+void sensors_take_build_event(struct sensors *sensors, const struct build_event *event)
+{
     struct buf body = BUF_INIT;
     build_event_encode(&body, event);
     const struct envelope row = {event->id, STR(OWN_ROW_SOURCE), event->time_ms, buf_str(&body)};
     struct error err;
-    if (ingest_hook(ingest, &row, &err) < 0)
-        ingest_drop_hook(ingest, err.message);
-    struct arena texts = {0};
-    struct build_event kept;
-    if (build_event_decode(&texts, &row, &kept))
-        builds_add(&project->builds, &kept, false);
-    arena_release(&texts);
+    if (ingest_hook(sensors->ingest, &row, &err) < 0)
+        ingest_drop_hook(sensors->ingest, err.message);
+    build_rows_see(&row, sensors);
     buf_release(&body);
-}
-
-void sensors_take_build_event(struct sensors *sensors, const struct build_event *event)
-{
-    /* The first look-up that leads here says whether it is a project. */
-    const struct place place = {.root = event->root, .tree = event->tree};
-    keep(registry_at(sensors, &place, clock_now_ms()), event);
 }
 
 static bool has_project(struct wait *wait)
@@ -63,7 +64,7 @@ static void keep_agent_build(struct wait *wait)
     int64_t first_ms = builds_completed_ms(&project->builds, event->run_id);
     if (first_ms > 0)
         event->time_ms = first_ms;
-    keep(project, event);
+    sensors_take_build_event(build->sensors, event);
     arena_release(&build->texts);
     free(build);
 }

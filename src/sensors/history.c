@@ -1,5 +1,5 @@
-/* What the store holds of a project. Reading it twice does no harm, so it is read again whenever
- * rows may have reached the store without passing here, as those from the spool do. */
+/* What the store holds of a project. Reading it twice does no harm, so it is read again if rows of
+ * the last run of the daemon may still have been on their way. */
 #include "parts.h"
 
 #include "tma1/store/reads.h"
@@ -166,10 +166,7 @@ void history_refresh(struct project *project, int64_t now_ms)
     struct sensors *sensors = project->sensors;
     if (project->read || sensors->is_closing || llabs(now_ms - project->read_ms) < READ_AGAIN_MS)
         return;
-    /* The end of a build comes through the spool when the daemon is slow to answer. */
-    if (project->is_history_whole && !builds_status(&project->builds, STR_EMPTY, now_ms).is_running)
-        return;
-    if (store_status(sensors->store).state != STORE_READY)
+    if (project->is_history_whole || store_status(sensors->store).state != STORE_READY)
         return;
     struct ingest_status ingest = ingest_status(sensors->ingest);
     sensors->has_caught_up |= ingest.queued_rows == 0 && ingest.files_pending == 0;

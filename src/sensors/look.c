@@ -14,6 +14,7 @@ void look_release(struct look *look)
 {
     map_release(&look->paths, free);
     buf_release(&look->folders);
+    buf_release(&look->wanted);
     buf_release(&look->found);
     buf_release(&look->lost);
     buf_release(&look->git_folders);

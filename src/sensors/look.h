@@ -24,6 +24,7 @@ struct sighting {
 struct look {
     struct map paths;   /* that the system named, each with the instant (int64_t) it last did */
     struct buf folders; /* to list */
+    struct buf wanted;  /* folders to add even when the snapshot is full */
     bool lists_all;
     bool has_new_rules; /* what is ignored may have changed */
     bool reads_git;
@@ -36,7 +37,8 @@ struct look {
     struct buf lost;
     struct buf git_folders; /* when it read git */
     bool found_new_rules;
-    bool is_gone; /* the tree was deleted or moved */
+    bool is_partial; /* the tree is too large for the snapshot */
+    bool is_gone;    /* the tree was deleted or moved */
     struct arena arena;
 };
 

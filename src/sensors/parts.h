@@ -96,8 +96,16 @@ void watching_start(struct project *project);
 void watching_stop(struct project *project);
 /* Call it after the authors have seen a tool call. */
 void watching_review(struct sensors *sensors);
+/* Has the folders of `files`, a JSON array, watched even in a tree too large to be watched whole.
+ */
+void watching_cover(struct sensors *sensors, struct str cwd, struct str files);
 /* Stores the changes whose author was still in doubt. */
 void watching_flush(struct sensors *sensors);
+
+/* build_rows.c */
+
+/* A spooled_row_seen: adds a row that is on its way to the store to its project's builds. */
+void build_rows_see(const struct envelope *row, void *sensors);
 
 /* history.c */
 

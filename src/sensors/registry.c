@@ -98,6 +98,7 @@ static void hook_project(struct project *project, int64_t now_ms)
 /* The folder may have become a project, or a worktree of another one. */
 static void update_place(struct project *project, const struct place *place)
 {
+    project->place.is_too_wide = place->is_too_wide;
     if (project->place.is_project == place->is_project &&
         str_equal(project->place.root, place->root))
         return;

@@ -15,6 +15,7 @@ struct sensors *sensors_start(uv_loop_t *loop, const struct config *config, stru
     sensors->waits.timer.data = sensors;
     sensors->idle_timer.data = sensors;
     sensors->held_timer.data = sensors;
+    ingest_listen_to_spool(ingest, build_rows_see, sensors);
     return sensors;
 }
 
@@ -44,6 +45,7 @@ static void on_worker_closed(void *arg)
 
 void sensors_close(struct sensors *sensors, void (*closed)(void *arg), void *arg)
 {
+    ingest_listen_to_spool(sensors->ingest, NULL, NULL);
     sensors->is_closing = true;
     sensors->closed = closed;
     sensors->closed_arg = arg;
@@ -85,6 +87,11 @@ void sensors_see(struct sensors *sensors, const struct records *records)
     }
     if (has_tool)
         watching_review(sensors);
+    /* A session that reads one file of a very large project will want to know of its changes. */
+    for (const struct record *record = records->first; record; record = record->next) {
+        if (record->kind == RECORD_TOOL && record->tool.files.len > 0)
+            watching_cover(sensors, record->origin.cwd, record->tool.files);
+    }
 }
 
 const struct project_view *sensors_project(struct sensors *sensors, struct str cwd, int64_t now_ms)

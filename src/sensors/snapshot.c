@@ -6,7 +6,7 @@
  * then fall between its listing and its watch. */
 #include "snapshot.h"
 
-#include "checkout.h"
+#include "head.h"
 #include "moment.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
@@ -43,10 +43,9 @@ struct snapshot {
     struct map folders; /* by absolute path */
     size_t entry_count;
     uint32_t listing;
-    bool has_warned;
-    struct head head;
-    int64_t head_read_us; /* 0 while `head` is unknown */
-    struct look *look;    /* the one in progress */
+    bool is_partial;
+    struct known_head head;
+    struct look *look; /* the one in progress */
 };
 
 static void add_path(struct buf *list, struct str path)
@@ -88,12 +87,19 @@ void snapshot_free(struct snapshot *snapshot)
 
 static bool has_room(struct snapshot *snapshot, size_t count, size_t most)
 {
-    if (count >= most && !snapshot->has_warned) {
+    if (count >= most && !snapshot->is_partial) {
         log_warn("a project is too large to be watched whole; its deepest folders are left out",
                  LOG_TEXT("tree", snapshot->checkout.tree.ptr));
-        snapshot->has_warned = true;
+        snapshot->is_partial = true;
     }
     return count < most;
+}
+
+/* One folder of data must not use up the room of all the others. */
+static bool has_room_for_file(struct snapshot *snapshot, const struct folder *folder)
+{
+    return has_room(snapshot, snapshot->entry_count, SNAPSHOT_ENTRIES_MAX) &&
+           has_room(snapshot, folder->entries.count, SNAPSHOT_FOLDER_ENTRIES_MAX);
 }
 
 static void report_file(struct snapshot *snapshot, struct entry *entry, struct str path,
@@ -138,6 +144,27 @@ static bool is_other_tree(struct str path)
     return is_other;
 }
 
+static bool is_left_out(struct snapshot *snapshot, struct str folder)
+{
+    return str_is(folder, snapshot->data_dir) || str_is(path_base(folder), ".git") ||
+           name_is_noise(path_base(folder)) ||
+           checkout_ignores(&snapshot->checkout, folder, true) || is_other_tree(folder);
+}
+
+static void add_wanted(struct snapshot *snapshot, struct str path)
+{
+    struct stat info;
+    if (map_get(&snapshot->folders, path) || stat(path.ptr, &info) < 0 ||
+        snapshot->folders.count >= SNAPSHOT_FOLDERS_MAX + SNAPSHOT_WANTED_MAX)
+        return;
+    for (struct str at = path; at.len > snapshot->checkout.tree.len; at = path_parent(at)) {
+        if (is_left_out(snapshot, at))
+            return;
+    }
+    add_folder(snapshot, path, (struct folder){.since_us = moment_now(), .is_baseline = true});
+    add_path(&snapshot->look->found, path);
+}
+
 /* Decides whether the folder at `path` is watched. `fresh` is how it starts if it was not. */
 static void judge_folder(struct snapshot *snapshot, struct entry *entry, struct str path,
                          struct folder fresh)
@@ -145,8 +172,7 @@ static void judge_folder(struct snapshot *snapshot, struct entry *entry, struct 
     struct folder *folder = map_get(&snapshot->folders, path);
     if (!folder && !has_room(snapshot, snapshot->folders.count, SNAPSHOT_FOLDERS_MAX))
         return;
-    if (str_is(path, snapshot->data_dir) || checkout_ignores(&snapshot->checkout, path, true) ||
-        is_other_tree(path)) {
+    if (is_left_out(snapshot, path)) {
         forget(snapshot, entry, path, NULL);
     } else if (!folder) {
         add_folder(snapshot, path, fresh);
@@ -198,7 +224,14 @@ static void examine(struct snapshot *snapshot, struct folder *folder, struct str
         entry = NULL;
     }
     bool is_new = !entry;
-    if (!exists || (is_new && !has_room(snapshot, snapshot->entry_count, SNAPSHOT_ENTRIES_MAX)))
+    if (!exists)
+        return;
+    if (is_new && !is_folder && !has_room_for_file(snapshot, folder)) {
+        if (noticed_us > 0)
+            report_file(snapshot, &(struct entry){0}, path, CHANGE_FILE_MODIFIED, when);
+        return;
+    }
+    if (is_new && !has_room(snapshot, snapshot->entry_count, SNAPSHOT_ENTRIES_MAX))
         return;
     if (is_new) {
         entry = xcalloc(1, sizeof(*entry));
@@ -281,36 +314,6 @@ static void list_folder(struct snapshot *snapshot, struct str path)
     *folder = (struct folder){folder->entries, started_us, .is_listed = true};
 }
 
-static void read_git(struct snapshot *snapshot, struct look *look)
-{
-    struct checkout *checkout = &snapshot->checkout;
-    const struct head *old = &snapshot->head;
-    struct head head;
-    int64_t started_us = moment_now();
-    checkout_add_folders(checkout, &look->git_folders);
-    if (!checkout_read_head(checkout, &head))
-        return;
-    bool has_switched = snapshot->head_read_us > 0 && strcmp(head.branch, old->branch) != 0;
-    bool has_moved = snapshot->head_read_us > 0 && head.sha[0] && strcmp(head.sha, old->sha) != 0;
-    struct interval when = {look->git_noticed_us, look->git_noticed_us};
-    if (look->git_noticed_us == 0)
-        when = interval_of_stamp(checkout_moved_us(checkout), snapshot->head_read_us);
-    struct change_seen change = {.git_sha = str_of(head.sha)};
-    if (has_switched) {
-        change.type = CHANGE_GIT_BRANCH_SWITCH;
-        change.git_message =
-            arena_printf(&look->arena, "branch: %s → %s", old->branch, head.branch);
-        look_report(look, change, when);
-    }
-    if (has_moved && (!has_switched || checkout_just_committed(checkout))) {
-        change.type = CHANGE_GIT_COMMIT;
-        change.git_message = str_of(head.subject);
-        look_report(look, change, when);
-    }
-    snapshot->head = head;
-    snapshot->head_read_us = started_us;
-}
-
 void snapshot_look(struct snapshot *snapshot, struct look *look)
 {
     snapshot->look = look;
@@ -321,6 +324,8 @@ void snapshot_look(struct snapshot *snapshot, struct look *look)
         if (folder && folder->is_listed)
             examine(snapshot, folder, arena_copy(&look->arena, path), *noticed_us);
     }
+    for (struct str rest = buf_str(&look->wanted); str_split(&rest, '\0', &path);)
+        add_wanted(snapshot, path);
     if (look->lists_all) {
         const struct folder *folder;
         for (size_t at = 0; (folder = map_next(&snapshot->folders, &at, &path));) {
@@ -331,9 +336,10 @@ void snapshot_look(struct snapshot *snapshot, struct look *look)
     for (struct str rest = buf_str(&look->folders); str_split(&rest, '\0', &path);)
         list_folder(snapshot, path);
     if (look->reads_git)
-        read_git(snapshot, look);
+        head_look(&snapshot->head, &snapshot->checkout, look);
     struct stat info;
     look->is_gone = stat(snapshot->checkout.tree.ptr, &info) < 0;
+    look->is_partial = snapshot->is_partial;
     checkout_release(&snapshot->checkout);
     snapshot->look = NULL;
 }

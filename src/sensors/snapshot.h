@@ -5,7 +5,9 @@
 #include "look.h"
 
 #define SNAPSHOT_FOLDERS_MAX 2048
+#define SNAPSHOT_WANTED_MAX 256
 #define SNAPSHOT_ENTRIES_MAX 50000
+#define SNAPSHOT_FOLDER_ENTRIES_MAX 5000
 
 struct snapshot;
 

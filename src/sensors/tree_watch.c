@@ -26,6 +26,7 @@ struct tree_watch {
     struct buf git_list;    /* the paths in git_folders, as a look gave them */
     uv_timer_t timer;
     bool polls;
+    bool is_partial;
     bool is_closing;
     bool is_timer_closed;
 
@@ -236,6 +237,7 @@ static void on_looked(struct job *job)
         free_when_idle(watch);
         return;
     }
+    watch->is_partial = look.is_partial;
     bool has_more = follow_up(watch, &look);
     if (!has_more)
         watch->settled = watch->started;
@@ -287,6 +289,15 @@ void tree_watch_hurry(struct tree_watch *watch)
 {
     if (watch->notices > 0)
         look_soon(watch);
+}
+
+void tree_watch_cover(struct tree_watch *watch, struct str folder)
+{
+    if (!watch->is_partial || map_get(&watch->folders, folder))
+        return;
+    buf_printf(&watch->next.wanted, "%.*s%c", STR_ARG(folder), '\0');
+    watch->awaited = watch->started + 1;
+    look_soon(watch);
 }
 
 uint64_t tree_watch_mark(const struct tree_watch *watch)

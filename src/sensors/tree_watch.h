@@ -24,6 +24,8 @@ void tree_watch_close(struct tree_watch *watch);
 
 /* Looks at once at whatever has been noticed, without waiting for it to settle. */
 void tree_watch_hurry(struct tree_watch *watch);
+/* Watches a folder of the tree that was left out only for want of room. */
+void tree_watch_cover(struct tree_watch *watch, struct str folder);
 /* A mark that is reached once the tree is watched, and every outside change that has been noticed
  * by now is reported. */
 uint64_t tree_watch_mark(const struct tree_watch *watch);

@@ -130,6 +130,24 @@ void watching_review(struct sensors *sensors)
     }
 }
 
+void watching_cover(struct sensors *sensors, struct str cwd, struct str files)
+{
+    const struct project *project = map_get(&sensors->projects, registry_tree_of(sensors, cwd));
+    if (!project || !project->watch)
+        return;
+    struct span list, file;
+    struct buf path = BUF_INIT;
+    (void)span_parse(files, &list, NULL);
+    for (struct span_cursor at = span_elements(list); span_next_element(&at, &file);) {
+        buf_clear(&path);
+        span_add_text(&path, file, PATH_MAX_BYTES);
+        struct str folder = path_parent(buf_str(&path));
+        if (path_within(folder, project->place.tree) && !str_contains(folder, "/.."))
+            tree_watch_cover(project->watch, folder);
+    }
+    buf_release(&path);
+}
+
 static bool is_repeat(struct project *project, const struct held_change *seen)
 {
     const struct change_seen *change = &seen->change;

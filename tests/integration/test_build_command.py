@@ -94,6 +94,16 @@ def test_a_failed_build_is_recorded_with_its_error(project):
     assert namesake.ask("build").keys() == {"project", "note"}
 
 
+def test_a_run_that_could_only_be_spooled_reaches_the_running_daemon(project):
+    assert "note" in project.ask("build")
+    data = project.path.parent / "data"
+    data.mkdir()
+    (data / "spool").symlink_to(project.machine.data / "spool")
+    build(project, "false", env={"TMA1_DATA_DIR": str(data)})
+    status = wait_until(lambda: project.ask("build").get("last_error_message"), "the failure")
+    assert status == "exit 1"
+
+
 def test_settings_and_colours(project):
     show = ["sh", "-c", 'echo "$A/$FORCE_COLOR/$PY_COLORS"']
     assert build(project, "A=b=c", "PY_COLORS=0", *show)[1] == b"b=c/1/0\n"

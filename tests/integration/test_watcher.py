@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -209,6 +210,22 @@ def test_ignored_folders_cost_no_watches(shared):
 
 
 @on_linux
+def test_a_huge_project_is_watched_at_its_top_and_where_the_agent_reads(shared):
+    files = {"go.mod": "", "many/0/deep/a.txt": ""}
+    project = Project(shared, shared.home / new_id(), files, git=False)
+    for n in range(1, 2100):
+        (project.path / "many" / str(n)).mkdir()
+    folders = {folder.stat().st_ino for folder in (project.path / "many").iterdir()}
+    project.watch().write("go.mod")
+    project.expect((MODIFIED, "go.mod"))
+    assert len(watched_inodes(shared) & folders) == 2048 - 2  # the root and many/
+    project.tool("Read", file_path=f"{project.path}/many/0/deep/a.txt")()
+    project.ask("changes")
+    project.write("many/0/deep/a.txt")
+    project.expect((MODIFIED, "go.mod"), (MODIFIED, "many/0/deep/a.txt"))
+
+
+@on_linux
 def test_only_the_most_recently_used_projects_are_watched(shared):
     paths = [shared.home / new_id() for _ in range(17)]
     for path in paths:
@@ -264,6 +281,9 @@ def test_a_refused_watch_means_one_warning_and_polling(machine):
     os.remove(one.path / "0/a")
     one.git("commit", "-am", "Change")
     end = two.tool("Bash", command="make")
+    # Polling goes by files' times, whose clock runs a little behind.
+    started_ns, probe = time.time_ns(), machine.root / "probe"
+    wait_until(lambda: probe.touch() or probe.stat().st_ctime_ns > started_ns, "the files' clock")
     two.write("1/a")
     end()
     one.expect((MODIFIED, "19/a"), (ADDED, "later/b"), (DELETED, "0/a"))

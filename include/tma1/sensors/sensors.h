@@ -121,7 +121,8 @@ struct project_question {
  * unless what the store holds is missing from it. */
 typedef void (*project_answer)(const struct project_view *view, struct str problem, void *arg);
 
-/* Reads the store afresh, and calls `answer` exactly once, within a few seconds. */
+/* Reads the store where memory may not be enough. Calls `answer` exactly once, within a few seconds
+ * and perhaps before this returns. */
 void sensors_ask(struct sensors *sensors, const struct project_question *question,
                  project_answer answer, void *arg);
 

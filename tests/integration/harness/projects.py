@@ -68,7 +68,9 @@ class Project:
     def expect(self, *changes):
         """Waits until the given outside changes are there, and checks that no other is."""
         wait_until(lambda: set(changes) <= self.outside(), f"the changes {changes}")
-        assert self.outside() == set(changes)
+        # On a slow machine a new file is seen before its content is written.
+        filled = {("file_modified", name) for kind, name in changes if kind == "file_added"}
+        assert self.outside() - filled == set(changes) - filled
 
     def relative(self, path):
         return path.removeprefix(f"{self.path}/")
