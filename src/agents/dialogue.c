@@ -30,7 +30,9 @@ void dialogue_title(struct dialogue *dialogue, struct span title, int64_t rank)
 
 void dialogue_state(struct dialogue *dialogue, int64_t state)
 {
-    dialogue_activity(dialogue)->state = dialogue->origin.agent_id.len == 0 ? state : 0;
+    /* Telemetry does not say when a session falls idle. */
+    bool is_own = dialogue->origin.agent_id.len == 0 && dialogue->origin.rank != RANK_OTLP;
+    dialogue_activity(dialogue)->state = is_own ? state : 0;
 }
 
 void dialogue_call(struct dialogue *dialogue, struct call call)
@@ -77,6 +79,7 @@ struct message *dialogue_message(struct dialogue *dialogue, enum message_type ty
     message->id = records_hash(dialogue->out, id);
     message->type = type;
     message->may_be_copied = dialogue->may_be_copied;
+    message->is_retold = dialogue->is_retold;
     message->tool_use_id = tool_use_id;
     if (type != MESSAGE_USER && type != MESSAGE_TOOL_RESULT)
         message->model = dialogue->model;

@@ -15,7 +15,8 @@ struct dialogue {
     struct hash entry;
     int64_t message_count;
     bool numbers_only;  /* messages, tool calls and events are left out */
-    bool may_be_copied; /* as in struct message */
+    bool may_be_copied; /* these two as in struct message */
+    bool is_retold;
 };
 
 /* A dialogue of this file, dated at its creation, and with no session yet. */
@@ -58,8 +59,8 @@ struct tool_end {
     struct span diff;
 };
 
-/* Each adds the tool call, its message and its event, at the origin's time. For OTLP, which adds
- * only the tool call, the origin has RANK_OTLP. */
+/* Each adds the tool call, its message and its event, at the origin's time. OTLP adds no event,
+ * and a message only where it retells a conversation. */
 void dialogue_tool_start(struct dialogue *dialogue, const struct tool_start *start);
 void dialogue_tool_end(struct dialogue *dialogue, const struct tool_end *end);
 /* Finds the last `label` near the end of `*output` that a number follows. Returns the number, and

@@ -80,6 +80,11 @@ static void read_files(struct record *record, struct span input, struct records 
     tool_set_edits(&record->tool, &edits, detail_rank(&record->origin, false), out);
 }
 
+static bool has_text(const struct dialogue *dialogue)
+{
+    return dialogue->origin.rank != RANK_OTLP || dialogue->is_retold;
+}
+
 void dialogue_tool_start(struct dialogue *dialogue, const struct tool_start *start)
 {
     struct records *out = dialogue->out;
@@ -98,7 +103,7 @@ void dialogue_tool_start(struct dialogue *dialogue, const struct tool_start *sta
         tool->command = command_text(out, command);
     if (tool->kind == TOOL_READ || tool->kind == TOOL_EDIT)
         read_files(record, start->input, out);
-    if (dialogue->origin.rank == RANK_OTLP)
+    if (!has_text(dialogue))
         return;
 
     struct message *message = dialogue_message(dialogue, MESSAGE_TOOL_USE, start->id);
@@ -140,11 +145,10 @@ void dialogue_tool_end(struct dialogue *dialogue, const struct tool_end *end)
     if (end->outcome == OUTCOME_OK && end->exit_code.known && end->exit_code.value != 0)
         tool->outcome = OUTCOME_FAILED;
     tool_set_output(tool, str_or(end->printed, end->output), end->kind == TOOL_SHELL, out);
-    bool is_from_otlp = dialogue->origin.rank == RANK_OTLP;
-    tool->result_bytes = (struct maybe){!is_from_otlp, (int64_t)end->output.len};
+    tool->result_bytes = (struct maybe){has_text(dialogue), (int64_t)end->output.len};
     if (end->edited_path.len > 0 && tool->outcome == OUTCOME_OK)
         read_diff(record, end, out);
-    if (is_from_otlp)
+    if (!has_text(dialogue))
         return;
 
     struct message *message = dialogue_message(dialogue, MESSAGE_TOOL_RESULT, end->id);

@@ -19,6 +19,8 @@ static const char *const cache_write_keys[] = {"gen_ai.usage.cache_write.input_t
                                                "gen_ai.usage.cache_creation_input_tokens",
                                                "ai.usage.inputTokenDetails.cacheWriteTokens", NULL};
 
+static const char *const generating[] = {"chat", "text_completion", "generate_content", NULL};
+
 bool otlp_service_is(const struct otlp_item *item, const char *name)
 {
     return str_is(otlp_text(item->resource, "service.name"), name);
@@ -98,7 +100,11 @@ bool genai_read_call(const struct otlp_item *span, struct call *call, struct rec
     if (otlp_double(attributes, "gen_ai.response.time_to_first_chunk", &number) && number >= 0 &&
         number * MS_PER_SECOND < MS_PER_DAY)
         call->ttft_ms = KNOWN((int64_t)(number * MS_PER_SECOND));
-    return has_usage || (span->failed && call->model.len > 0);
+    /* A stream gives no usage unless the client asked for it. */
+    call->lacks_counts = !has_usage && !span->failed;
+    bool was_answered = otlp_text(attributes, "gen_ai.response.id").len > 0 &&
+                        str_is_any(otlp_text(attributes, "gen_ai.operation.name"), generating);
+    return has_usage || was_answered || (span->failed && call->model.len > 0);
 }
 
 void genai_add_tool(struct dialogue *dialogue, const struct otlp_item *span,
@@ -113,4 +119,15 @@ void genai_add_tool(struct dialogue *dialogue, const struct otlp_item *span,
         .duration_ms = duration_of(span),
     };
     dialogue_tool_end(dialogue, &end);
+}
+
+void genai_read_tool(struct dialogue *dialogue, const struct otlp_item *span)
+{
+    struct otlp_attributes attributes = span->attributes;
+    struct tool_start start = {
+        .id = otlp_name(dialogue->out, attributes, "gen_ai.tool.call.id"),
+        .name = otlp_name(dialogue->out, attributes, "gen_ai.tool.name"),
+    };
+    (void)span_parse(otlp_text(attributes, "gen_ai.tool.call.arguments"), &start.input, NULL);
+    genai_add_tool(dialogue, span, &start, otlp_maybe(attributes, "process.exit.code"));
 }

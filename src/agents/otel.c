@@ -3,8 +3,7 @@
 
 /* Spans of these operations enclose model calls, and repeat their sums. */
 static const char *const enclosing_operations[] = {
-    "invoke_agent", "create_agent", "invoke_workflow", "execute_tool",
-    "agent_call",   "tool_call",    "retrieval",       NULL,
+    "invoke_agent", "create_agent", "invoke_workflow", "agent_call", "tool_call", "retrieval", NULL,
 };
 
 static struct str hex_of(struct str bytes, struct records *out)
@@ -24,20 +23,31 @@ static struct str session_of(const struct otlp_item *span, struct records *out)
     return str_or(id, hex_of(span->trace_id, out));
 }
 
-static void read_span(const struct otlp_item *span, struct records *out)
+static void read_call(struct dialogue *dialogue, const struct otlp_item *span)
 {
-    struct otlp_attributes attributes = span->attributes;
-    if (span->signal != OTLP_TRACES ||
-        str_is_any(otlp_text(attributes, "gen_ai.operation.name"), enclosing_operations))
-        return;
     struct call call;
-    if (!genai_read_call(span, &call, out))
+    if (!genai_read_call(span, &call, dialogue->out))
         return;
-    struct dialogue dialogue = genai_dialogue(&otel_agent, span, session_of(span, out), out);
-    struct activity *activity = dialogue_activity(&dialogue);
-    activity->title = title_of(out, otlp_text(span->resource, "service.name"));
-    activity->title_rank = TITLE_FIRST_PROMPT;
-    dialogue_call(&dialogue, call);
+    struct activity *activity = dialogue_activity(dialogue);
+    activity->title = title_of(dialogue->out, otlp_text(span->resource, "service.name"));
+    activity->title_rank = TITLE_STAND_IN;
+    dialogue->model = call.model;
+    dialogue_call(dialogue, call);
+    genai_read_conversation(dialogue, span);
+}
+
+static void read_item(const struct otlp_item *item, struct records *out)
+{
+    if (item->signal == OTLP_METRICS)
+        return;
+    struct str operation = otlp_text(item->attributes, "gen_ai.operation.name");
+    struct dialogue dialogue = genai_dialogue(&otel_agent, item, session_of(item, out), out);
+    if (item->signal == OTLP_LOGS && item->span_id.len > 0)
+        genai_read_conversation(&dialogue, item);
+    else if (item->signal == OTLP_TRACES && str_is(operation, "execute_tool"))
+        genai_read_tool(&dialogue, item);
+    else if (item->signal == OTLP_TRACES && !str_is_any(operation, enclosing_operations))
+        read_call(&dialogue, item);
 }
 
 static bool from_anyone(const struct otlp_item *item)
@@ -49,5 +59,5 @@ static bool from_anyone(const struct otlp_item *item)
 const struct agent otel_agent = {
     .name = "otel",
     .sent_otlp = from_anyone,
-    .read_otlp = read_span,
+    .read_otlp = read_item,
 };

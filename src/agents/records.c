@@ -33,8 +33,14 @@ void records_release(struct records *records)
 void records_clear(struct records *records)
 {
     arena_clear(&records->arena);
-    records->first = NULL;
-    records->last = NULL;
+    records_cut_after(records, NULL);
+    records->draft = (struct draft){0};
+}
+
+void records_cut_after(struct records *records, struct record *last)
+{
+    *(last ? &last->next : &records->first) = NULL;
+    records->last = last;
 }
 
 struct record *records_add(struct records *records, enum record_kind kind,

@@ -72,10 +72,22 @@ struct str prices_model_key(struct str model)
     return model;
 }
 
+/* Copilot and OpenRouter write "claude-sonnet-4.5" for "claude-sonnet-4-5". */
+static const struct model_price *find_undotted(const struct prices *prices, struct str model)
+{
+    char id[64];
+    char *dot =
+        str_starts(model, "claude-") && str_copy(id, sizeof(id), model) ? strchr(id, '.') : NULL;
+    if (!dot)
+        return NULL;
+    *dot = '-';
+    return map_get(&prices->models, str_of(id));
+}
+
 const struct model_price *prices_find(const struct prices *prices, struct str model)
 {
     const struct model_price *price = map_get(&prices->models, model);
     while (!price && unwrap(&model))
         price = map_get(&prices->models, model);
-    return price;
+    return price ? price : find_undotted(prices, model);
 }

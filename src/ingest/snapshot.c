@@ -12,6 +12,8 @@
 #define ATTEMPTS_MAX 5
 #define PAUSE_MS 20
 #define FRESH_MS MS_PER_SECOND
+#define FINE_TICK_MS 20
+#define COARSE_TICK_MS (2 * MS_PER_SECOND)
 
 struct mark {
     int64_t subject;
@@ -141,6 +143,11 @@ static bool attempt(struct snapshot *snapshot, int *rc, struct error *err)
     }
     position->mark.stamp = snapshot_stamp(snapshot->agent, snapshot->path, &info);
     int64_t modified_ms = position->mark.stamp.modified_ns / NS_PER_MS;
+    /* A write in the same tick of the file's clock would leave the stamp as it is, so one that
+     * young must not look unchanged next time. */
+    int64_t tick_ms = position->mark.stamp.modified_ns % NS_PER_MS ? FINE_TICK_MS : COARSE_TICK_MS;
+    if (llabs(clock_now_ms() - modified_ms) < tick_ms)
+        position->mark.stamp.modified_ns--;
     if (position->created_ms == 0)
         position->created_ms = modified_ms;
     snapshot->file.created_ms = position->created_ms;

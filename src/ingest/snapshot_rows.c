@@ -24,7 +24,7 @@ static bool is_news(const struct walk *walk, struct hash subject, struct row_cur
     return !snapshot_has_mark(walk->snapshot, subject, row_bytes(row, "version"));
 }
 
-/* Returns false when there was no budget left for it. */
+/* Returns false when there was no budget left for it, or the database failed. */
 static bool read_row(struct walk *walk)
 {
     struct snapshot *snapshot = walk->snapshot;
@@ -33,10 +33,10 @@ static bool read_row(struct walk *walk)
     int64_t before = database_bytes_read(walk->at.database);
     walk->feed->read(&snapshot->file, &walk->at, &snapshot->records);
     snapshot->budget -= ROW_COST_BYTES + database_bytes_read(walk->at.database) - before;
-    return true;
+    return database_check(walk->at.database, NULL) == 0;
 }
 
-/* These three return whether they came to the end. */
+/* Each of the following returns whether it came to the end. */
 static bool read_members(struct walk *walk, struct hash group)
 {
     struct row_cursor *row =

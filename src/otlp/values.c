@@ -95,6 +95,16 @@ bool otlp_bool(struct otlp_attributes attributes, const char *key, bool *value)
     return true;
 }
 
+void otlp_add_json(struct buf *out, struct otlp_attributes attributes, const char *key)
+{
+    otlp_add_value_json(out, otlp_find(attributes, key));
+}
+
+void otlp_add_body_json(struct buf *out, const struct otlp_item *item)
+{
+    otlp_add_value_json(out, item->body_value);
+}
+
 void otlp_hash(struct otlp_attributes attributes, struct hash *hash)
 {
     struct buf json = BUF_INIT;

@@ -42,6 +42,9 @@ static void visit_record(struct visitor visitor, struct otlp_item item,
     item.attributes = OTLP_ATTRIBUTES(record);
     item.name = otlp_str(record->event_name);
     item.time_ns = otlp_record_time(record);
+    item.trace_id = otlp_str(record->trace_id);
+    item.span_id = otlp_str(record->span_id);
+    item.body_value = record->body;
     if (otlp_value_kind(record->body) == OTLP__ANY_VALUE__VALUE_STRING_VALUE)
         item.body = otlp_str(record->body->string_value);
     visitor.visit(&item, visitor.arg);

@@ -47,7 +47,8 @@ struct origin {
 };
 
 enum title_rank {
-    TITLE_FIRST_PROMPT = 1,
+    TITLE_STAND_IN,
+    TITLE_FIRST_PROMPT,
     TITLE_GENERATED,
     TITLE_CHOSEN,
 };
@@ -204,6 +205,7 @@ struct message {
     enum message_type type;
     bool from_person;   /* a prompt, not text that the agent put in the user's mouth */
     bool may_be_copied; /* a fork's file can repeat it, with the same id and time */
+    bool is_retold;     /* other reports of it have the same id, and perhaps another time */
     bool failed;        /* of a tool result */
     struct str content;
     struct str model;
@@ -274,18 +276,28 @@ struct record {
     };
 };
 
+/* The latest records of a batch, while a decoder may still take them back. */
+struct draft {
+    uint64_t subject;
+    struct record *before;
+    const struct record *last;
+};
+
 /* A batch, in the order its records were added. A zeroed one is empty. */
 struct records {
     struct record *first;
     struct record *last;
     struct arena arena;
     struct buf scratch;
+    struct draft draft;
 };
 
 /* Frees the records and their texts; the batch can be used again. */
 void records_release(struct records *records);
 /* The same, keeping some memory for the next records. */
 void records_clear(struct records *records);
+/* Drops the records after `last`, or all of them when that is NULL. */
+void records_cut_after(struct records *records, struct record *last);
 /* Adds a zeroed record for the caller to fill in. */
 struct record *records_add(struct records *records, enum record_kind kind,
                            const struct origin *origin);

@@ -63,9 +63,10 @@ struct otlp_item {
     int64_t start_ns;
     int64_t time_ns; /* a span's end; a log record's time, else its observed time */
 
-    struct str body; /* log records, when it is a string */
+    struct str body;        /* log records, when it is a string */
+    const void *body_value; /* for otlp_add_body_json */
 
-    struct str trace_id; /* spans; both are raw bytes */
+    struct str trace_id; /* spans, and log records written within one; both are raw bytes */
     struct str span_id;
     bool failed;
     struct str status_message;
@@ -83,6 +84,9 @@ struct str otlp_text(struct otlp_attributes attributes, const char *key);
 bool otlp_int(struct otlp_attributes attributes, const char *key, int64_t *value);
 bool otlp_double(struct otlp_attributes attributes, const char *key, double *value);
 bool otlp_bool(struct otlp_attributes attributes, const char *key, bool *value);
+/* These two append a value of any kind as JSON, or null when there is none. */
+void otlp_add_json(struct buf *out, struct otlp_attributes attributes, const char *key);
+void otlp_add_body_json(struct buf *out, const struct otlp_item *item);
 /* Mixes every key and value into `hash`, alike for any order and for both encodings. */
 void otlp_hash(struct otlp_attributes attributes, struct hash *hash);
 

@@ -138,11 +138,6 @@ void copilot_read_otlp(const struct otlp_item *span, struct records *out)
     if (str_is(operation, "chat") && genai_read_call(span, &call, out)) {
         add_call(&dialogue, call, otlp_name(out, attributes, "gen_ai.response.id"));
     } else if (str_is(operation, "execute_tool")) {
-        struct tool_start start = {
-            .id = otlp_name(out, attributes, "gen_ai.tool.call.id"),
-            .name = otlp_name(out, attributes, "gen_ai.tool.name"),
-        };
-        (void)span_parse(otlp_text(attributes, "gen_ai.tool.call.arguments"), &start.input, NULL);
-        genai_add_tool(&dialogue, span, &start, otlp_maybe(attributes, "process.exit.code"));
+        genai_read_tool(&dialogue, span);
     }
 }

@@ -34,6 +34,8 @@ static void read_command_output(struct tool_end *end, struct span input)
     end->printed = end->output;
     str_after(end->output, "Output: ", &end->printed);
     end->exit_code = take_exit_code(&end->printed, "\nExit Code: ");
+    if (str_ends(end->printed, "\nError: (none)\n"))
+        end->printed.len -= STR("Error: (none)\n").len;
     bool may_be_running = span_is_true(span_get(input, "is_background")) ||
                           !str_contains(end->output, "Output: ") ||
                           str_contains(end->output, "\nSignal: ");

@@ -125,8 +125,9 @@ static void read_reply_call(struct dialogue *dialogue, struct span message)
 static void read_reply(struct dialogue *dialogue, struct span message, struct pi_state *state)
 {
     static const char *const tool_types[] = {"toolCall", "tool_call", "tool_use", NULL};
-    struct span model, provider, content, block;
-    SPAN_PICK(message, {"model", &model}, {"provider", &provider}, {"content", &content});
+    struct span model, provider, content, stop, block;
+    SPAN_PICK(message, {"model", &model}, {"provider", &provider}, {"content", &content},
+              {"stopReason", &stop});
     /* OpenClaw writes what it delivered or injected as replies too. */
     if (span_is(model, "delivery-mirror"))
         return;
@@ -144,7 +145,7 @@ static void read_reply(struct dialogue *dialogue, struct span message, struct pi
         else if (span_is(type, "thinking"))
             dialogue_say(dialogue, MESSAGE_THINKING, span_get(block, "thinking"));
         else if (str_is_any(span_raw(type), tool_types))
-            pi_read_tool_call(dialogue, block);
+            pi_read_tool_call(dialogue, block, span_is(stop, "aborted") || span_is(stop, "error"));
     }
 }
 

@@ -24,7 +24,7 @@ void pi_read_entry(const struct agent *agent, struct transcript *file, struct sp
 bool pi_may_hold_numbers(const struct transcript *file, struct str line);
 
 /* A `toolCall` block, and the messages of the roles `toolResult` and `bashExecution`. */
-void pi_read_tool_call(struct dialogue *dialogue, struct span block);
+void pi_read_tool_call(struct dialogue *dialogue, struct span block, bool was_cut);
 void pi_read_tool_result(struct dialogue *dialogue, struct span message);
 void pi_read_own_command(struct dialogue *dialogue, struct span message, struct span entry_id);
 

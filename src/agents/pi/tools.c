@@ -3,7 +3,7 @@
 /* OpenClaw reaches most tools through this one. */
 #define WRAPPER "tool_call"
 
-void pi_read_tool_call(struct dialogue *dialogue, struct span block)
+void pi_read_tool_call(struct dialogue *dialogue, struct span block, bool was_cut)
 {
     struct span id, name, input;
     SPAN_PICK(block, {"id", &id}, {"name", &name}, {"arguments", &input});
@@ -22,6 +22,9 @@ void pi_read_tool_call(struct dialogue *dialogue, struct span block)
     else if (is_wrapped)
         str_after(start.name, "openclaw:core:", &start.name);
     dialogue_tool_start(dialogue, &start);
+    /* The calls of a reply that was cut are never run. */
+    if (was_cut)
+        dialogue_tool_end(dialogue, &(struct tool_end){start.id, .outcome = OUTCOME_INTERRUPTED});
 }
 
 static struct str path_in_diff(struct span diff, struct records *out)

@@ -51,6 +51,21 @@ static bool stake(struct merger *merger, int64_t scope, struct str subject,
     return true;
 }
 
+static const char *const type_names[] = {
+    [MESSAGE_USER] = "user",
+    [MESSAGE_ASSISTANT] = "assistant",
+    [MESSAGE_THINKING] = "thinking",
+    [MESSAGE_TOOL_USE] = "tool_use",
+    [MESSAGE_TOOL_RESULT] = "tool_result",
+    [MESSAGE_USAGE] = "usage",
+};
+
+static struct str role_of(const struct message *message)
+{
+    bool from_user = message->type == MESSAGE_USER || message->type == MESSAGE_TOOL_RESULT;
+    return str_of(from_user ? "user" : "assistant");
+}
+
 static bool claim_message(struct merger *merger, const struct record *record)
 {
     const struct origin *origin = &record->origin;
@@ -62,32 +77,31 @@ static bool claim_message(struct merger *merger, const struct record *record)
         .session_key = session_key(origin->agent_source, origin->session_id),
     };
     struct claim rival;
-    return stake(merger, origin->time_ms, record->message.id, &claim, &rival);
+    const struct message *message = &record->message;
+    int64_t scope = message->is_retold ? 0 : origin->time_ms;
+    bool stands = stake(merger, scope, message->id, &claim, &rival);
+    if (stands && rival.strength != 0 && rival.time_ms != claim.time_ms)
+        ROWS_DELETE(&merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", rival.time_ms),
+                    SQL_ARG_TEXT("role", role_of(message)),
+                    SQL_ARG_TEXT("message_type", str_of(type_names[message->type])),
+                    SQL_ARG_TEXT("source_record_id", message->id));
+    return stands;
 }
 
 void message_merge(struct merger *merger, const struct record *record)
 {
-    static const char *const types[] = {
-        [MESSAGE_USER] = "user",
-        [MESSAGE_ASSISTANT] = "assistant",
-        [MESSAGE_THINKING] = "thinking",
-        [MESSAGE_TOOL_USE] = "tool_use",
-        [MESSAGE_TOOL_RESULT] = "tool_result",
-        [MESSAGE_USAGE] = "usage",
-    };
     const struct origin *origin = &record->origin;
     const struct message *message = &record->message;
     if (origin->time_ms < merger->text_since_ms ||
-        (message->may_be_copied && !claim_message(merger, record)))
+        ((message->may_be_copied || message->is_retold) && !claim_message(merger, record)))
         return;
     struct tool tool = {.name = message->tool_name};
     if (tool.name.len == 0 && message->tool_use_id.len > 0)
         tool_find(merger, origin, message->tool_use_id, &tool);
-    bool from_user = message->type == MESSAGE_USER || message->type == MESSAGE_TOOL_RESULT;
     const char *author = message->from_person ? "person" : "agent";
     ROWS_PUT(&merger->rows, TABLE_MESSAGES, SQL_ARG_INT("ts", origin->time_ms),
-             SQL_ARG_TEXT("role", str_of(from_user ? "user" : "assistant")),
-             SQL_ARG_TEXT("message_type", str_of(types[message->type])),
+             SQL_ARG_TEXT("role", role_of(message)),
+             SQL_ARG_TEXT("message_type", str_of(type_names[message->type])),
              SQL_ARG_TEXT("source_record_id", message->id),
              SQL_ARG_TEXT("session_id", session_of(merger, origin)->opening.session_id),
              SQL_ARG_TEXT("content", message->content), SQL_ARG_TEXT("model", message->model),
