@@ -146,7 +146,8 @@ static void end_line(struct recorder *recorder, int index)
 /* A progress bar redraws one line without end, and only its last state counts. */
 static void extend_line(struct buf *line, struct str piece)
 {
-    for (size_t i = piece.len; i > 1 && line->len + piece.len > RAW_LINE_MAX; i--) {
+    bool may_shed = line->len + piece.len > RAW_LINE_MAX && memchr(piece.ptr, '\r', piece.len);
+    for (size_t i = piece.len; may_shed && i > 1; i--) {
         if (piece.ptr[i - 2] == '\r') {
             buf_clear(line);
             piece = str_skip(piece, i - 1);
