@@ -23,11 +23,18 @@ WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "user" = :user AND
   AND ("message_type" IN ('assistant', 'tool_use') OR "origin" = 'person')
 ORDER BY "ts" DESC, "message_type" DESC;
 
+-- name: hooks
+SELECT "ts", "agent_source", "session_id", "agent_id", "event_type"
+FROM tma1_hook_events
+WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "user" = :user
+  AND "event_type" IN ('UserPromptSubmit', 'Stop')
+ORDER BY "ts", "source_record_id";
+
 -- name: changes
 SELECT "ts", '' AS "agent_source", '' AS "session_id", '' AS "agent_id", "file_path"
 FROM tma1_external_changes
-WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "attribution" <> 'agent'
-  AND "change_type" IN ('file_added', 'file_modified')
+WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "user" = :user
+  AND "attribution" <> 'agent' AND "change_type" IN ('file_added', 'file_modified')
 ORDER BY "ts", "file_path";
 
 -- name: next

@@ -193,9 +193,10 @@ static void take_hook(struct api *api, struct http_request *request, struct span
     if (stream_hub_has_readers(api->stream))
         broadcast(api, payload, event_name);
     /* tma1-hook prints no answer that it has to spool for, or that comes too late. */
-    int64_t limit_ms =
-        sender_spools && !call->is_kept ? 0 : HOOK_WAIT_MS - (clock_now_ms() - hook->time_ms);
-    perception_hook(api->perception, hook, limit_ms, on_answered, call);
+    int64_t patience_ms = HOOK_WAIT_MS;
+    if (sender_spools)
+        patience_ms = call->is_kept ? HOOK_WAIT_MS - (clock_now_ms() - hook->time_ms) : 0;
+    perception_hook(api->perception, hook, patience_ms, on_answered, call);
 }
 
 void route_hook(struct api *api, struct http_request *request)

@@ -123,6 +123,13 @@ static void add_call(struct stretch *stretch, const struct span cells[])
     added->record.call.context_window = span_int_or(cells[CONTEXT_WINDOW], 0);
 }
 
+/* A prompt or stop that a transcript shows too has nothing left to say the second time. */
+static void add_hook(struct stretch *stretch, const struct span cells[])
+{
+    enum { TYPE = AGENT_ID + 1 };
+    add_happening(stretch, cells, RECORD_ACTIVITY)->occasion = span_is(cells[TYPE], "Stop") ? OCCASION_STOP : OCCASION_PROMPT;
+}
+
 static void add_change(struct stretch *stretch, const struct span cells[])
 {
     enum {
@@ -239,7 +246,8 @@ void history_play(struct history *history, const struct str bodies[HISTORY_PARTS
     static void (*const adders[HISTORY_PARTS])(struct stretch *, const struct span[]) = {
         [HISTORY_TOOLS] = add_tool,
         [HISTORY_CALLS] = add_call,
-        [HISTORY_CHANGES] = add_change,
+        [HISTORY_HOOKS] = add_hook,
+[HISTORY_CHANGES] = add_change,
     };
     struct stretch stretch = {0};
     struct span cells[CELLS_MAX];

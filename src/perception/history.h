@@ -11,6 +11,7 @@ enum history_part {
     HISTORY_TOOLS,
     HISTORY_CALLS,
     HISTORY_MESSAGES,
+    HISTORY_HOOKS,
     HISTORY_CHANGES,
     HISTORY_PARTS,
 };

@@ -82,6 +82,7 @@ static void read_stretch(struct replay *replay, int64_t from_ms, int64_t before_
         [HISTORY_TOOLS] = "reports/replay#tools",
         [HISTORY_CALLS] = "reports/replay#calls",
         [HISTORY_MESSAGES] = "reports/replay#messages",
+        [HISTORY_HOOKS] = "reports/replay#hooks",
         [HISTORY_CHANGES] = "reports/replay#changes",
         [HISTORY_PARTS] = "reports/replay#next",
     };
