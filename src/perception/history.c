@@ -126,8 +126,11 @@ static void add_call(struct stretch *stretch, const struct span cells[])
 /* A prompt or stop that a transcript shows too has nothing left to say the second time. */
 static void add_hook(struct stretch *stretch, const struct span cells[])
 {
-    enum { TYPE = AGENT_ID + 1 };
-    add_happening(stretch, cells, RECORD_ACTIVITY)->occasion = span_is(cells[TYPE], "Stop") ? OCCASION_STOP : OCCASION_PROMPT;
+    enum {
+        TYPE = AGENT_ID + 1
+    };
+    add_happening(stretch, cells, RECORD_ACTIVITY)->occasion =
+        span_is(cells[TYPE], "Stop") ? OCCASION_STOP : OCCASION_PROMPT;
 }
 
 static void add_change(struct stretch *stretch, const struct span cells[])
@@ -247,7 +250,7 @@ void history_play(struct history *history, const struct str bodies[HISTORY_PARTS
         [HISTORY_TOOLS] = add_tool,
         [HISTORY_CALLS] = add_call,
         [HISTORY_HOOKS] = add_hook,
-[HISTORY_CHANGES] = add_change,
+        [HISTORY_CHANGES] = add_change,
     };
     struct stretch stretch = {0};
     struct span cells[CELLS_MAX];

@@ -79,12 +79,9 @@ static void on_read(const struct str bodies[], const struct error *failure, void
 static void read_stretch(struct replay *replay, int64_t from_ms, int64_t before_ms)
 {
     static const char *const names[HISTORY_PARTS + 1] = {
-        [HISTORY_TOOLS] = "reports/replay#tools",
-        [HISTORY_CALLS] = "reports/replay#calls",
-        [HISTORY_MESSAGES] = "reports/replay#messages",
-        [HISTORY_HOOKS] = "reports/replay#hooks",
-        [HISTORY_CHANGES] = "reports/replay#changes",
-        [HISTORY_PARTS] = "reports/replay#next",
+        [HISTORY_TOOLS] = "reports/replay#tools",       [HISTORY_CALLS] = "reports/replay#calls",
+        [HISTORY_MESSAGES] = "reports/replay#messages", [HISTORY_HOOKS] = "reports/replay#hooks",
+        [HISTORY_CHANGES] = "reports/replay#changes",   [HISTORY_PARTS] = "reports/replay#next",
     };
     struct buf statements[COUNT_OF(names)] = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)

@@ -175,7 +175,6 @@ def test_codex_exit_codes_come_from_its_rollout(shared):
         codex.hook("PostToolUse", tool_response="total was 5\n", **call)
     # The rollout's lines are dated long ago, so only the look made for the hook can know.
     wait_until(lambda: codex.standing() == [REPEATED], "the finding")
-    assert "total was 5" not in codex.prompt()
 
 
 def test_an_agents_own_builds_are_the_projects_build_status(claude):

@@ -31,18 +31,78 @@ static void expect_kind(enum check_kind kind, const char *const commands[])
 static void kinds(void **state)
 {
     (void)state;
-    const char *const tests[] = {
-        "go test ./...", "cargo test", "cargo +nightly nextest run", "pytest", "py.test -x", "python -m pytest", "python3 -m unittest",
-        "npm test", "npm run test", "yarn test", "pnpm run test:unit", "pnpm --filter web test", "npx jest", "npx vitest run", "mocha",
-        "vendor/bin/phpunit", "bundle exec rspec", "mix test", "uv run pytest -q", "make -C src -j 4 check", "mise run test:ci",
-        "./gradlew clean test", "node --test", "node test.js", "sh ./run_tests.sh", "tests/run unit", "timeout 60 ctest",
-        "bash -lc 'cd a && go test'", "if ! bun test; then echo no; fi", "python manage.py test", NULL};
-    const char *const builds[] = {"make", "make -j8 tma1", "go build ./cmd/test", "cargo build --release", "npm run build", "npx tsc --noEmit", "gcc -o a a.c", "cmake --build out", "ninja -C out", "mvn package", NULL};
-    const char *const lints[] = {"go vet ./...", "golangci-lint run", "uv run pyright", "ruff check .", "mise run fmt && mise run lint", "cargo clippy", NULL};
-    const char *const others[] = {
-        "", "grep -r 'go test' .", "echo \"a; make\"", "cat test.sh", "test -f x", "go run ./cmd/test", "npm install jest", "npm ci", "make clean",
-        "git commit -m \"$(cat <<'EOF'\nmake test\nEOF\n)\"", "python3 - <<EOF\nmake\nEOF", "pytest --help", "bash -n test.sh", "ruff format",
-        "cmake -S . -B build", "ls # make", "python -c 'import test'", "'unclosed", "a \\", "2>", "<<", "cd", NULL};
+    const char *const tests[] = {"go test ./...",
+                                 "cargo test",
+                                 "cargo +nightly nextest run",
+                                 "pytest",
+                                 "py.test -x",
+                                 "python -m pytest",
+                                 "python3 -m unittest",
+                                 "npm test",
+                                 "npm run test",
+                                 "yarn test",
+                                 "pnpm run test:unit",
+                                 "pnpm --filter web test",
+                                 "npx jest",
+                                 "npx vitest run",
+                                 "mocha",
+                                 "vendor/bin/phpunit",
+                                 "bundle exec rspec",
+                                 "mix test",
+                                 "uv run pytest -q",
+                                 "make -C src -j 4 check",
+                                 "mise run test:ci",
+                                 "./gradlew clean test",
+                                 "node --test",
+                                 "node test.js",
+                                 "sh ./run_tests.sh",
+                                 "tests/run unit",
+                                 "timeout 60 ctest",
+                                 "bash -lc 'cd a && go test'",
+                                 "if ! bun test; then echo no; fi",
+                                 "python manage.py test",
+                                 NULL};
+    const char *const builds[] = {"make",
+                                  "make -j8 tma1",
+                                  "go build ./cmd/test",
+                                  "cargo build --release",
+                                  "npm run build",
+                                  "npx tsc --noEmit",
+                                  "gcc -o a a.c",
+                                  "cmake --build out",
+                                  "ninja -C out",
+                                  "mvn package",
+                                  NULL};
+    const char *const lints[] = {"go vet ./...",
+                                 "golangci-lint run",
+                                 "uv run pyright",
+                                 "ruff check .",
+                                 "mise run fmt && mise run lint",
+                                 "cargo clippy",
+                                 NULL};
+    const char *const others[] = {"",
+                                  "grep -r 'go test' .",
+                                  "echo \"a; make\"",
+                                  "cat test.sh",
+                                  "test -f x",
+                                  "go run ./cmd/test",
+                                  "npm install jest",
+                                  "npm ci",
+                                  "make clean",
+                                  "git commit -m \"$(cat <<'EOF'\nmake test\nEOF\n)\"",
+                                  "python3 - <<EOF\nmake\nEOF",
+                                  "pytest --help",
+                                  "bash -n test.sh",
+                                  "ruff format",
+                                  "cmake -S . -B build",
+                                  "ls # make",
+                                  "python -c 'import test'",
+                                  "'unclosed",
+                                  "a \\",
+                                  "2>",
+                                  "<<",
+                                  "cd",
+                                  NULL};
     expect_kind(CHECK_TEST, tests);
     expect_kind(CHECK_BUILD, builds);
     expect_kind(CHECK_LINT, lints);
@@ -53,7 +113,9 @@ static void keys_leave_out_what_surrounds_the_check(void **state)
 {
     (void)state;
     const char *const same[] = {
-        "cd /shop/api && go test ./x", "cd api; A=1 B='x y' go  test ./x 2>&1 | tail -20", "(cd web/../api && env -i A=1 time go test ./x > log)",
+        "cd /shop/api && go test ./x",
+        "cd api; A=1 B='x y' go  test ./x 2>&1 | tail -20",
+        "(cd web/../api && env -i A=1 time go test ./x > log)",
         "cd api\npython3 - <<'EOF'\nmake\nEOF\ngofmt -w . && go test \\\n ./x || true",
     };
     for (size_t i = 0; i < COUNT_OF(same); i++) {
@@ -113,14 +175,30 @@ static void a_piped_run_is_judged_by_its_output(void **state)
 {
     (void)state;
     const char *const failures[] = {
-        "FAIL\tshop/cart [build failed]", "=== 2 failed, 40 passed in 1.2s ===", "Tests:       1 failed, 3 passed, 4 total", "  3 failing", "# fail 1",
-        "test result: FAILED. 0 passed; 1 failed", "make[1]: *** [a.o] Error 1", "Found 2 errors in 1 file.", "2 errors, 0 warnings, 0 informations",
-        "\033[31merror[E0308]\033[0m: mismatched types", "ok  \tshop\t0.1s\ncart.go:3:1: undefined: x", "50% tests passed, 1 tests failed out of 2",
+        "FAIL\tshop/cart [build failed]",
+        "=== 2 failed, 40 passed in 1.2s ===",
+        "Tests:       1 failed, 3 passed, 4 total",
+        "  3 failing",
+        "# fail 1",
+        "test result: FAILED. 0 passed; 1 failed",
+        "make[1]: *** [a.o] Error 1",
+        "Found 2 errors in 1 file.",
+        "2 errors, 0 warnings, 0 informations",
+        "\033[31merror[E0308]\033[0m: mismatched types",
+        "ok  \tshop\t0.1s\ncart.go:3:1: undefined: x",
+        "50% tests passed, 1 tests failed out of 2",
     };
     const char *const passes[] = {
-        "", "ok  \tshop/cart\t0.1s", "test result: ok. 4 passed; 0 failed", "# pass 3\n# fail 0", "0 errors, 2 warnings",
-        "Error: connection refused, retrying\n=== 40 passed in 1.2s ===", "    a_test.go:9: error: expected\nPASS",
-        "a.c:3:1: warning: unused", "✓ retries after 3 failed attempts", "100% tests passed, 0 tests failed out of 2",
+        "",
+        "ok  \tshop/cart\t0.1s",
+        "test result: ok. 4 passed; 0 failed",
+        "# pass 3\n# fail 0",
+        "0 errors, 2 warnings",
+        "Error: connection refused, retrying\n=== 40 passed in 1.2s ===",
+        "    a_test.go:9: error: expected\nPASS",
+        "a.c:3:1: warning: unused",
+        "✓ retries after 3 failed attempts",
+        "100% tests passed, 0 tests failed out of 2",
     };
     for (size_t i = 0; i < COUNT_OF(failures); i++) {
         if (judged("make test | tail", 0, failures[i]) != CHECK_FAILED)
@@ -140,7 +218,8 @@ static void an_exit_code_counts_where_it_is_the_checks_own(void **state)
     assert_int_equal(judged("make && ./app", 1, "usage: app"), CHECK_UNKNOWN);
     assert_int_equal(judged("make | grep error", 1, ""), CHECK_UNKNOWN);
     assert_int_equal(judged("make &", 0, ""), CHECK_UNKNOWN);
-    assert_int_equal(judged("make", 1, "<tool_use_error>Cancelled</tool_use_error>"), CHECK_UNKNOWN);
+    assert_int_equal(judged("make", 1, "<tool_use_error>Cancelled</tool_use_error>"),
+                     CHECK_UNKNOWN);
 }
 
 static void places_named_by_errors(void **state)
@@ -156,7 +235,9 @@ static void places_named_by_errors(void **state)
                        "src/lib.rs:20:1: again\n"
                        "FAILED tests/test_a.py::test_b - boom\n"),
                    &places);
-    assert_string_equal(buf_cstr(&places), "[\"src/a.ts:4\",\"/shop/cart.py:12\",\"src/lib.rs:9\",\"tests/test_a.py\"]");
+    assert_string_equal(
+        buf_cstr(&places),
+        "[\"src/a.ts:4\",\"/shop/cart.py:12\",\"src/lib.rs:9\",\"tests/test_a.py\"]");
     buf_release(&places);
 }
 
@@ -169,7 +250,10 @@ static void files_that_a_command_prints(void **state)
 {
     (void)state;
     struct buf list = BUF_INIT;
-    shell_find_reads(&arena, STR("cat a.c 'b c.c' > out; cd src && sed -n '1,9p' ../d.c; nl -ba e.c | sed -n 1p x | tail -n 5; sed -i s/a/b/ f.c; cat > g.c <<EOF\nx\nEOF"), STR("/shop"), list_read, &list);
+    shell_find_reads(&arena,
+                     STR("cat a.c 'b c.c' > out; cd src && sed -n '1,9p' ../d.c; nl -ba e.c | sed "
+                         "-n 1p x | tail -n 5; sed -i s/a/b/ f.c; cat > g.c <<EOF\nx\nEOF"),
+                     STR("/shop"), list_read, &list);
     assert_string_equal(buf_cstr(&list), "/shop/a.c;/shop/b c.c;/shop/d.c;/shop/src/e.c;");
     buf_release(&list);
 }
