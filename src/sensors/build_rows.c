@@ -8,7 +8,7 @@
 
 #define LOOKUP_LIMIT_MS (30 * MS_PER_SECOND)
 
-/* An agent's build, while its folder is looked up. */
+/* An agent's build, while its folder is looked up and the rows that it may correct are read. */
 struct build_wait {
     struct wait wait;
     struct sensors *sensors;
@@ -46,7 +46,8 @@ void sensors_take_build_event(struct sensors *sensors, const struct build_event 
 static bool has_project(struct wait *wait)
 {
     const struct build_wait *build = CONTAINER_OF(wait, struct build_wait, wait);
-    return registry_find(build->sensors, build->cwd, clock_now_ms()) != NULL;
+    const struct project *project = registry_find(build->sensors, build->cwd, clock_now_ms());
+    return project && (project->has_history || !project->read);
 }
 
 static void keep_agent_build(struct wait *wait)
@@ -64,7 +65,8 @@ static void keep_agent_build(struct wait *wait)
     int64_t first_ms = builds_completed_ms(&project->builds, event->run_id);
     if (first_ms > 0)
         event->time_ms = first_ms;
-    sensors_take_build_event(build->sensors, event);
+    if (!builds_has_outcome(&project->builds, event))
+        sensors_take_build_event(build->sensors, event);
     arena_release(&build->texts);
     free(build);
 }

@@ -10,6 +10,7 @@ struct build_run {
     char *session_id;
     int64_t last_event_ms;
     int64_t completed_ms; /* 0 while it runs */
+    uint64_t outcome_hash;
     bool has_failed;
     struct maybe exit_code;
     struct maybe duration_ms;
@@ -113,6 +114,22 @@ static void note_error(struct builds *builds, const struct build_event *event)
     remove_error(builds, oldest);
 }
 
+static uint64_t outcome_hash(const struct build_event *event)
+{
+    struct hash hash = {0};
+    hash_add(&hash, event->severity);
+    hash_add(&hash, event->error);
+    hash_add_int(&hash, event->exit_code.known ? event->exit_code.value : INT64_MIN);
+    hash_add_int(&hash, event->duration_ms.known ? event->duration_ms.value : INT64_MIN);
+    return hash.low;
+}
+
+bool builds_has_outcome(const struct builds *builds, const struct build_event *event)
+{
+    const struct build_run *run = find_run(builds, event->run_id);
+    return run && run->outcome_hash == outcome_hash(event);
+}
+
 void builds_add(struct builds *builds, const struct build_event *event, bool is_stored)
 {
     bool completes = str_is(event->type, "completed");
@@ -135,6 +152,7 @@ void builds_add(struct builds *builds, const struct build_event *event, bool is_
         run->last_event_ms = event->time_ms;
     if (completes) {
         run->completed_ms = event->time_ms;
+        run->outcome_hash = outcome_hash(event);
         run->has_failed = str_is(event->severity, "error");
         run->exit_code = event->exit_code;
         run->duration_ms = event->duration_ms;

@@ -26,6 +26,8 @@ void builds_release(struct builds *builds);
 void builds_add(struct builds *builds, const struct build_event *event, bool is_stored);
 /* When the run was completed, or 0. */
 int64_t builds_completed_ms(const struct builds *builds, struct str run_id);
+/* True when the event, which completes a run, would change nothing. */
+bool builds_has_outcome(const struct builds *builds, const struct build_event *event);
 /* Of the tag, or of the most recently active one when `tag` is empty. The texts are valid until the
  * next event is added. */
 struct build_status builds_status(const struct builds *builds, struct str tag, int64_t now_ms);

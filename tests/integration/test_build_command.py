@@ -104,6 +104,19 @@ def test_a_run_that_could_only_be_spooled_reaches_the_running_daemon(project):
     assert status == "exit 1"
 
 
+def test_an_agents_own_build_is_one_row_and_needs_no_wrapper(project):
+    error = "src/a.c:3:1: error: expected ';'"
+    call = {"tool_name": "Bash", "tool_input": {"command": "make | tail"}, "tool_use_id": new_id()}
+    project.hook("PreToolUse", **call)
+    for _ in range(2):
+        output = f"{error}\nmake: *** [Makefile:2: all] Error 1"
+        project.hook("PostToolUse", tool_response={"stdout": output}, **call)
+    assert wait_until(lambda: project.ask("build").get("last_error_message")) == error
+    assert project.ask("build")["failed"] is True
+    rows = events(project, 'event_type, severity, "tag", session_id')
+    assert rows == [("completed", "error", "make", project.session)]
+
+
 def test_settings_and_colours(project):
     show = ["sh", "-c", 'echo "$A/$FORCE_COLOR/$PY_COLORS"']
     assert build(project, "A=b=c", "PY_COLORS=0", *show)[1] == b"b=c/1/0\n"

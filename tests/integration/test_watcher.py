@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 import time
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 from harness import BUILD, new_id, wait_until
+from harness.files import append, claude_path, claude_reply
 from harness.projects import Project
+from harness.stores import store_run
 
 ADDED, MODIFIED, DELETED = "file_added", "file_modified", "file_deleted"
 FILES = {"a.txt": "a\n", "b.txt": "b\n", "src/c.txt": "c\n"}
@@ -172,6 +175,39 @@ def test_reading_and_a_call_that_never_ended_account_for_nothing(project):
     project.hook("Stop")
     project.tool("Read", file_path=f"{project.path}/a.txt")
     project.write("a.txt")
+    project.expect((MODIFIED, "a.txt"))
+
+
+def test_a_call_known_only_from_a_transcript_accounts_for_its_writes(project, shared):
+    use = {"type": "tool_use", "id": new_id(), "name": "Bash", "input": {"command": "make fmt"}}
+    now = datetime.now(UTC).isoformat(timespec="milliseconds")
+    session = new_id()
+    line = claude_reply(session, session, at=now, content=[use], cwd=str(project.path))
+    append(claude_path(shared.home, session), line)
+    shared.sync()
+    project.write("a.txt")
+    assert project.author("a.txt") == "agent"
+
+
+def test_older_changes_come_from_the_store_and_only_those_of_this_host_and_user(project, shared):
+    project.write("a.txt")
+    project.author("a.txt")
+    own = project.rows("tma1_external_changes", 'ts, host, "user"')[0]
+    owners = {
+        "old": (own["host"], own["user"]),
+        "their-host": ("elsewhere", own["user"]),
+        "their-user": (own["host"], "someone"),
+    }
+    for name, (host, user) in owners.items():
+        store_run(
+            shared,
+            f"""INSERT INTO tma1_external_changes (ts, project, change_type, attribution,
+            source_record_id, file_path, "tree", host, "user") VALUES ({own["ts"] - 7_200_000},
+            'shop', 'file_added', 'unknown', '{name}', '/{name}', '{project.path}', '{host}',
+            '{user}')""",
+        )
+    changes = project.ask("changes", since_min=180)["external_changes"]
+    assert {project.relative(row["file_path"]) for row in changes} == {"a.txt", "/old"}
     project.expect((MODIFIED, "a.txt"))
 
 

@@ -54,6 +54,7 @@ static void a_correction_wins_over_the_stored_row(void **state)
     const struct build_event passed = event_of("make1", "a", "completed", 1, NULL);
     struct builds builds = {0};
     builds_add(&builds, &failed, false);
+    assert_true(builds_has_outcome(&builds, &failed) && !builds_has_outcome(&builds, &passed));
     builds_add(&builds, &passed, false);
     builds_add(&builds, &failed, true);
     struct build_status status = builds_status(&builds, STR_EMPTY, NOW);
