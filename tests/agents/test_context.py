@@ -4,7 +4,7 @@ import re
 
 import pytest
 from rig.agent import Agent
-from rig.machine import BROKEN_LINE, CORRECT_LINE
+from rig.machine import BROKEN_LINE, CORRECT_LINE, REPOSITORY
 from rig.model import Purpose
 from rig.script import Edit, Read, Say, Shell, Step
 
@@ -14,6 +14,12 @@ BLOCK = re.compile(r"<tma1-context>\n.*?</tma1-context>", re.DOTALL)
 
 FIX_BUILD = Edit("till.c", "    return missing_total;", "    return 0;")
 FIX_TEST = Edit("cart.py", BROKEN_LINE, CORRECT_LINE)
+
+
+def blocks(text: str) -> list[str]:
+    """Without the example in the instructions that the install gave the project."""
+    instructions = (REPOSITORY / "packaging" / "instructions.md").read_text()
+    return [block for block in BLOCK.findall(text) if block not in instructions]
 
 
 def times(count: int, command: str) -> list[Step]:
@@ -66,7 +72,7 @@ def test_the_block_returns_after_compaction(agent: Agent) -> None:
     turn = agent.work("Build it.", Shell(BUILD), Shell("ls", fills_context=True), Say("It fails."))
     purposes = [call.request.purpose for call in turn.calls]
     assert purposes[-2:] == [Purpose.COMPACTION, Purpose.TURN]
-    [block] = BLOCK.findall(turn.conversations()[-1])
+    [block] = blocks(turn.conversations()[-1])
     assert "shop" in block
     assert "missing_total" in block, "the summary lost the failure, and the block brings it back"
 
@@ -85,7 +91,7 @@ def test_a_healthy_red_then_green_run_is_told_nothing(agent: Agent) -> None:
     )
     news = turn.news()
     assert "FAILED" in news[1] and "FAILED" in news[4] and "OK" in news[6]
-    assert len(BLOCK.findall(news[0])) <= 1
+    assert len(blocks(news[0])) <= 1
     assert [text for text in news[1:] if "tma1" in text] == []
     assert turn.findings() == []
     assert not turn.errors

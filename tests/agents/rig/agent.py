@@ -41,9 +41,10 @@ class Turn:
         return ["\n".join((after - before).elements()) for before, after in pairs]
 
     def findings(self) -> list[tuple[int, str]]:
-        """Each finding's kind, with the number of steps that had been played when it arrived."""
+        """Each finding's kind, with the number of steps that had been played when it arrived.
+        One request counts a kind once, since Claude Code sends a Stop's reason in two places."""
         news = enumerate(self.news())
-        return [(played, kind) for played, text in news for kind in FINDING.findall(text)]
+        return [(played, kind) for played, text in news for kind in set(FINDING.findall(text))]
 
 
 class Agent(ABC):
