@@ -29,11 +29,11 @@ configure() {
     cmake -S "$source_directory" -B "$build_directory" -G Ninja "$@"
 }
 
-# compile BUILD_DIRECTORY
+# compile BUILD_DIRECTORY [TARGET...]
 # Prints nothing when there is nothing to do.
 compile() {
     # A pipeline has the status of its last command, so ninja's travels as a last line.
-    { (cd "$1" && ninja 2>&1) && echo built; } | {
+    { (cd "$1" && shift && ninja "$@" 2>&1) && echo built; } | {
         status=1
         while IFS= read -r line; do
             case $line in

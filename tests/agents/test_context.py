@@ -1,10 +1,12 @@
 """What tma1 tells a real agent, as the model server receives it."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 from rig.agent import Agent
-from rig.machine import BROKEN_LINE, CORRECT_LINE, REPOSITORY
+from rig.machine import BROKEN_LINE, CORRECT_LINE, DEADLINE, REPOSITORY
 from rig.model import Purpose
 from rig.script import Edit, Read, Say, Shell, Step
 
@@ -66,6 +68,39 @@ def test_an_edit_of_a_file_changed_from_outside_brings_a_warning(agent: Agent) -
     assert turn.findings() == [(2, "stale_file_view")]
     assert re.search(r"stale_file_view — .*cart\.py", turn.news()[2])
     assert CORRECT_LINE in cart.read_text(), "a warning must not refuse the edit"
+
+
+@pytest.mark.parametrize("claude_code_is_first", [True, False], ids=["claude first", "codex first"])
+def test_two_live_agents_that_edit_one_file_are_both_told(
+    claude_code: Agent, codex: Agent, claude_code_is_first: bool
+) -> None:
+    first, second = (claude_code, codex) if claude_code_is_first else (codex, claude_code)
+    meet = Barrier(2, timeout=DEADLINE).wait
+    # They meet three times: both have read; the first has edited; the second has.
+    first_steps = (
+        Read("cart.py"),
+        Edit("cart.py", "CURRENCY = 'EUR'", "CURRENCY = 'CHF'", meanwhile=meet),
+        Edit("cart.py", "CURRENCY = 'CHF'", "CURRENCY = 'NOK'", meanwhile=lambda: (meet(), meet())),
+        Say("Changed."),
+    )
+    second_steps = (
+        Read("cart.py"),
+        Edit("cart.py", BROKEN_LINE, CORRECT_LINE, meanwhile=lambda: (meet(), meet())),
+        Say("Fixed.", meanwhile=meet),
+    )
+    with ThreadPoolExecutor() as pool:
+        first_turn = pool.submit(first.work, "Change the currency.", *first_steps)
+        second_turn = second.work("Fix the total.", *second_steps)
+    assert second_turn.findings() == [(2, "peer_edit_conflict")]
+    assert first_turn.result().findings() == [(3, "peer_edit_conflict")]
+
+
+def test_an_edit_after_the_last_pass_is_named_at_the_next_prompt(agent: Agent) -> None:
+    late_edit = Edit("cart.py", "CURRENCY = 'EUR'", "CURRENCY = 'CHF'")
+    turn = agent.work("Fix it.", Read("cart.py"), FIX_TEST, Shell(TEST), late_edit, Say("Fixed."))
+    assert turn.findings() == []
+    later = agent.work("Is it done?", Say("Not quite."), flags=agent.resume_flags(turn.session))
+    assert later.findings() == [(0, "unverified_edits")]
 
 
 def test_the_block_returns_after_compaction(agent: Agent) -> None:

@@ -89,6 +89,15 @@ def test_it_works_after_an_uninstall_and_is_heard_no_more(agent: Agent) -> None:
     assert "last_heard" not in checkup["hooks"] and "last_heard" not in checkup["otlp"]
 
 
+def test_codex_still_trusts_the_hooks_after_a_move_to_another_port(codex: Agent) -> None:
+    codex.machine.stop_daemon()
+    codex.machine.choose_port()
+    codex.machine.start_daemon()
+    codex.machine.tma1("install", "--adapter", codex.adapter)
+    turn = codex.work("Build it.", *[Shell("make")] * 3, Say("Done."), Say("It is broken."))
+    assert turn.findings() == [(4, "repeated_failed_build")]
+
+
 def test_claude_code_starts_in_a_worktree(claude_code: Agent) -> None:
     turn = claude_code.work("Where?", Shell("pwd"), Say("There."), flags=("--worktree", "sale"))
     assert not turn.errors

@@ -39,11 +39,6 @@ def wait_until(condition: Callable[[], object], what: str) -> None:
         time.sleep(0.05)
 
 
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return int(probe.getsockname()[1])
-
-
 class Machine:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -63,11 +58,8 @@ class Machine:
             "ASAN_OPTIONS": f"log_path={root}/sanitizer",
             "UBSAN_OPTIONS": f"log_path={root}/sanitizer:print_stacktrace=1",
         }
-        self._tma1_env = {
-            "TMA1_PORT": str(_free_port()),
-            "TMA1_GREPTIMEDB_HTTP_PORT": "0",
-            "TMA1_ENGINE": "builtin",
-        }
+        self._tma1_env = {"TMA1_GREPTIMEDB_HTTP_PORT": "0", "TMA1_ENGINE": "builtin"}
+        self.choose_port()
         if greptime := os.environ.get("TMA1_TEST_GREPTIME"):
             self._tma1_env |= {"TMA1_ENGINE": "greptime", "TMA1_GREPTIMEDB_BIN": greptime}
         (root / "tmp").mkdir()
@@ -80,6 +72,11 @@ class Machine:
         self.run("git", "init", "--quiet", "--initial-branch=main")
         self.run("git", "add", ".")
         self.run("git", "commit", "--quiet", "--message=Start the shop")
+
+    def choose_port(self) -> None:
+        """Gives tma1 a free port from now on."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self._tma1_env["TMA1_PORT"] = str(probe.getsockname()[1])
 
     def write(self, name: str, text: str) -> None:
         """Creates a file in the home."""
