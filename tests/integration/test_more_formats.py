@@ -104,6 +104,17 @@ def test_copilot_rolls_over_to_a_new_session_in_one_file(shared, session):
     assert values(tools) == [("failed", 3, "boom")]
 
 
+def test_copilot_takes_a_name_and_a_missing_folder_from_its_workspace(shared, session):
+    path = copilot_file(shared, session)
+    path.parent.mkdir(parents=True)
+    workspace = f"id: {session}\r\ncwd: /work/c\r\nname: 'Fix: the cart'\r\nuser_named: true\r\n"
+    path.with_name("workspace.yaml").write_text(workspace)
+    append(path, event("session.start", 0, sessionId=session), event("user.message", 1, content="Go"))
+    shared.sync()
+    rows = shared.rows("tma1_sessions", f"cp:{session}", "title, cwd")
+    assert values(rows) == [("Fix: the cart", "/work/c")]
+
+
 def test_copilot_calls_with_a_reused_id_stay_apart(shared, session):
     usage = {"model": "m", "apiCallId": "chatcmpl-7", "inputTokens": 10, "outputTokens": 1}
     records = [event("session.usage_record", at, usage=usage) for at in (1, 2)]
@@ -263,6 +274,15 @@ def test_opencodes_old_files(shared, session):
     assert values(shared.rows("tma1_messages", session, "content", "origin = 'person'")) == [
         ("Do it",)
     ]
+
+
+def test_a_gemini_reply_is_unknown_until_its_tokens_come(shared, session):
+    path = shared.home / ".gemini/tmp/shop/chats" / f"session-{session}.jsonl"
+    message = {"id": session, "timestamp": stamp(1), "type": "gemini", "model": "m", "content": "A"}
+    append(path, {"sessionId": session, "startTime": stamp(0)}, {**message, "tokens": None})
+    assert shared.spent(session) == (1, None, None)
+    append(path, {**message, "tokens": {"input": 9, "output": 0}})
+    assert shared.spent(session) == (1, 9, 0)
 
 
 def test_a_gemini_document_that_is_rewritten_and_then_converted(shared, session):

@@ -29,6 +29,8 @@ void copilot_read_line(struct transcript *file, struct span json, struct records
 /* The agent's own id for a session, as it is stored. */
 struct str copilot_session_id(struct str id, struct records *out);
 
+/* Offers the name and folder that the session now has. */
+void copilot_read_workspace(struct copilot_event *event);
 void copilot_read_tool_start(struct copilot_event *event);
 void copilot_read_tool_end(struct copilot_event *event);
 

@@ -97,8 +97,15 @@ static void read_start(struct copilot_event *event)
         {"branch", span_get(context, "branch")},
         {"repository", span_get(context, "repository")},
     };
+    copilot_read_workspace(event);
     dialogue_session_start(&event->dialogue, event->file->path,
                            metadata_of(details, COUNT_OF(details), event->dialogue.out));
+}
+
+static void read_shutdown(struct copilot_event *event)
+{
+    copilot_read_workspace(event);
+    copilot_read_totals(event);
 }
 
 static void read_title(struct copilot_event *event)
@@ -173,7 +180,7 @@ static const struct {
 } readers[] = {
     {"session.start", read_start},
     {"session.resume", .state = SESSION_IDLE},
-    {"session.shutdown", copilot_read_totals, "SessionEnd", SESSION_ENDED},
+    {"session.shutdown", read_shutdown, "SessionEnd", SESSION_ENDED},
     {"session.title_changed", read_title},
     {"session.usage_record", copilot_read_usage_record},
     {"session.error", copilot_read_error, .state = SESSION_IDLE},

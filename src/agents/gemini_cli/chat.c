@@ -51,7 +51,9 @@ static void read_call(struct dialogue *dialogue, struct span id, struct span usa
         .tokens = gemini_tokens(count_of(input), count_of(tool), count_of(cached), count_of(output),
                                 count_of(thoughts)),
     };
-    call_allow_match(&call, dialogue->origin.session_id, MATCH_FILE);
+    call.lacks_counts = !maybe_of(input).known || !maybe_of(output).known;
+    if (maybe_of(input).known)
+        call_allow_match(&call, dialogue->origin.session_id, MATCH_FILE);
     dialogue_call(dialogue, call);
 }
 
@@ -108,8 +110,8 @@ static void read_reply(struct dialogue *dialogue, struct gemini_state *state, st
     SPAN_PICK(message, {"id", &id}, {"model", &model}, {"tokens", &usage}, {"content", &content},
               {"thoughts", &thoughts}, {"toolCalls", &calls});
     dialogue->model = records_name(dialogue->out, model, NAME_MAX_BYTES);
-    /* One without tokens holds only the tool calls of the one before, or gets them later. */
-    if (span_type(usage) == SPAN_OBJECT)
+    /* One with neither tokens nor text holds only the tool calls of the one before. */
+    if (span_type(usage) == SPAN_OBJECT || (span_given(model) && span_raw(content).len > 0))
         read_call(dialogue, id, usage);
     struct span_cursor cursor = span_elements(calls);
     if (!span_next_element(&cursor, &call))

@@ -13,6 +13,8 @@ static const char *const tables[] = {"session", "message", "part", NULL};
 /* Builds from other channels have "opencode-<channel>.db", and a variable may give any name. */
 static bool is_database(struct str path)
 {
+    if (str_ends(path_parent(path), "/opencode") && !str_starts(path_base(path), "opencode"))
+        return false;
     return str_ends(path, ".db") || str_ends(path, ".sqlite");
 }
 
