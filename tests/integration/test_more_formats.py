@@ -109,7 +109,9 @@ def test_copilot_takes_a_name_and_a_missing_folder_from_its_workspace(shared, se
     path.parent.mkdir(parents=True)
     workspace = f"id: {session}\r\ncwd: /work/c\r\nname: 'Fix: the cart'\r\nuser_named: true\r\n"
     path.with_name("workspace.yaml").write_text(workspace)
-    append(path, event("session.start", 0, sessionId=session), event("user.message", 1, content="Go"))
+    append(
+        path, event("session.start", 0, sessionId=session), event("user.message", 1, content="Go")
+    )
     shared.sync()
     rows = shared.rows("tma1_sessions", f"cp:{session}", "title, cwd")
     assert values(rows) == [("Fix: the cart", "/work/c")]

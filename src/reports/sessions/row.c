@@ -207,6 +207,8 @@ void session_row_add_resume(struct buf *out, const struct session_row *row)
             buf_add_cstr(out, " && ");
         }
         buf_add_cstr(out, commands[i].command);
-        add_shell_word(out, row->id);
+        /* Copilot knows a session without the prefix that it is stored under. */
+        add_shell_word(out,
+                       str_starts(row->id, "cp:") ? str_skip(row->id, strlen("cp:")) : row->id);
     }
 }
