@@ -26,6 +26,7 @@ struct look {
     struct buf folders; /* to list */
     struct buf wanted;  /* folders to add even when the snapshot is full */
     bool lists_all;
+    bool renews_tree;   /* its top folder may have been replaced */
     bool has_new_rules; /* what is ignored may have changed */
     bool reads_git;
     int64_t git_noticed_us; /* 0 when the system did not tell of it */

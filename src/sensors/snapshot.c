@@ -335,6 +335,11 @@ void snapshot_look(struct snapshot *snapshot, struct look *look)
     }
     for (struct str rest = buf_str(&look->folders); str_split(&rest, '\0', &path);)
         list_folder(snapshot, path);
+    if (look->renews_tree) {
+        struct folder *top = map_get(&snapshot->folders, snapshot->checkout.tree);
+        top->is_renewed = true;
+        add_path(&look->found, snapshot->checkout.tree);
+    }
     if (look->reads_git)
         head_look(&snapshot->head, &snapshot->checkout, look);
     struct stat info;

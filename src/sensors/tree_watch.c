@@ -4,6 +4,7 @@
 #include "moment.h"
 #include "snapshot.h"
 #include "tma1/base/clock.h"
+#include "tma1/base/fs.h"
 #include "tma1/base/log.h"
 
 #include <stdlib.h>
@@ -142,6 +143,12 @@ static void on_file_notice(uv_fs_event_t *handle, const char *name, int events, 
         int64_t *noticed_us = xmalloc(sizeof(*noticed_us));
         *noticed_us = now_us;
         free(map_put(&watch->next.paths, str_of(path), noticed_us));
+    }
+    /* A folder's own removal comes under its name, and nothing watches the top one's parent. */
+    if (str_is(str_of(folder->path), watch->tree) &&
+        str_equal(path_base(str_of(watch->tree)), str_of(name))) {
+        watch->next.renews_tree = watch->next.reads_git = true;
+        buf_clear(&watch->git_list);
     }
     count_notice(watch, str_of(path), now_us);
     free(path);

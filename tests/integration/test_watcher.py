@@ -78,6 +78,17 @@ def test_folders_made_moved_and_made_again_are_followed(project):
     project.expect(*seen, (ADDED, "w/y/z/second.txt"))
 
 
+def test_a_project_replaced_by_a_fresh_copy_is_still_watched(project, shared):
+    copy = Project(shared, project.path.parent / "copy", FILES)
+    project.path.rename(project.path.parent / "old")
+    copy.path.rename(project.path)
+    project.ask("state")  # by now the daemon has looked, and may have found the folder gone
+    project.watch().write("src/new.txt")
+    wait_until(lambda: any(name == "src/new.txt" for _, name in project.outside()), "the file")
+    project.git("commit", "--allow-empty", "-m", "Later")
+    wait_until(lambda: "Later" in str(project.ask("changes")), "the commit")
+
+
 def test_gits_rules_decide_what_is_ignored(shared):
     files = {
         ".gitignore": "/gen/\r\n*.o\r\n!keep.o\r\nforced.txt\r\n",
