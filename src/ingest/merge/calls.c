@@ -32,7 +32,7 @@ static const struct field call_table[] = {
     FIELD(struct call_entry, is_in_messages, GREATEST),
     PLACEMENT_FIELDS(struct call_entry, place),
     FIELD(struct call_entry, cost, KEPT),
-    FIELD(struct call_entry, call.lacks_counts, GREATEST),
+    FIELD(struct call_entry, call.lacks_counts, KEPT),
     FIELD(struct call_entry, is_uncounted, KEPT),
 };
 
@@ -181,6 +181,7 @@ static void combine(struct call_entry *entry, const struct call_entry *other)
     bool is_better = origin_compare(&other->origin, &entry->origin) < 0;
     fields_merge(&call_fields, BY_ORIGIN, entry, other, is_better);
     fields_merge(&call_fields, GREATEST, entry, other, false);
+    entry->call.lacks_counts = entry->call.lacks_counts && other->call.lacks_counts;
 }
 
 /* Gives `entry` its id. A call known only by its request id is filed under that, until a source
