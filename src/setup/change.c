@@ -15,8 +15,7 @@
 
 #define MAX_ATTEMPTS 100
 #define PAUSE_MS 20
-#define SETTLE_MS 100
-#define FRESH_SECONDS 2
+#define SETTLE_MS 1000
 #define STALE_LOCK_SECONDS 10
 
 #define CREATED_FILE "created"
@@ -80,12 +79,16 @@ static void restore_last_line(struct site *site, const char *path, struct buf *t
         buf_set_len(text, unfinished.len);
 }
 
-/* A program that writes in place leaves a file empty or cut short for a moment. */
+/* A program that writes in place leaves a file empty or cut short for a moment. So such a file is
+ * believed only once it has been still for a while. */
 static bool was_being_written(const struct user_file *old)
 {
-    if (!old->exists || time(NULL) - old->info.st_mtime > FRESH_SECONDS)
+    if (!old->exists)
         return false;
-    uv_sleep(SETTLE_MS);
+    for (int waited = 0;
+         waited < SETTLE_MS && user_file_age_ms(old) < SETTLE_MS && user_file_is_current(old);
+         waited += PAUSE_MS)
+        uv_sleep(PAUSE_MS);
     return !user_file_is_current(old);
 }
 
@@ -114,10 +117,11 @@ static int attempt(struct site *site, const struct change *change, enum step_kin
     struct user_file old;
     struct buf text = BUF_INIT;
     int rc = user_file_read(&old, change->path, err);
+    bool is_read = rc == 0;
     buf_add_str(&text, buf_str(&old.text));
-    if (rc == 0)
+    if (is_read)
         rc = change->edit(&text, change->arg, err);
-    if ((rc < 0 || old.text.len == 0) && was_being_written(&old))
+    if (is_read && (rc < 0 || old.text.len == 0) && was_being_written(&old))
         rc = error_set_code(err, EAGAIN, "another program keeps changing it; try again");
     *kind = old.exists ? STEP_UPDATED : STEP_CREATED;
     if (str_equal(buf_str(&text), buf_str(&old.text)))
@@ -220,17 +224,22 @@ void remove_own_folders(struct site *site, bool is_last)
 {
     if (site->request->is_dry_run)
         return;
-    /* Those that hold the receipt can only go after it. Inner folders were noted later. */
+    /* Inner folders were noted later. Those that hold the receipt can only go after it. */
+    struct receipt *receipt = &site->receipt;
     const char *outermost = NULL;
+    bool is_needed = false;
     struct note note;
-    for (size_t cursor = site->receipt.count; receipt_next(&site->receipt, &cursor, &note);) {
-        if (strcmp(note.key, CREATED_FOLDER) != 0)
-            continue;
-        if (path_within(str_of(site->receipt.path), str_of(note.file)))
+    for (size_t cursor = receipt->count; receipt_next(receipt, &cursor, &note);) {
+        bool is_folder = strcmp(note.key, CREATED_FOLDER) == 0;
+        if (is_folder && path_within(str_of(receipt->path), str_of(note.file)))
             outermost = note.file;
-        if (rmdir(note.file) == 0 || errno == ENOENT || is_last)
-            receipt_put(&site->receipt, note.file, note.key, NULL);
+        else if (is_folder && (rmdir(note.file) == 0 || errno == ENOENT || is_last))
+            receipt_put(receipt, note.file, note.key, NULL);
+        else
+            is_needed = true;
     }
+    if (!is_needed)
+        receipt->count = 0;
     save_receipt(site);
     struct str folder = str_of(site->config->data_dir);
     while (outermost && path_within(folder, str_of(outermost)) &&

@@ -28,17 +28,12 @@ static bool is_as_we_wrote(struct document *doc, const char *path)
     return noted && str_is(span_source(document_get(doc, path)), noted);
 }
 
-static bool leads_to_us(struct site *site, struct str url)
+static bool leads_to_port(struct site *site, struct str url, int port)
 {
-    int port = site->config->port;
-    const char *const origins[] = {
-        site->url,
-        site_format(site, "http://127.0.0.1:%d", port),
-        site_format(site, "http://localhost:%d", port),
-        site_format(site, "http://[::1]:%d", port),
-    };
-    for (size_t i = 0; i < COUNT_OF(origins); i++) {
-        if (str_is(url, origins[i]) || str_starts(url, site_format(site, "%s/", origins[i])))
+    const char *const hosts[] = {"127.0.0.1", "localhost", "[::1]", site->url_host};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        const char *origin = site_format(site, "http://%s:%d", hosts[i], port);
+        if (str_is(url, origin) || str_starts(url, site_format(site, "%s/", origin)))
             return true;
     }
     return false;
@@ -60,7 +55,7 @@ static void see_endpoint(struct survey *survey, const char *name, struct str url
 {
     if (url.len == 0)
         return;
-    if (is_noted || leads_to_us(survey->site, url)) {
+    if (is_noted || leads_to_port(survey->site, url, survey->site->config->port)) {
         survey->ours = without_secrets(survey->site, url);
     } else {
         survey->other = without_secrets(survey->site, url);
@@ -148,25 +143,33 @@ void export_add(struct site *site, const struct adapter *adapter, struct documen
     }
 }
 
-void export_remove(struct site *site, const struct adapter *adapter, struct document *doc,
-                   bool is_unrecorded)
+void export_adopt(struct site *site, const struct adapter *adapter, struct document *doc, int port)
 {
     const struct otlp_part *part = &adapter->otlp;
-    struct survey survey = {site, doc};
-    see_file(&survey, adapter);
-    /* The user has since pointed it at another collector, which needs the other settings too. */
-    if (survey.other)
+    if (!port || !part->endpoint || !leads_to_port(site, document_text(doc, part->endpoint), port))
         return;
-    size_t count = 0;
-    while (part->settings[count].path)
-        count++;
-    while (count-- > 0) {
-        const struct setting *setting = &part->settings[count];
-        bool is_ours = (part->endpoint && strcmp(setting->path, part->endpoint) == 0) ||
-                       document_has(doc, setting->path, site_fill(site, adapter, setting->value));
-        if (is_as_we_wrote(doc, setting->path) || (is_unrecorded && survey.ours && is_ours))
+    for (const struct setting *setting = part->settings; setting->path; setting++) {
+        struct str value = span_source(document_get(doc, setting->path));
+        if (strcmp(setting->path, part->endpoint) == 0 || str_is(value, setting->value))
+            receipt_put(doc->receipt, doc->file, note_key(doc, setting->path),
+                        arena_copy(&doc->arena, value).ptr);
+    }
+}
+
+bool export_remove(struct site *site, const struct adapter *adapter, struct document *doc)
+{
+    const struct setting *settings = adapter->otlp.settings;
+    struct survey before = {site, doc}, after = {site, doc};
+    see_file(&before, adapter);
+    /* The user has since pointed it at another collector, which needs the other settings too. */
+    if (before.other)
+        return true;
+    for (const struct setting *setting = settings; setting->path; setting++) {
+        if (is_as_we_wrote(doc, setting->path))
             document_remove(doc, setting->path);
     }
+    see_file(&after, adapter);
+    return !after.ours;
 }
 
 void export_inspect(struct site *site, const struct adapter *adapter, struct document *doc,

@@ -91,13 +91,18 @@ static void refresh_adapter(struct site *site, const struct adapter *adapter)
         is_installed || adapter == adapters[0] || path_exists(script_path(site, adapter));
     if (is_wanted && site->config->port != 0)
         script_write(site, adapter);
-    struct wiring_part skills = no_part;
-    if (is_installed)
-        skills_inspect(site, adapter, &skills);
-    if (skills.state == WIRING_STALE || skills.state == WIRING_ABSENT)
+    if (!is_installed)
+        return;
+    struct inspection found = {0};
+    hooks_inspect(site, adapter, &found);
+    skills_inspect(site, adapter, &found.skills);
+    const char *fix = site_format(site, "tma1 install --adapter %s", adapter->name);
+    if (found.skills.state == WIRING_STALE || found.skills.state == WIRING_ABSENT)
         log_warn("installed skills or commands differ from the built-in ones",
-                 LOG_TEXT("path", skills.path),
-                 LOG_TEXT("fix", site_format(site, "tma1 install --adapter %s", adapter->name)));
+                 LOG_TEXT("path", found.skills.path), LOG_TEXT("fix", fix));
+    if (found.hooks.state == WIRING_STALE && site->config->port != 0)
+        log_warn("installed hooks are out of date", LOG_TEXT("path", found.hooks.path),
+                 LOG_TEXT("cause", found.hooks.detail), LOG_TEXT("fix", fix));
 }
 
 void setup_refresh(const struct config *config)

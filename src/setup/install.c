@@ -6,6 +6,7 @@ struct work {
     const struct adapter *adapter;
     const struct agent_file *file;
     struct release release;
+    int forgotten_port;
     bool adds_hooks;
     bool adds_otlp;
     /* What the edits found. */
@@ -25,6 +26,8 @@ static int edit(struct buf *text, void *arg, struct error *err)
         work->changed_hooks = hooks_add(site, adapter, work->release, &doc);
     if (work->file == adapter->mcp.file)
         mcp_entry_add(site, adapter, &doc);
+    if (work->file == adapter->otlp.file)
+        export_adopt(site, adapter, &doc, work->forgotten_port);
     if (work->adds_otlp && work->file == adapter->otlp.file) {
         size_t notes = site->receipt.count;
         export_add(site, adapter, &doc);
@@ -87,11 +90,12 @@ static void advise_on_hooks(const struct work *work)
                                 "%s runs a hook only once you trust it: start it and use /hooks.",
                                 adapter->title));
     if (!work->release.is_known && work->changed_hooks > 0)
-        site_report(site, STEP_ADVICE, NULL,
-                    site_format(site,
-                                "No '%s' on PATH told its version, so only the usual events are "
-                                "registered. Run this again once it does.",
-                                adapter->program));
+        site_report(
+            site, STEP_ADVICE, NULL,
+            site_format(site,
+                        "The version of '%s' could not be read, so only the usual events are "
+                        "registered. Run this again with it on PATH.",
+                        adapter->program));
 }
 
 static void advise_on_otlp(struct work *work)
@@ -116,6 +120,7 @@ static void install_adapter(struct site *site, const struct adapter *adapter)
 {
     site_report(site, STEP_AGENT, NULL, adapter->title);
     struct work work = {site, adapter, .adds_otlp = !site->request->skips_otlp};
+    work.forgotten_port = mcp_entry_forgotten_port(site, adapter);
     receipt_put(&site->receipt, adapter->name, INSTALLED_NOTE, "");
     if (adapter->hooks.file) {
         work.release = release_of(site, adapter);

@@ -132,20 +132,36 @@ static size_t close_of(const struct document *doc, struct span container)
     return offset_of(doc, container) + container.len - 1;
 }
 
+/* Between tokens: moves past the comment at `at` with its line end, or else past one byte. */
+static size_t step_over(const struct document *doc, size_t at)
+{
+    const char *text = doc->text.data;
+    if (text[at] != '/')
+        return at + 1;
+    if (text[at + 1] == '/')
+        return lines_next(buf_str(&doc->text), at);
+    return (size_t)(strstr(text + at + 2, "*/") - text) + 2;
+}
+
 /* Where the comma after an item is, or 0. A trailing one shows only in the text. */
 static size_t comma_after(const struct document *doc, size_t end)
 {
-    const char *text = doc->text.data;
     size_t next = over_space(&doc->bare, end);
-    for (size_t at = end; at <= next; at++) {
-        if (text[at] == ',')
+    for (size_t at = end; at <= next; at = step_over(doc, at)) {
+        if (doc->text.data[at] == ',')
             return at;
-        if (text[at] == '/' && text[at + 1] == '/')
-            at = lines_next(buf_str(&doc->text), at) - 1;
-        else if (text[at] == '/')
-            at = (size_t)(strstr(text + at + 2, "*/") - text) + 1;
     }
     return 0;
+}
+
+static bool follows_line_comment(const struct document *doc, size_t token)
+{
+    bool found = false;
+    for (size_t at = back_over_space(&doc->bare, token); at < token; at = step_over(doc, at)) {
+        if (!isspace((unsigned char)doc->text.data[at]))
+            found = str_starts(slice(&doc->text, at, token), "//");
+    }
+    return found;
 }
 
 /* Where the last thing before `close` ends, a line comment's final spaces included. */
@@ -211,10 +227,8 @@ static void insert(struct document *doc, const char *parent, struct str keys, st
  * the item's own line end follows. */
 static size_t cut_start(const struct document *doc, size_t start, size_t end)
 {
-    size_t before = content_end(doc, start);
-    bool follows_comment = back_over_space(&doc->bare, start) < back_over_space(&doc->text, start);
     bool ends_line = strchr("\r\n", doc->text.data[end + strspn(doc->text.data + end, " \t")]);
-    return follows_comment && !ends_line && starts_line(doc, start) ? start : before;
+    return follows_line_comment(doc, start) && !ends_line ? start : content_end(doc, start);
 }
 
 static bool cut(struct document *doc, const char *path)
@@ -255,11 +269,10 @@ static bool keep_vacant(struct document *doc, const char *path, const char *padd
     size_t open = offset_of(doc, container), close = close_of(doc, container);
     size_t end = back_over_space(&doc->text, close);
     bool has_comment = end > open + 1;
-    bool needs_line_end = has_comment && !str_ends(slice(&doc->text, open, end), "*/");
     if (!*path && !has_comment && receipt_get(doc->receipt, doc->file, BLANK_NOTE)) {
         size_t after = close + 1 + strspn(doc->text.data + close + 1, "\r");
         lines_splice(&doc->text, open, after + (doc->text.data[after] == '\n'), STR_EMPTY);
-    } else if (padding && (!needs_line_end || strchr(padding, '\n'))) {
+    } else if (padding && (!follows_line_comment(doc, close) || strchr(padding, '\n'))) {
         lines_splice(&doc->text, end, close, str_of(padding));
     }
     return padding || has_comment || !*path;

@@ -26,12 +26,31 @@ size_t lines_next(struct str text, size_t offset)
     return end ? (size_t)(end - text.ptr) + 1 : text.len;
 }
 
+/* What is hard to see in an editor, or comes with text that was pasted. */
+static const char *oddity_at(struct str rest)
+{
+    static const char *const oddities[][2] = {
+        {"\r\n", ""},
+        {"\r", " (at a line that ends in CR alone)"},
+        {"\xC2\xA0", " (at a no-break space)"},
+        {"\xE2\x80\x9C", " (at a curly quote)"},
+        {"```", " (at a Markdown fence)"},
+        {"NaN", " (at NaN)"},
+        {"Infinity", " (at Infinity)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(oddities); i++) {
+        if (str_starts(rest, oddities[i][0]))
+            return oddities[i][1];
+    }
+    return "";
+}
+
 int lines_error(struct str text, size_t offset, const char *problem, struct error *err)
 {
     size_t line = 1;
     for (size_t i = 0; i < offset && i + 1 < text.len; i++)
         line += text.ptr[i] == '\n';
-    return error_set(err, "line %zu: %s", line, problem);
+    return error_set(err, "line %zu: %s%s", line, problem, oddity_at(str_skip(text, offset)));
 }
 
 int lines_check(struct str text, struct error *err)

@@ -65,3 +65,16 @@ void mcp_entry_inspect(struct site *site, const struct adapter *adapter, struct 
     }
     document_release(&doc);
 }
+
+int mcp_entry_forgotten_port(struct site *site, const struct adapter *adapter)
+{
+    const struct mcp_part *part = &adapter->mcp;
+    if (receipt_get(&site->receipt, adapter->name, INSTALLED_NOTE))
+        return 0;
+    struct document doc;
+    site_read(site, part->file, &doc);
+    const char *path = document_path(&doc, "%s.%s.TMA1_PORT", part->path, part->env_key);
+    int64_t port = span_int_or(document_get(&doc, path), 0);
+    document_release(&doc);
+    return port > 0 && port <= UINT16_MAX ? (int)port : 0;
+}

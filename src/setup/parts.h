@@ -25,12 +25,15 @@ const char *shell_word(struct site *site, const char *text);
 
 void mcp_entry_add(struct site *site, const struct adapter *adapter, struct document *doc);
 void mcp_entry_inspect(struct site *site, const struct adapter *adapter, struct wiring_part *out);
+/* The port in an entry of which the receipt knows nothing, else 0. The Go TMA1 wrote none. */
+int mcp_entry_forgotten_port(struct site *site, const struct adapter *adapter);
 
 /* Changes nothing where export is someone else's. `doc` is NULL for an agent with no file. */
 void export_add(struct site *site, const struct adapter *adapter, struct document *doc);
-/* Removes what install added; with `is_unrecorded`, whatever of our settings leads to tma1. */
-void export_remove(struct site *site, const struct adapter *adapter, struct document *doc,
-                   bool is_unrecorded);
+/* After the receipt was lost, takes settings that lead to `port` for ours again. 0 does nothing. */
+void export_adopt(struct site *site, const struct adapter *adapter, struct document *doc, int port);
+/* Removes what install added. Returns false when the user's own settings still lead to tma1. */
+bool export_remove(struct site *site, const struct adapter *adapter, struct document *doc);
 void export_inspect(struct site *site, const struct adapter *adapter, struct document *doc,
                     struct wiring_part *out);
 

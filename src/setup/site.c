@@ -45,8 +45,8 @@ static void find_address(struct site *site)
     if (is_v6 || (inet_pton(AF_INET, host, &v4) == 1 && v4.s_addr != htonl(INADDR_ANY) &&
                   v4.s_addr != htonl(INADDR_LOOPBACK)))
         site->host = host;
-    site->url = site_format(site, is_v6 ? "http://[%s]:%d" : "http://%s:%d",
-                            site->host ? site->host : "127.0.0.1", site->config->port);
+    site->url_host = !site->host ? "127.0.0.1" : site_format(site, is_v6 ? "[%s]" : "%s", host);
+    site->url = site_format(site, "http://%s:%d", site->url_host, site->config->port);
 }
 
 static int find_programs(struct site *site, struct error *err)

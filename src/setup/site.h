@@ -15,6 +15,7 @@ struct site {
     const char *program;
     const char *hook_program;
     const char *host; /* where the daemon is reached; NULL for 127.0.0.1 */
+    const char *url_host;
     const char *url;
     int lock;
 };

@@ -20,7 +20,9 @@ struct work {
     struct site *site;
     const struct adapter *adapter;
     const struct agent_file *file;
-    bool is_unrecorded; /* it is installed, but the receipt does not know */
+    int forgotten_port;
+    /* What the edits found. */
+    bool still_exports;
     int moved_hooks;
 };
 
@@ -31,8 +33,10 @@ static int edit(struct buf *text, void *arg, struct error *err)
     const struct adapter *adapter = work->adapter;
     struct document doc = {work->file->syntax, site_file(site, work->file), &site->receipt};
     document_open(&doc, buf_str(text));
-    if (work->file == adapter->otlp.file)
-        export_remove(site, adapter, &doc, work->is_unrecorded);
+    if (work->file == adapter->otlp.file) {
+        export_adopt(site, adapter, &doc, work->forgotten_port);
+        work->still_exports = !export_remove(site, adapter, &doc);
+    }
     if (work->file == adapter->mcp.file)
         document_remove(&doc, adapter->mcp.path);
     if (work->file == adapter->hooks.file)
@@ -77,9 +81,12 @@ static void uninstall_adapter(struct site *site, const struct adapter *adapter,
 {
     site_report(site, STEP_AGENT, NULL, adapter->title);
     struct work work = {site, adapter};
-    work.is_unrecorded = !is_recorded(site, adapter) && adapter_is_installed(site, adapter);
+    work.forgotten_port = mcp_entry_forgotten_port(site, adapter);
     if (edit_files(&work))
         receipt_put(&site->receipt, adapter->name, INSTALLED_NOTE, NULL);
+    if (work.still_exports)
+        site_report(site, STEP_SKIPPED, site_file(site, adapter->otlp.file),
+                    "it still exports OTLP to tma1, by settings that install did not write");
     skills_remove(site, adapter);
     if (adapter->instructions && site->request->project)
         project_remove(site, adapter, staying);

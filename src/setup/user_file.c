@@ -4,6 +4,7 @@
  * place, with the sibling as a spare copy meanwhile. */
 #include "user_file.h"
 
+#include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
 
 #include <errno.h>
@@ -16,8 +17,10 @@
 
 #ifdef __APPLE__
 #include <copyfile.h>
+#define MODIFIED(info) ((info).st_mtimespec)
 #else
 #include <sys/xattr.h>
+#define MODIFIED(info) ((info).st_mtim)
 #endif
 
 #define MAX_LINKS 40
@@ -66,13 +69,26 @@ bool file_holds(const char *path, struct str text)
     return is_same;
 }
 
+int64_t user_file_age_ms(const struct user_file *file)
+{
+    struct timespec modified = MODIFIED(file->info);
+    return clock_now_ms() - (modified.tv_sec * MS_PER_SECOND + modified.tv_nsec / NS_PER_MS);
+}
+
+/* Equal text is not enough: a file that is rewritten in place is empty again and again. */
+static bool is_found_at(const struct user_file *file, const char *path)
+{
+    struct stat now;
+    return file_holds(path, buf_str(&file->text)) && stat(path, &now) == 0 &&
+           now.st_ino == file->info.st_ino && (size_t)now.st_size == file->text.len &&
+           MODIFIED(now).tv_sec == MODIFIED(file->info).tv_sec &&
+           MODIFIED(now).tv_nsec == MODIFIED(file->info).tv_nsec;
+}
+
 bool user_file_is_current(const struct user_file *file)
 {
     struct stat now;
-    if (!file->exists)
-        return stat(file->path, &now) < 0;
-    return file_holds(file->path, buf_str(&file->text)) && stat(file->path, &now) == 0 &&
-           now.st_ino == file->info.st_ino && (size_t)now.st_size == file->text.len;
+    return file->exists ? is_found_at(file, file->path) : stat(file->path, &now) < 0;
 }
 
 static int changed(struct error *err)
@@ -177,7 +193,7 @@ static int swap_in(const struct user_file *file, const char *sibling, struct str
         /* Not every file system can exchange, and a mount point cannot even be renamed over. */
         return rename(sibling, file->path) == 0 ? 0 : write_in_place(file, text, err);
     }
-    if (file_holds(sibling, buf_str(&file->text)))
+    if (is_found_at(file, sibling))
         return 0;
     /* If the way back does not yield our text, a still newer one had replaced it, which stands. */
     if (exchange(sibling, file->path) == 0 && !file_holds(sibling, text))

@@ -21,6 +21,8 @@ struct user_file {
 int user_file_read(struct user_file *file, const char *path, struct error *err);
 void user_file_release(struct user_file *file);
 bool user_file_is_current(const struct user_file *file);
+/* How long ago it was modified, as it was read. */
+int64_t user_file_age_ms(const struct user_file *file);
 bool file_holds(const char *path, struct str text);
 
 /* Both fail with the code EAGAIN when another program has written the file since, and then leave
