@@ -126,6 +126,9 @@ static void purge(struct site *site)
 static int check_purge(struct site *site, const bool staying[SETUP_ADAPTER_COUNT],
                        struct error *err)
 {
+    if (path_within(str_of(site->config->home), str_of(site->config->data_dir)))
+        return error_set(err, "'%s' holds your home folder, so its 'bin' and 'data' may be yours",
+                         site->config->data_dir);
     const char *bin = site_format(site, "%s/bin", site->config->data_dir);
     for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++) {
         struct wiring_part mcp = {.target = "", .detail = ""};

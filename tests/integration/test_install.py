@@ -8,12 +8,13 @@ import pytest
 from harness import BUILD, free_port, wait_until
 from harness.desk import CONFIG, COPILOT, GEMINI, HOOKS, OPENCODE, SETTINGS, STATE, Desk
 
-CLAUDE_EVENTS = set(
-    """SessionStart SessionEnd PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit
-    SubagentStart SubagentStop Notification Stop StopFailure PreCompact PostCompact
-    PermissionRequest PermissionDenied TaskCreated TaskCompleted FileChanged CwdChanged
-    InstructionsLoaded Elicitation ElicitationResult Setup TeammateIdle ConfigChange""".split()
-)
+EVENT_NAMES = """
+    SessionStart SessionEnd PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SubagentStart
+    SubagentStop Notification Stop StopFailure PreCompact PostCompact PermissionRequest
+    PermissionDenied TaskCreated TaskCompleted FileChanged CwdChanged InstructionsLoaded Elicitation
+    ElicitationResult Setup TeammateIdle ConfigChange
+"""
+CLAUDE_EVENTS = set(EVENT_NAMES.split())
 CODEX_EVENTS = {"SessionStart", "PreToolUse", "PostToolUse", "UserPromptSubmit", "Stop"}
 PROGRAM = str(BUILD / "tma1")
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
@@ -190,12 +191,12 @@ def test_all_takes_the_agents_that_are_found(desk):
 
 def test_the_agents_own_variables_move_their_files(desk):
     names = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "XDG_CONFIG_HOME"]
-    env = {name: f"{desk.home}/moved/" for name in names} | {"GEMINI_CLI_HOME": "~/moved"}
+    env = dict.fromkeys(names, f"{desk.home}/moved/") | {"GEMINI_CLI_HOME": "~/moved"}
     before = desk.tree()
     desk.install("claude-code,codex,copilot-cli,opencode,gemini-cli", env=env)
     moved = """settings.json .claude.json skills commands hooks.json config.toml mcp-config.json
-        opencode .gemini""".split()
-    assert {path.name for path in (desk.home / "moved").iterdir()} == set(moved)
+        opencode .gemini"""
+    assert {path.name for path in (desk.home / "moved").iterdir()} == set(moved.split())
     assert {path.name for path in desk.home.iterdir()} == {"moved", "shop", ".agents", ".tma1"}
     desk.uninstall("all", env=env)
     assert desk.tree() == before
@@ -228,6 +229,19 @@ def test_installed_hooks_reach_the_daemon_whatever_its_paths(desk):
     left = {path.name for path in machine.data.iterdir()}
     assert "settings.json" in left
     assert not left & {"data", "bin", "state.db", "journal", "spool", "hooks", "install.json"}
+
+
+def test_a_purge_spares_what_is_still_needed(desk):
+    desk.write("bin/mine", "")
+    assert "home folder" in desk.uninstall(
+        "all", "--purge-data", env={"TMA1_DATA_DIR": "~"}, status=1
+    )
+    program = desk.write(".tma1/bin/tma1", "")
+    desk.write(GEMINI, {"mcpServers": {"tma1": {"command": str(program)}}})
+    assert "Gemini CLI still runs" in desk.uninstall("codex", "--purge-data", status=1)
+    assert f"would remove  {program.parent}" in desk.uninstall("all", "--purge-data", "--dry-run")
+    assert program.exists()
+    assert (desk.home / "bin/mine").exists()
 
 
 @pytest.mark.builtin
