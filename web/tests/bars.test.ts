@@ -12,9 +12,13 @@ function costBars(range: Range, rows: Row[]): Bars {
   return barsOf(report({ range, by: ["day", "model"] }, rows), "cost", TODAY);
 }
 
+function startsOf({ count, dayOf }: Bars): string[] {
+  return Array.from({ length: count }, (_, bar) => dayOf(bar));
+}
+
 function heights(bars: Bars): number[][] {
   const series = bars.series.map((each) => ({ ...each, values: valuesOf(each, "cost") }));
-  return stackHeights({ count: bars.starts.length, series });
+  return stackHeights({ count: bars.count, series });
 }
 
 test("days without calls keep their place, and the largest series is at the bottom", () => {
@@ -23,7 +27,7 @@ test("days without calls keep their place, and the largest series is at the bott
     row({ day: "2024-06-01", model: "large", cost_usd: 2 }),
     row({ day: "2024-06-03", model: "large", cost_usd: 4 }),
   ]);
-  assert.deepEqual(bars.starts, ["2024-06-01", "2024-06-02", "2024-06-03", "2024-06-04"]);
+  assert.deepEqual(startsOf(bars), ["2024-06-01", "2024-06-02", "2024-06-03", "2024-06-04"]);
   assert.deepEqual(heights(bars), [
     [2, 0, 4, 0],
     [3, 0, 4, 0],
@@ -32,7 +36,7 @@ test("days without calls keep their place, and the largest series is at the bott
 
 test("all time runs from the first call to today, or to a call dated later", () => {
   const ends = (day: string): unknown[] => {
-    const { starts } = costBars("all", [row({ day })]);
+    const starts = startsOf(costBars("all", [row({ day })]));
     return [starts[0], starts.at(-1)];
   };
   assert.deepEqual(ends("2024-05-01"), ["2024-05-01", TODAY]);
@@ -42,7 +46,7 @@ test("all time runs from the first call to today, or to a call dated later", () 
 
 test("a range stops at today", () => {
   const bars = costBars({ since: "2024-06-29", until: "2999-01-01" }, [row({ day: TODAY })]);
-  assert.deepEqual(bars.starts, ["2024-06-29", TODAY]);
+  assert.deepEqual(startsOf(bars), ["2024-06-29", TODAY]);
 });
 
 test("long ranges are summed by week, then by month", () => {
@@ -57,7 +61,7 @@ test("long ranges are summed by week, then by month", () => {
 
   const months = costBars({ since: "2021-01-15", until: "2024-01-31" }, rows);
   assert.equal(months.period, "month");
-  assert.equal(months.starts.length, 37);
+  assert.equal(months.count, 37);
   assert.equal(heights(months)[0]?.at(-1), 5.3);
 });
 

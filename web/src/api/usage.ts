@@ -19,13 +19,16 @@ export interface Figures {
   /** The sum of the known costs; null when no call has a price. */
   cost_usd: number | null;
   unpriced_calls: number;
+  /** Those of the unpriced whose tokens the agent did not record. */
+  uncounted_calls?: number;
 }
 
 /** Has the keys it was grouped by. A key that the agent did not record is "". */
-export type Row = Figures & Partial<Record<Key | "title" | "project_root", string>>;
+export type Row = Figures &
+  Partial<Record<Key | "hour" | "title" | "project_root", string>> & { at_ms?: number };
 
 export interface UsageQuery extends Filter {
-  by: readonly Key[];
+  by: readonly (Key | "hour")[];
 }
 
 export interface Report {

@@ -1,4 +1,143 @@
-import type { Page } from "../frame/page";
+import type { JSX } from "preact";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { useSettled } from "../base/useSettled";
+import { formatAddress, withOptions, type Address } from "../frame/address";
+import { replaceOptions } from "../frame/navigation";
+import { NoData } from "../frame/NoData";
+import type { Page, PageProps } from "../frame/page";
+import { useData } from "../frame/useData";
+import { formatAgo } from "../text/format";
+import { Icon } from "../ui/Icon";
+import { Loaded } from "../ui/Loaded";
+import { filesOf, type EditedFile, type FilesReply } from "./edits";
+import "./files.css";
+import { History } from "./History";
+import { text } from "./text";
 
-// NOT BUILT
-export const page: Page = { id: "files", Content: () => null };
+const PAGE_FILES = 60;
+
+function FileName({ name }: { name: string }): JSX.Element {
+  const cut = name.search(/[^\\/]*$/);
+  return (
+    <span class="files-name">
+      <bdi class="muted one-line">{name.slice(0, cut)}</bdi>
+      <bdi class="one-line">{name.slice(cut)}</bdi>
+    </span>
+  );
+}
+
+function List(props: { files: EditedFile[]; open?: string; address: Address }): JSX.Element {
+  const { files, open, address } = props;
+  const [shown, setShown] = useState(PAGE_FILES);
+  return (
+    <>
+      <ul class="rows">
+        {files.slice(0, shown).map(({ path, name, project, edits, sessions, last_ms }) => (
+          <li key={path}>
+            <a
+              class="files-row"
+              title={path}
+              href={formatAddress(withOptions(address, { path }))}
+              aria-current={path === open || undefined}
+            >
+              <FileName name={name} />
+              <span class="facts">{formatAgo(last_ms)}</span>
+              <span class="facts">
+                {project && <bdi class="facts-project">{project}</bdi>}
+                <span>{text.edits(edits)}</span>
+                <span>{text.sessions(sessions)}</span>
+              </span>
+            </a>
+          </li>
+        ))}
+      </ul>
+      {files.length > shown && (
+        <p class="files-note">
+          <button type="button" class="button" onClick={() => setShown(shown + PAGE_FILES)}>
+            {text.more}
+          </button>
+        </p>
+      )}
+    </>
+  );
+}
+
+function FilesPage(props: PageProps): JSX.Element {
+  const { address, filter, hasHistory } = props;
+  const { q = "", path: chosen = "" } = address.options;
+  // The address lags the keyboard, so it leads the field only while the field is not in use.
+  const [typed, setTyped] = useState(q);
+  useEffect(() => {
+    if (!document.activeElement?.matches(".files input")) setTyped(q);
+  }, [q]);
+  const part = useSettled(typed.trim());
+  const data = useData<FilesReply>("/api/overview/files", { filter, parameters: { q: part } });
+  const files = useMemo(() => (data.value ? filesOf(data.value, part) : []), [data.value, part]);
+  const path = chosen || files[0]?.path;
+  const counted = data.value?.rows.reduce((sum, { edits }) => sum + edits, 0);
+
+  if (hasHistory === false && counted === 0 && !typed && !part) {
+    return (
+      <div class="panel">
+        <NoData {...props} />
+      </div>
+    );
+  }
+  return (
+    <div class="files" data-chosen={chosen !== ""}>
+      <section class="panel" aria-label={text.list} aria-busy={data.loading}>
+        <div class="panel-head">
+          <input
+            type="search"
+            class="input"
+            aria-label={text.search}
+            placeholder={text.search}
+            value={typed}
+            onInput={({ currentTarget: { value } }) => {
+              setTyped(value);
+              replaceOptions({ q: value, path: "" });
+            }}
+          />
+        </div>
+        <div class="files-scroll panel-body">
+          <Loaded
+            data={data}
+            isEmpty={() => files.length === 0}
+            empty={part ? text.noMatch : text.none}
+          >
+            {({ limit }) => (
+              <>
+                <List files={files} open={path} address={address} />
+                {counted === limit && <p class="files-note">{text.partial(limit)}</p>}
+              </>
+            )}
+          </Loaded>
+        </div>
+      </section>
+      {path && (
+        <section class="panel" aria-label={text.history}>
+          <div class="panel-head">
+            <a
+              class="button quiet files-back"
+              aria-label={text.back}
+              href={formatAddress(withOptions(address, { path: "" }))}
+            >
+              <Icon name="left" />
+            </a>
+            <h2 title={path}>
+              <FileName name={files.find((file) => file.path === path)?.name ?? path} />
+            </h2>
+          </div>
+          <History key={path} {...props} path={path} />
+        </section>
+      )}
+    </div>
+  );
+}
+
+export const page: Page = {
+  id: "files",
+  filters: ["range", "project", "agent"],
+  fillsWindow: true,
+  Content: FilesPage,
+};

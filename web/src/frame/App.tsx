@@ -15,6 +15,7 @@ import { pageNamed, type Page, type Pages } from "./page";
 import { intervalOf } from "./ranges";
 import { useLiveHealth } from "./refresh";
 import { text } from "./text";
+import { setTitlePage } from "./title";
 import { useData } from "./useData";
 
 interface PageViewProps {
@@ -80,7 +81,7 @@ export function App({ pages }: { pages: Pages }): JSX.Element {
     if (corrected) location.replace(corrected);
   }, [corrected]);
   useEffect(() => {
-    document.title = `${text.pages[page.id]} · tma1`;
+    setTitlePage(text.pages[page.id]);
     scrollTo(0, 0);
   }, [page]);
 
@@ -89,7 +90,13 @@ export function App({ pages }: { pages: Pages }): JSX.Element {
       <button type="button" class="button skip" onClick={() => main.current?.focus()}>
         {text.skipToContent}
       </button>
-      <Header pages={pages} current={page} address={address} health={health} />
+      <Header
+        pages={pages}
+        current={page}
+        started={started.current}
+        address={address}
+        health={health}
+      />
       <main ref={main} tabIndex={-1} class={page.fillsWindow ? "fills-window" : undefined}>
         <HealthNotices health={health} />
         {started.current ? (

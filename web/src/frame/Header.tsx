@@ -1,6 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { isImporting, type Health } from "../api/status";
+import { Search } from "../search/Search";
+import { Badge as Mark } from "../ui/Badge";
 import { Icon } from "../ui/Icon";
 import { Segmented } from "../ui/Segmented";
 import { formatAddress, onPage, type Address } from "./address";
@@ -49,29 +51,38 @@ function ThemeSwitch(): JSX.Element {
 interface HeaderProps {
   pages: Pages;
   current: Page;
+  /** Whether the store has answered yet. */
+  started: boolean;
   address: Address;
   health: Health;
 }
 
-export function Header({ pages, current, address, health }: HeaderProps): JSX.Element {
+export function Header({ pages, current, started, address, health }: HeaderProps): JSX.Element {
   return (
     <header class="header">
       <div class="header-row">
         <span class="brand">
           <img src="/icon.svg" alt="" width="22" height="22" />
           tma1
+          {health.status?.demo && (
+            <span title={text.notices.demoHelp}>
+              <Mark tone="warning">{text.notices.demo}</Mark>
+            </span>
+          )}
         </span>
         <nav aria-label={text.navigation}>
-          {pages.map(({ id }) => (
+          {pages.map(({ id, Badge }) => (
             <a
               key={id}
               href={formatAddress(onPage(address, id))}
               aria-current={id === current.id ? "page" : undefined}
             >
               {text.pages[id]}
+              {started && Badge && <Badge />}
             </a>
           ))}
         </nav>
+        <Search pages={pages} address={address} />
         <HealthDot health={health} />
         <ThemeSwitch />
       </div>

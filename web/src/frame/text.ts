@@ -44,7 +44,7 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `${done} of ${counted(total, "file", "files")} read. Figures are incomplete until this ends.`,
       demo: "Sample data",
-      demoHelp: "Everything here was made up by `tma1 demo`, and is deleted when it stops.",
+      demoHelp: "Everything here was made up by tma1 demo, and is deleted when it stops.",
     },
     filters: {
       label: "Filters",
@@ -129,7 +129,7 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `已读取 ${done} 个，共 ${counted(total, "个文件")}。完成前数据不完整。`,
       demo: "示例数据",
-      demoHelp: "这里的一切都由 `tma1 demo` 虚构，停止后即删除。",
+      demoHelp: "这里的一切都由 tma1 demo 虚构，停止后即删除。",
     },
     filters: {
       label: "筛选",
@@ -215,7 +215,7 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `Leídos ${done} de ${counted(total, "archivo", "archivos")}. Las cifras están incompletas hasta que termine.`,
       demo: "Datos de ejemplo",
-      demoHelp: "Todo esto lo inventó `tma1 demo` y se borra al detenerlo.",
+      demoHelp: "Todo esto lo inventó tma1 demo y se borra al detenerlo.",
     },
     filters: {
       label: "Filtros",

@@ -1,4 +1,45 @@
-import type { Page } from "../frame/page";
+import type { JSX } from "preact";
+import { withoutFilters } from "../frame/address";
+import { NoData } from "../frame/NoData";
+import type { Page, PageProps } from "../frame/page";
+import { Loaded } from "../ui/Loaded";
+import { NeedCount } from "./NeedCount";
+import { Needs } from "./Needs";
+import "./now.css";
+import { Latest, Running } from "./SessionLists";
+import { Earlier, Today } from "./Spend";
+import { useSituation } from "./watch";
 
-// NOT BUILT
-export const page: Page = { id: "now", Content: () => null };
+function NowPage(props: PageProps): JSX.Element {
+  const data = useSituation();
+  const address = withoutFilters(props.address);
+  if (data.value?.running.length === 0 && data.value.latest.length === 0 && !props.hasHistory) {
+    return (
+      <div class="panel">
+        <NoData {...props} address={address} />
+      </div>
+    );
+  }
+  return (
+    <div class="now">
+      <div class="now-column">
+        <Loaded data={data}>
+          {(situation) => (
+            <>
+              <Needs {...situation} address={address} />
+              <Running {...situation} address={address} />
+              <Latest {...situation} address={address} />
+            </>
+          )}
+        </Loaded>
+      </div>
+      <div class="now-column">
+        <Today />
+        <Earlier />
+      </div>
+    </div>
+  );
+}
+
+// It has no filters, since one left on from another page could hide what needs the reader.
+export const page: Page = { id: "now", filters: [], Content: NowPage, Badge: NeedCount };

@@ -31,6 +31,7 @@ export interface ChartProps extends Plot {
   format: (value: number) => string;
   /** In pixels. */
   height?: number;
+  hasLegend?: boolean;
   /** On a click or Enter. */
   onSelect?: (point: number) => void;
 }
@@ -164,7 +165,7 @@ export function Chart(chart: ChartProps): JSX.Element {
           <div role="status">{point !== undefined && <Tooltip chart={chart} point={point} />}</div>
         </div>
       </div>
-      <ul class="legend" aria-label={common.chart.legend}>
+      <ul class="legend" hidden={chart.hasLegend === false} aria-label={common.chart.legend}>
         {series.map((each, index) => (
           <Entry key={index} series={each} amount={each.total} />
         ))}

@@ -23,6 +23,7 @@ interface TimeChartProps {
   /** A shorter form for the axis, of up to 7 characters. */
   formatTick?: (value: number) => string;
   height?: number;
+  hasLegend?: boolean;
   /** Gets the bounds of the chosen bucket. */
   onSelect?: (from: number, to: number) => void;
 }

@@ -1,31 +1,37 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
-import type { Report } from "../api/usage";
-import { localDay } from "../base/calendar";
+import { HOUR_MS, localDay, MINUTE_MS } from "../base/calendar";
+import type { Address } from "../frame/address";
 import { setOptions } from "../frame/navigation";
 import type { Data } from "../frame/useData";
 import { common } from "../text/common";
-import { formatCompact, formatCostTick, formatPeriod, formatPeriodTick } from "../text/format";
+import { formatCompact, formatCostTick } from "../text/format";
 import { Blank } from "../ui/Blank";
 import { Chart } from "../ui/Chart";
 import { Panel } from "../ui/Panel";
 import { Segmented } from "../ui/Segmented";
 import { barsOf, valuesOf, type Bars } from "./bars";
 import { Figure } from "./Figure";
-import { addFigures } from "./figures";
+import { addFigures, NO_FIGURES } from "./figures";
 import { text } from "./text";
+import { rowHref } from "./links";
+import type { Trend } from "./useTrend";
 import { METRICS, STACKS, type Metric, type View } from "./view";
 
-function BarChart({
-  bars,
-  metric,
-  title,
-}: {
+interface BarChartProps {
   bars: Bars;
   metric: Metric;
   title: string;
-}): JSX.Element {
-  const { period, starts, series } = bars;
+  address: Address;
+}
+
+function BarChart({ bars, metric, title, address }: BarChartProps): JSX.Element {
+  const { period = "day", count, heading, tick, ticks, series } = bars;
+  function openSessions(bar: number): void {
+    const start = bars.dayOf(bar);
+    const row = { ...NO_FIGURES, [period]: period === "month" ? start.slice(0, 7) : start };
+    location.hash = rowHref(address, [period], row, localDay(Date.now())) ?? "";
+  }
   const format = metric === "cost" ? formatCostTick : formatCompact;
   function summary(bar: number): JSX.Element | string {
     const parts = series.flatMap((each) => each.parts[bar] ?? []);
@@ -34,12 +40,10 @@ function BarChart({
   }
   return (
     <Chart
-      {...{ title, summary, format }}
+      {...{ title, summary, format, count, heading, tick, ticks }}
       kind="bars"
-      count={starts.length}
+      onSelect={openSessions}
       formatTick={format}
-      heading={(bar) => formatPeriod(period, starts[bar] ?? "")}
-      tick={(bar) => formatPeriodTick(period, starts[bar] ?? "")}
       series={series.map((each) => ({
         label: each.label,
         colour: each.colour,
@@ -52,17 +56,20 @@ function BarChart({
 }
 
 interface ChartPanelProps {
-  /** Grouped by day and by the view's stack. */
-  usage: Data<Report>;
+  usage: Data<Trend>;
+  address: Address;
   view: View;
 }
 
-export function ChartPanel({ usage, view }: ChartPanelProps): JSX.Element {
+export function ChartPanel({ usage, address, view }: ChartPanelProps): JSX.Element {
   const report = usage.value;
   const today = localDay(Date.now());
   const { metric, stack } = view;
   const bars = useMemo(() => report && barsOf(report, metric, today), [report, metric, today]);
-  const title = text.chart.title(common.figures[metric], common.keys[bars?.period ?? "day"]);
+  const bucket = report?.interval?.bucket ?? HOUR_MS;
+  const short = bucket < HOUR_MS ? text.chart.minutes(bucket / MINUTE_MS) : common.keys.hour;
+  const width = report?.interval ? short : common.keys[bars?.period ?? "day"];
+  const title = text.chart.title(common.figures[metric], width);
 
   const controls = (
     <>
@@ -86,7 +93,7 @@ export function ChartPanel({ usage, view }: ChartPanelProps): JSX.Element {
       {({ rows, total }) => {
         if (!bars || rows.length === 0) return <Blank>{text.chart.noCalls}</Blank>;
         if (metric === "cost" && total.cost_usd === null) return <Blank>{text.chart.noCost}</Blank>;
-        return <BarChart bars={bars} metric={metric} title={title} />;
+        return <BarChart bars={bars} metric={metric} title={title} address={address} />;
       }}
     </Panel>
   );

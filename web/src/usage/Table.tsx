@@ -1,22 +1,25 @@
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import type { Figures, Key, Report, Row } from "../api/usage";
+import { localDay } from "../base/calendar";
 import { oneOf } from "../base/choices";
+import type { Address } from "../frame/address";
 import { FILTER_KEYS } from "../frame/filter";
 import { setOptions } from "../frame/navigation";
 import { rowLabel } from "../text/labels";
 import { common } from "../text/common";
+import { Badge } from "../ui/Badge";
+import { Icon } from "../ui/Icon";
 import { Pager, paginate } from "../ui/Pager";
 import { Heading } from "../ui/Table";
 import { Figure } from "./Figure";
 import { FIGURE_NAMES } from "./figures";
+import { rowHref } from "./links";
 import { sortRows } from "./sorting";
 import { text } from "./text";
 import { formatSort, nextSort, type Column, type Sort } from "./view";
 
 const PAGE_ROWS = 50;
-/** Enough to tell apart sessions that share a title, even with ids that begin with a time. */
-const SHORT_ID = 13;
 
 interface HeadingProps {
   column: Column;
@@ -35,7 +38,7 @@ function SortHeading({ column, label, kind, sort }: HeadingProps): JSX.Element {
   );
 }
 
-function NameCell({ name, row }: { name: Key; row: Row }): JSX.Element {
+function NameCell({ name, row, href }: { name: Key; row: Row; href?: string }): JSX.Element {
   const value = row[name] ?? "";
   const label = rowLabel(name, row);
   const hint = name === "project" && row.project_root ? row.project_root : label;
@@ -43,18 +46,26 @@ function NameCell({ name, row }: { name: Key; row: Row }): JSX.Element {
   return (
     <th scope="row" class="name">
       <div class={value ? "label" : "label unknown"}>
-        {filter ? (
-          <button
-            type="button"
-            title={text.table.only(hint)}
-            onClick={() => setOptions({ [filter]: value })}
-          >
+        {href ? (
+          <a href={href} title={name === "session" ? label : text.table.sessionsOf(hint)}>
             <bdi>{label}</bdi>
-          </button>
+          </a>
         ) : (
           <bdi title={hint}>{label}</bdi>
         )}
-        {name === "session" && value && <small title={value}>{value.slice(0, SHORT_ID)}</small>}
+        {name === "model" && row.unpriced_calls > (row.uncounted_calls ?? 0) && (
+          <Badge tone="warning">{text.unpriced.mark}</Badge>
+        )}
+        {filter && (
+          <button
+            type="button"
+            class="usage-only"
+            title={text.table.only(label)}
+            onClick={() => setOptions({ [filter]: value })}
+          >
+            <Icon name="filter" />
+          </button>
+        )}
       </div>
     </th>
   );
@@ -78,9 +89,16 @@ function FigureCells({ figures, dearest }: { figures: Figures; dearest?: number 
   );
 }
 
-export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Element {
+interface TableProps {
+  report: Report;
+  sort: Sort;
+  address: Address;
+}
+
+export function Table({ report, sort, address }: TableProps): JSX.Element {
   const { column, descending } = sort;
-  const { by } = report.query;
+  const by = report.query.by.filter((key) => key !== "hour");
+  const today = localDay(Date.now());
   const rows = useMemo(
     () => sortRows(report.rows, { column, descending }),
     [report, column, descending],
@@ -94,7 +112,6 @@ export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Ele
 
   return (
     <>
-      <Pager paging={paging} onChange={(page) => turn({ listing, page })} />
       <div class="table-scroll">
         <table aria-label={text.table.title}>
           <thead>
@@ -124,7 +141,12 @@ export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Ele
             {rows.slice(paging.start, paging.end).map((row) => (
               <tr key={JSON.stringify([by.map((key) => row[key]), row.project_root])}>
                 {by.map((key) => (
-                  <NameCell key={key} name={key} row={row} />
+                  <NameCell
+                    key={key}
+                    name={key}
+                    row={row}
+                    href={rowHref(address, by, row, today)}
+                  />
                 ))}
                 <FigureCells figures={row} dearest={dearest} />
               </tr>
@@ -140,6 +162,7 @@ export function Table({ report, sort }: { report: Report; sort: Sort }): JSX.Ele
           </tfoot>
         </table>
       </div>
+      <Pager paging={paging} onChange={(page) => turn({ listing, page })} />
     </>
   );
 }

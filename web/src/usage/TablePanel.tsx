@@ -1,10 +1,14 @@
 import type { JSX } from "preact";
 import { KEYS, type Key, type Report } from "../api/usage";
+import { download } from "../base/download";
+import type { Address } from "../frame/address";
 import { setOptions } from "../frame/navigation";
 import type { Data } from "../frame/useData";
 import { common } from "../text/common";
+import { Icon } from "../ui/Icon";
 import { Panel } from "../ui/Panel";
 import { Select } from "../ui/Select";
+import { csvOf } from "./csv";
 import { Table } from "./Table";
 import { text } from "./text";
 import type { View } from "./view";
@@ -14,7 +18,13 @@ function group(first: Key, second: Key | ""): void {
   setOptions({ by: second && second !== first ? `${first},${second}` : first, sort: "" });
 }
 
-export function TablePanel({ usage, view }: { usage: Data<Report>; view: View }): JSX.Element {
+interface TablePanelProps {
+  usage: Data<Report>;
+  view: View;
+  address: Address;
+}
+
+export function TablePanel({ usage, view, address }: TablePanelProps): JSX.Element {
   const [first, second = ""] = view.by;
   const choices = KEYS.map((value) => ({ value, label: common.keys[value] }));
 
@@ -35,12 +45,21 @@ export function TablePanel({ usage, view }: { usage: Data<Report>; view: View })
         ]}
         onChange={(key) => group(first, key)}
       />
+      <button
+        type="button"
+        class="button"
+        aria-label={text.table.csv}
+        onClick={() => usage.value && download("tma1-usage.csv", "text/csv", csvOf(usage.value))}
+      >
+        <Icon name="download" />
+        CSV
+      </button>
     </>
   );
 
   return (
     <Panel title={text.table.title} controls={controls} data={usage}>
-      {(report) => <Table report={report} sort={view.sort} />}
+      {(report) => <Table report={report} sort={view.sort} address={address} />}
     </Panel>
   );
 }

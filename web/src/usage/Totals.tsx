@@ -19,12 +19,6 @@ export function Totals({ report, loading }: { report: Report; loading: boolean }
   const { total, rows } = report;
   const tokens = allTokens(total);
   const hitShare = cacheHitShare(total);
-  const buckets = [
-    ["input", text.totals.inputNote],
-    ["output", text.totals.outputNote(formatCount(total.reasoning))],
-    ["cache_read", text.totals.cacheReadNote],
-    ["cache_write", text.totals.cacheWriteNote],
-  ] as const;
 
   return (
     <section class="panel totals" aria-label={text.totals.label} aria-busy={loading}>
@@ -42,13 +36,6 @@ export function Totals({ report, loading }: { report: Report; loading: boolean }
           {hitShare === null ? "–" : formatShare(hitShare)}
         </Stat>
       </Stats>
-      <Stats small>
-        {buckets.map(([name, note]) => (
-          <Stat key={name} label={common.figures[name]} note={note}>
-            {formatCount(total[name])}
-          </Stat>
-        ))}
-      </Stats>
     </section>
   );
 }
@@ -60,10 +47,13 @@ interface UnpricedProps {
 }
 
 export function UnpricedNote({ report, dataDir }: UnpricedProps): JSX.Element | null {
-  const models = report.rows.filter((row) => row.unpriced_calls > 0).map((row) => row.model ?? "");
-  if (models.length === 0) return null;
+  const { unpriced_calls, uncounted_calls = 0 } = report.total;
+  const lacksPrice = (row: Figures): boolean => row.unpriced_calls > (row.uncounted_calls ?? 0);
+  const models = report.rows.filter(lacksPrice).map((row) => row.model ?? "");
+  const uncounted = uncounted_calls > 0 && text.unpriced.uncounted(uncounted_calls);
+  if (models.length === 0) return uncounted ? <Notice tone="info">{uncounted}</Notice> : null;
   return (
-    <Notice tone="info" title={text.unpriced.title(report.total.unpriced_calls)}>
+    <Notice tone="info" title={text.unpriced.title(unpriced_calls - uncounted_calls)}>
       {text.unpriced.models}{" "}
       {models.map((model, index) => (
         <span key={model}>
@@ -72,7 +62,7 @@ export function UnpricedNote({ report, dataDir }: UnpricedProps): JSX.Element | 
         </span>
       ))}
       {text.unpriced.remedy}{" "}
-      {dataDir ? <code>{dataDir}/prices.json</code> : text.unpriced.fallbackPath}.
+      {dataDir ? <code>{dataDir}/prices.json</code> : text.unpriced.fallbackPath}. {uncounted}
     </Notice>
   );
 }

@@ -1,11 +1,17 @@
-/** Turns rows grouped by day and one other key into the bars of a chart. */
+/** Turns rows grouped by time and one other key into the bars of a chart. */
 import type { Figures, Key, Report, Row } from "../api/usage";
 import { addDays, countDays, isDay, localDay, periodStarts, startOf } from "../base/calendar";
 import type { Day, Period } from "../base/calendar";
+import { oneOf } from "../base/choices";
+import { groupBy } from "../base/groups";
+import { FILTER_KEYS } from "../frame/filter";
 import { intervalOf } from "../frame/ranges";
+import { formatPeriod, formatPeriodTick } from "../text/format";
 import { valueLabel } from "../text/labels";
 import { common } from "../text/common";
+import { timeAxis } from "../ui/timeAxis";
 import { addFigures, allTokens, figureOf, NO_FIGURES } from "./figures";
+import type { Trend } from "./useTrend";
 import type { Metric } from "./view";
 
 /** As many as there are --series-N colours. The last is grey when it holds the remainder. */
@@ -24,10 +30,20 @@ export interface Series {
   parts: (Figures | undefined)[];
 }
 
-export interface Bars {
-  period: Period;
-  /** The first day of each bar, with no gaps. */
-  starts: Day[];
+/** The bars' places, with no gaps. */
+interface Axis {
+  /** Undefined for bars shorter than a day. */
+  period?: Period;
+  count: number;
+  heading: (bar: number) => string;
+  tick: (bar: number) => string;
+  ticks?: (most: number) => number[];
+  barOf: (row: Row) => number;
+  /** The day on which a bar begins. */
+  dayOf: (bar: number) => Day;
+}
+
+export interface Bars extends Axis {
   /** From the bottom of the stack up. */
   series: Series[];
 }
@@ -61,43 +77,57 @@ function groupOf(label: string, rows: Row[]): Group {
 
 /** The largest first. */
 function rankGroups(rows: readonly Row[], stack: Key, metric: Metric): Group[] {
-  const byValue = new Map<string, Row[]>();
-  for (const row of rows) {
-    const value = row[stack] ?? "";
-    const members = byValue.get(value) ?? [];
-    members.push(row);
-    byValue.set(value, members);
-  }
+  const byValue = groupBy(rows, (row) => row[stack] ?? "");
   const size = ({ total }: Group): number => figureOf(metric, total) ?? -1;
   return [...byValue]
     .map(([value, members]) => groupOf(valueLabel(stack, value), members))
     .sort((a, b) => size(b) - size(a) || allTokens(b.total) - allTokens(a.total));
 }
 
-/** `report` is grouped by day, then by the key to stack. */
-export function barsOf(report: Report, metric: Metric, today: Day): Bars {
-  const rows = report.rows.filter((row) => isDay(row.day ?? ""));
-  const [first, last] = extentOf({ ...report, rows }, today);
+function axisOf(trend: Trend, today: Day): Axis {
+  if (trend.interval) {
+    const axis = timeAxis(
+      trend.interval,
+      trend.rows.map(({ at_ms = 0 }) => at_ms),
+    );
+    const dayOf = (bar: number): Day => localDay(axis.startOf(bar));
+    return { ...axis, barOf: ({ at_ms = 0 }) => axis.bucketOf(at_ms), dayOf };
+  }
+  const [first, last] = extentOf(trend, today);
   const period = periodFor(countDays(first, last));
   const starts = periodStarts(period, first, last);
+  const positions = new Map(starts.map((start, bar) => [start, bar]));
+  const dayOf = (bar: number): Day => starts[bar] ?? first;
+  return {
+    period,
+    count: starts.length,
+    heading: (bar) => formatPeriod(period, dayOf(bar)),
+    tick: (bar) => formatPeriodTick(period, dayOf(bar)),
+    barOf: ({ day = first }) => positions.get(startOf(period, day)) ?? -1,
+    dayOf,
+  };
+}
+
+export function barsOf(trend: Trend, metric: Metric, today: Day): Bars {
+  const rows = trend.rows.filter((row) => trend.interval ?? isDay(row.day ?? ""));
+  const axis = axisOf({ ...trend, rows }, today);
 
   function seriesOf({ label, total, rows: members }: Group, colour: string): Series {
-    const sums = new Map<Day, Figures>();
-    for (const row of members) {
-      const start = startOf(period, row.day ?? first);
-      sums.set(start, addFigures(sums.get(start) ?? NO_FIGURES, row));
-    }
-    return { label, colour, total, parts: starts.map((start) => sums.get(start)) };
+    const byBar = groupBy(members, axis.barOf);
+    const parts = Array.from({ length: axis.count }, (_, bar) =>
+      byBar.get(bar)?.reduce<Figures>(addFigures, NO_FIGURES),
+    );
+    return { label, colour, total, parts };
   }
 
-  const groups = rankGroups(rows, report.query.by[1] ?? "model", metric);
+  const groups = rankGroups(rows, oneOf(FILTER_KEYS, trend.query.by[1]) ?? "model", metric);
   const rest = groups.length > MAX_SERIES ? groups.splice(MAX_SERIES - 1) : [];
   const series = groups.map((group, index) => seriesOf(group, `--series-${index + 1}`));
   if (rest.length > 0) {
     const members = rest.flatMap((group) => group.rows);
     series.push(seriesOf(groupOf(common.chart.others(rest.length), members), "--series-rest"));
   }
-  return { period, starts, series };
+  return { ...axis, series };
 }
 
 /** A series' value in each bar. An unknown cost has none. */

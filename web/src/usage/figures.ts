@@ -33,6 +33,11 @@ export function addFigures(a: Figures, b: Figures): Figures {
   };
 }
 
+/** No calls cost nothing, which is not the same as an unknown cost. */
+export function sumFigures(rows: readonly Figures[]): Figures {
+  return rows.length > 0 ? rows.reduce(addFigures, NO_FIGURES) : { ...NO_FIGURES, cost_usd: 0 };
+}
+
 function promptTokens(figures: Figures): number {
   return figures.input + figures.cache_read + figures.cache_write;
 }

@@ -3,8 +3,12 @@ import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
 import { Loaded } from "../ui/Loaded";
 import { ChartPanel } from "./ChartPanel";
+import { Dearest } from "./Dearest";
+import { Kinds } from "./Kinds";
 import { TablePanel } from "./TablePanel";
 import { Totals, UnpricedNote } from "./Totals";
+import "./usage.css";
+import { useTrend } from "./useTrend";
 import { useUsage } from "./useUsage";
 import { viewOf } from "./view";
 
@@ -12,7 +16,7 @@ function UsagePage(props: PageProps): JSX.Element {
   const { address, filter, health } = props;
   const view = viewOf(address.options);
   const models = useUsage({ ...filter, by: ["model"] });
-  const days = useUsage({ ...filter, by: ["day", view.stack] });
+  const trend = useTrend(filter, view.stack);
   const groups = useUsage({ ...filter, by: view.by });
 
   if (!models.value || models.value.rows.length === 0) {
@@ -26,8 +30,12 @@ function UsagePage(props: PageProps): JSX.Element {
     <>
       <Totals report={models.value} loading={models.loading} />
       <UnpricedNote report={models.value} dataDir={health.status?.data_dir} />
-      <ChartPanel usage={days} view={view} />
-      <TablePanel usage={groups} view={view} />
+      <ChartPanel usage={trend} {...{ view, address }} />
+      <div class="grid">
+        <Kinds filter={filter} total={models.value.total} />
+        <Dearest {...props} />
+      </div>
+      <TablePanel usage={groups} {...{ view, address }} />
     </>
   );
 }

@@ -17,10 +17,18 @@ export const text = translated({
     },
     kinds: {
       title: "Where the tokens went",
+      kind: "Kind",
+      share: "Share of cost",
       other: "Other",
       otherNote: "Searches, and costs with no list price",
     },
+    dearest: {
+      title: "Dearest sessions",
+      none: "No session here has a known cost",
+    },
     unpriced: {
+      uncounted: (calls: number) =>
+        `The agent recorded no tokens for ${counted(calls, "call", "calls")}.`,
       title: (calls: number) => `${counted(calls, "call has", "calls have")} no known price`,
       models: "Tokens are counted, but cost is left out, for",
       remedy: "Add prices to",
@@ -61,10 +69,17 @@ export const text = translated({
     },
     kinds: {
       title: "Token 花在了哪里",
+      kind: "类型",
+      share: "费用占比",
       other: "其他",
       otherNote: "搜索，以及没有标价的费用",
     },
+    dearest: {
+      title: "最贵的会话",
+      none: "这些会话都没有已知费用",
+    },
     unpriced: {
+      uncounted: (calls: number) => `智能体没有记录 ${counted(calls, "次")}调用的 Token。`,
       title: (calls: number) => `${counted(calls, "次")}调用没有已知价格`,
       models: "以下模型只计 Token，不计费用：",
       remedy: "请把价格添加到",
@@ -105,10 +120,18 @@ export const text = translated({
     },
     kinds: {
       title: "Adónde fueron los tokens",
+      kind: "Tipo",
+      share: "Parte del coste",
       other: "Otros",
       otherNote: "Búsquedas y costes sin precio de lista",
     },
+    dearest: {
+      title: "Sesiones más caras",
+      none: "Ninguna sesión tiene un coste conocido",
+    },
     unpriced: {
+      uncounted: (calls: number) =>
+        `El agente no registró los tokens de ${counted(calls, "llamada", "llamadas")}.`,
       title: (calls: number) =>
         `${counted(calls, "llamada no tiene", "llamadas no tienen")} precio conocido`,
       models: "Se cuentan los tokens, pero no el coste, de",

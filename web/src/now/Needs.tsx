@@ -1,0 +1,80 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { sessionHref, type Address } from "../frame/address";
+import { formatAgo, formatDuration } from "../text/format";
+import { sessionLabel } from "../text/labels";
+import { Icon, type IconName } from "../ui/Icon";
+import { Card } from "../ui/Panel";
+import { Prose } from "../ui/Prose";
+import { needLabel, NotifyButton } from "./notifications";
+import type { Need, Situation } from "./situation";
+import { text } from "./text";
+
+function Wait({ since }: { since: number }): JSX.Element {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.max(1, Math.floor((now - since) / 1000));
+  return <strong>{text.needs.waited(formatDuration(seconds * 1000))}</strong>;
+}
+
+function lookOf({ kind, isUrgent }: Need): [tone: string, icon: IconName] {
+  if (kind === "permission") return ["warning", "lock"];
+  if (kind === "error") return ["error", "error"];
+  return isUrgent ? ["error", "loop"] : ["accent", "info"];
+}
+
+function Row({ need, skew, address }: { need: Need; skew: number; address: Address }): JSX.Element {
+  const { kind, session, tool, detail } = need;
+  const since = need.since - skew;
+  const [tone, icon] = lookOf(need);
+  return (
+    <li>
+      <a class="now-need" href={sessionHref(address, session.session_id, need.since)}>
+        <span class={`now-sign tone-${tone}`}>
+          <Icon name={icon} />
+        </span>
+        <span class="now-need-head">
+          <strong class={`tone-${tone}`}>{needLabel(need)}</strong>
+          <bdi class="one-line">{sessionLabel(session.title)}</bdi>
+          <bdi class="muted">{session.project}</bdi>
+        </span>
+        <span class="now-need-time">
+          {kind === "permission" ? <Wait since={since} /> : formatAgo(since)}
+        </span>
+        <span class="now-need-detail">
+          {tool && `${tool} `}
+          {kind === "permission" ? detail && <code>{detail}</code> : <Prose>{detail}</Prose>}
+        </span>
+      </a>
+    </li>
+  );
+}
+
+export function Needs({ needs, skew, address }: Situation & { address: Address }): JSX.Element {
+  const notify = "Notification" in window && isSecureContext && <NotifyButton />;
+  if (needs.length === 0) {
+    return (
+      <section class="panel panel-head" aria-label={text.needs.title}>
+        <h2 class="now-calm">
+          <span class="now-sign tone-good">
+            <Icon name="check" />
+          </span>
+          {text.needs.calm}
+        </h2>
+        {notify}
+      </section>
+    );
+  }
+  return (
+    <Card title={text.needs.title} controls={notify}>
+      <ul class="rows">
+        {needs.map((need) => (
+          <Row key={need.key} {...{ need, skew, address }} />
+        ))}
+      </ul>
+    </Card>
+  );
+}

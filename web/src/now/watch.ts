@@ -1,0 +1,89 @@
+/** Keeps the situation current on every page, and in a hidden tab, for the count in its title. */
+import { useEffect, useState } from "preact/hooks";
+import { getJson } from "../api/client";
+import { onEvent, openStream } from "../frame/events";
+import { useVisible } from "../frame/refresh";
+import { useLoad, type Data } from "../frame/useData";
+import { situationOf, type Finding, type NowReply, type Situation } from "./situation";
+
+/** After an event, once soon and once more for what reached the store late. */
+const EVENT_DELAY_MS = 400;
+const SETTLE_DELAY_MS = 2_500;
+const POLL_MS = 30_000;
+const STREAM_LOCK = "tma1-stream";
+
+async function load(signal: AbortSignal): Promise<Situation> {
+  const [reply, { findings }] = await Promise.all([
+    getJson<NowReply>("/api/overview/now", signal),
+    getJson<{ findings: Finding[] }>("/api/context/findings", signal),
+  ]);
+  return situationOf(reply, findings);
+}
+
+/** A browser allows few connections to one address, so only one hidden tab keeps the stream. */
+function streamWhileHidden(): () => void {
+  const request = new AbortController();
+  const { signal } = request;
+  const hold = (): Promise<void> =>
+    new Promise((release) => {
+      if (signal.aborted) {
+        release();
+        return;
+      }
+      const close = openStream();
+      signal.addEventListener("abort", () => {
+        close();
+        release();
+      });
+    });
+  if (isSecureContext)
+    navigator.locks.request(STREAM_LOCK, { signal }, hold).catch(() => undefined);
+  return () => request.abort();
+}
+
+function reloadOnEvents(reload: () => void): () => void {
+  let soon: number | undefined;
+  let settled: number | undefined;
+  const poll = setInterval(reload, POLL_MS);
+  const unsubscribe = onEvent(() => {
+    soon ??= window.setTimeout(() => {
+      soon = undefined;
+      reload();
+    }, EVENT_DELAY_MS);
+    clearTimeout(settled);
+    settled = window.setTimeout(reload, SETTLE_DELAY_MS);
+  });
+  return () => {
+    unsubscribe();
+    clearInterval(poll);
+    clearTimeout(soon);
+    clearTimeout(settled);
+  };
+}
+
+let latest: Data<Situation> = { loading: true, reload: () => undefined };
+const readers = new Set<(data: Data<Situation>) => void>();
+
+/** Use it once. */
+export function useWatch(): Situation | undefined {
+  const visible = useVisible();
+  const { value, error, loading, reload } = useLoad("now", load);
+  useEffect(() => reloadOnEvents(reload), [reload]);
+  useEffect(() => (visible ? undefined : streamWhileHidden()), [visible]);
+  useEffect(() => {
+    latest = { value, error, loading, reload };
+    for (const reader of readers) reader(latest);
+  }, [value, error, loading, reload]);
+  return value;
+}
+
+/** What useWatch last found. */
+export function useSituation(): Data<Situation> {
+  const [data, setData] = useState(latest);
+  useEffect(() => {
+    setData(latest);
+    readers.add(setData);
+    return () => void readers.delete(setData);
+  }, []);
+  return data;
+}

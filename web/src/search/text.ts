@@ -1,0 +1,43 @@
+import { counted, translated } from "../text/language";
+
+export const text = translated({
+  en: {
+    open: "Search",
+    placeholder: "Search conversations, files, projects and pages",
+    results: "Results",
+    pages: "Pages",
+    projects: "Projects",
+    files: "Files",
+    sessions: "Sessions",
+    nothing: "Nothing found",
+    hits: (count: number) => counted(count, "hit", "hits"),
+    more: "Older sessions match too. Add a word to narrow the search.",
+    keys: "↑↓ to choose · Enter to open · Esc to close",
+  },
+  zh: {
+    open: "搜索",
+    placeholder: "搜索对话、文件、项目和页面",
+    results: "结果",
+    pages: "页面",
+    projects: "项目",
+    files: "文件",
+    sessions: "会话",
+    nothing: "没有找到",
+    hits: (count: number) => counted(count, "处"),
+    more: "还有更早的会话匹配。再加一个词可缩小范围。",
+    keys: "↑↓ 选择 · Enter 打开 · Esc 关闭",
+  },
+  es: {
+    open: "Buscar",
+    placeholder: "Busca conversaciones, archivos, proyectos y páginas",
+    results: "Resultados",
+    pages: "Páginas",
+    projects: "Proyectos",
+    files: "Archivos",
+    sessions: "Sesiones",
+    nothing: "No se encontró nada",
+    hits: (count: number) => counted(count, "resultado", "resultados"),
+    more: "Hay más sesiones antiguas. Añade una palabra para acotar.",
+    keys: "↑↓ para elegir · Intro para abrir · Esc para cerrar",
+  },
+});
