@@ -9,8 +9,8 @@
 #define SONNET "claude-sonnet-5-6"
 #define GPT "gpt-5.6-sol"
 #define LIVE_SEEDS 1000000
-/* No session of the history takes longer. */
-#define LONGEST_SESSION_MS (45 * MS_PER_MINUTE)
+/* By now every session of the history is over, and too old to be at odds with a live one. */
+#define LAST_START_AGO_MS (135 * MS_PER_MINUTE)
 
 static const struct part regulars[] = {
     {&claude_code_voice, OPUS},  {&codex_voice, GPT},        {&claude_code_voice, SONNET},
@@ -74,7 +74,7 @@ void cast_write_history(struct stage *stage, int days, int64_t now_ms)
 {
     write_projects(stage);
     uint64_t luck = 1, number = 0;
-    int64_t ms = now_ms - LONGEST_SESSION_MS;
+    int64_t ms = now_ms - LAST_START_AGO_MS;
     for (; ms > now_ms - days * MS_PER_DAY; ms -= stage_pick(&luck, 25, 75) * MS_PER_MINUTE) {
         /* Whatever the hour, each regular has worked lately. */
         if (stage_pick(&luck, 1, 100) <= busyness(ms) || number < COUNT_OF(regulars))

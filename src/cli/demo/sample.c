@@ -149,7 +149,7 @@ const struct sample_task sample_stuck = {
 const struct sample_task sample_refused = {
     "Upgrade the {} dependencies",
     "chore/{}-upgrade",
-    {{"Upgrade what the {} code depends on, and fix what breaks.", "srrefex|ep", "All upgraded."}},
+    {{"Upgrade what the {} code depends on, and fix what breaks.", "srrepx|ep", "All upgraded."}},
 };
 
 const struct sample_task sample_busy = {

@@ -8,7 +8,7 @@ import { useWatch } from "./watch";
 /** How many things need the reader, beside the page's name and in the tab's title. */
 export function NeedCount(): JSX.Element | null {
   const needs = useWatch()?.needs;
-  const count = needs?.length ?? 0;
+  const count = needs?.filter(({ isUrgent }) => isUrgent).length ?? 0;
   useNotifications(needs);
   useEffect(() => setTitleCount(count), [count]);
   if (count === 0) return null;

@@ -4,8 +4,6 @@ import { sessionHref, type Address } from "../frame/address";
 import { formatAgo, formatDuration } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Icon, type IconName } from "../ui/Icon";
-import { Card } from "../ui/Panel";
-import { Prose } from "../ui/Prose";
 import { needLabel, NotifyButton } from "./notifications";
 import type { Need, Situation } from "./situation";
 import { text } from "./text";
@@ -23,7 +21,7 @@ function Wait({ since }: { since: number }): JSX.Element {
 function lookOf({ kind, isUrgent }: Need): [tone: string, icon: IconName] {
   if (kind === "permission") return ["warning", "lock"];
   if (kind === "error") return ["error", "error"];
-  return isUrgent ? ["error", "loop"] : ["accent", "info"];
+  return isUrgent ? ["error", "loop"] : ["neutral", "info"];
 }
 
 function Row({ need, skew, address }: { need: Need; skew: number; address: Address }): JSX.Element {
@@ -46,7 +44,7 @@ function Row({ need, skew, address }: { need: Need; skew: number; address: Addre
         </span>
         <span class="now-need-detail">
           {tool && `${tool} `}
-          {kind === "permission" ? detail && <code>{detail}</code> : <Prose>{detail}</Prose>}
+          {kind === "permission" ? detail && <code>{detail}</code> : detail}
         </span>
       </a>
     </li>
@@ -55,26 +53,27 @@ function Row({ need, skew, address }: { need: Need; skew: number; address: Addre
 
 export function Needs({ needs, skew, address }: Situation & { address: Address }): JSX.Element {
   const notify = "Notification" in window && isSecureContext && <NotifyButton />;
-  if (needs.length === 0) {
-    return (
-      <section class="panel panel-head" aria-label={text.needs.title}>
-        <h2 class="now-calm">
-          <span class="now-sign tone-good">
-            <Icon name="check" />
-          </span>
-          {text.needs.calm}
+  const isCalm = !needs.some(({ isUrgent }) => isUrgent);
+  return (
+    <section class="panel" aria-label={text.needs.title}>
+      <div class="panel-head">
+        <h2 class="now-heading">
+          {isCalm && (
+            <span class="now-sign tone-good">
+              <Icon name="check" />
+            </span>
+          )}
+          {isCalm ? text.needs.calm : text.needs.title}
         </h2>
         {notify}
-      </section>
-    );
-  }
-  return (
-    <Card title={text.needs.title} controls={notify}>
-      <ul class="rows">
-        {needs.map((need) => (
-          <Row key={need.key} {...{ need, skew, address }} />
-        ))}
-      </ul>
-    </Card>
+      </div>
+      <div class="panel-body">
+        <ul class="rows">
+          {needs.map((need) => (
+            <Row key={need.key} {...{ need, skew, address }} />
+          ))}
+        </ul>
+      </div>
+    </section>
   );
 }

@@ -190,7 +190,7 @@ function needsOf(session: Session, traces: Traces, findings: Finding[], now: num
       isUrgent: severity === "high" || LOOPS.includes(kind),
       session,
       since: new Date(ts).getTime(),
-      detail: evidence,
+      detail: session.cwd ? evidence.replaceAll(`${session.cwd}/`, "") : evidence,
     })),
   ];
 }
