@@ -26,7 +26,7 @@ describe("users' text", () => {
   });
 
   it("stays text in the table, the chart, the filters and the address", () =>
-    visit("#usage/2024-03-04..2024-03-04?by=session,branch&chart=tokens", async (page) => {
+    visit("#usage/2024-03-01..2024-03-04?by=session,branch&chart=tokens", async (page) => {
       await choose(page, "Project", HOSTILE.project);
       await page.reload();
       await becomes(() => columns(page, "Session", "Branch"), [`${HOSTILE.title} | __proto__`]);
@@ -60,7 +60,7 @@ describe("users' text", () => {
         "#usage/2024-03-01..2024-03-31?by=session,project&stack=project",
         async (page) => {
           await page.getByRole("radio", { name: theme }).check();
-          await page.getByRole("table").waitFor();
+          await page.getByRole("table", { name: "Breakdown" }).waitFor();
           await page.getByRole("application").focus();
           await page.locator(".tooltip").waitFor();
           await checkFits(page);

@@ -66,6 +66,12 @@ export class Daemon {
     return (await promisify(execFile)(PROGRAM, words, { env: this.env })).stdout;
   }
 
+  /** Sends a hook as Claude Code would. */
+  async hook(payload: object): Promise<void> {
+    const body = JSON.stringify(payload);
+    await (await fetch(`${this.origin}/api/hooks`, { method: "POST", body })).arrayBuffer();
+  }
+
   async stop(): Promise<void> {
     const { child } = this;
     if (!child?.kill("SIGTERM")) return;

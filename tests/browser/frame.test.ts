@@ -82,6 +82,19 @@ describe("with no history", () => {
     );
   });
 
+  it("speaks the browser's language, unless another was chosen", () =>
+    visit(
+      "",
+      async (page) => {
+        await page.getByRole("heading", { name: "Aún no hay uso" }).waitFor();
+        await page.evaluate(() => localStorage.setItem("tma1-locale", "zh"));
+        await page.reload();
+        await page.getByRole("heading", { name: "还没有用量" }).waitFor();
+        assert.equal(await page.locator("html").getAttribute("lang"), "zh");
+      },
+      { locale: "es-MX" },
+    ));
+
   it("remembers the theme, and can follow the system's", () =>
     visit("#usage/all", async (page) => {
       const theme = (): Promise<string | null> => page.locator("html").getAttribute("data-theme");
@@ -135,11 +148,11 @@ describe("while agents work", () => {
       },
     ));
 
-  it("asks for nothing while hidden, and catches up when shown", () =>
+  it("asks only what needs the reader while hidden, and catches up when shown", () =>
     visit(
       "#usage/all",
       async (page) => {
-        await page.getByRole("table").waitFor();
+        await page.getByRole("table", { name: "Breakdown" }).waitFor();
         const closed = page.waitForEvent("requestfailed", (request) =>
           request.url().endsWith("/api/hooks/stream"),
         );
@@ -150,11 +163,12 @@ describe("while agents work", () => {
         await page.evaluate(() => {
           const real = window.fetch.bind(window);
           window.fetch = (...request) => {
-            if (document.hidden) console.error("a request from a hidden page");
+            const isForNow = typeof request[0] === "string" && /\/(now|findings)$/.test(request[0]);
+            if (document.hidden && !isForNow) console.error("a request from a hidden page");
             return real(...request);
           };
         });
-        await page.clock.runFor("10:00");
+        await page.clock.runFor("02:00");
         assert.notEqual(await total(page, "Calls"), calls);
 
         await setHidden(page, false);

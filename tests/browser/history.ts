@@ -18,7 +18,8 @@ export interface Session {
   title?: string;
 }
 
-export function writeSession(home: string, session: Session): void {
+/** Returns its id. */
+export function writeSession(home: string, session: Session): string {
   const { time, model, output, project = "shop", branch = "main", title } = session;
   const sessionId = randomUUID();
   const lines: object[] = [
@@ -46,4 +47,5 @@ export function writeSession(home: string, session: Session): void {
   mkdirSync(folder, { recursive: true });
   const content = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
   writeFileSync(path.join(folder, `${sessionId}.jsonl`), content);
+  return sessionId;
 }

@@ -6,7 +6,7 @@ import { describe, it } from "node:test";
 import { recordedDashboard } from "./browser";
 import { FIXTURES } from "./daemon";
 import { becomes } from "./eventually";
-import { choose, columns, grouped, legend, tableRows, total } from "./screen";
+import { choose, columns, grouped, kinds, legend, tableRows, total } from "./screen";
 
 type ByModel = Record<string, Record<string, number>>;
 
@@ -56,12 +56,18 @@ function figures(rows: Truth[]): string[] {
 describe("the recordings", () => {
   const { daemon, visit } = recordedDashboard();
 
-  it("shows a first visitor the totals of the whole history", () =>
+  it("shows the totals of the whole history", () =>
     visit("#usage/all", async (page) => {
-      await becomes(() => Promise.all(HEADINGS.map((name) => total(page, name))), figures(TRUTH));
+      const tokens = (["Input", "Cache read", "Cache write", "Output"] as const).map(
+        (name) => `${name} | ${grouped(sum(TRUTH, name))}`,
+      );
+      await becomes(
+        async () => (await kinds(page)).map((row) => row.replace(/ \| \$.*/, "")),
+        tokens,
+      );
+      assert.equal(await total(page, "Calls"), grouped(sum(TRUTH, "Calls")));
       const share = sum(TRUTH, "Cache read") / sum(TRUTH, "Input", "Cache read", "Cache write");
       assert.equal(await total(page, "Cache hit"), `${Number((share * 100).toFixed(1))}%`);
-      assert.equal(new URL(page.url()).hash, "#usage/all");
     }));
 
   it("groups by agent and model", () =>

@@ -25,9 +25,13 @@ export function total(page: Page, label: string): Promise<string | null> {
   return stat.locator(".stat-value").textContent();
 }
 
-/** Each row's cells by heading. A session's id is left out. */
-export function tableRows(page: Page, part: "tbody" | "tfoot" = "tbody"): Promise<Cells[]> {
-  return page.getByRole("table").evaluate((table, section) => {
+/** Each row's cells by heading. */
+export function tableRows(
+  page: Page,
+  part: "tbody" | "tfoot" = "tbody",
+  name = "Breakdown",
+): Promise<Cells[]> {
+  return page.getByRole("table", { name }).evaluate((table, section) => {
     const texts = (row: Element | null): string[] =>
       [...(row?.children ?? [])]
         .filter((cell) => !cell.hasAttribute("aria-hidden"))
@@ -42,6 +46,16 @@ export function tableRows(page: Page, part: "tbody" | "tfoot" = "tbody"): Promis
 export async function columns(page: Page, ...headings: string[]): Promise<string[]> {
   const rows = await tableRows(page);
   return rows.map((row) => headings.map((heading) => row[heading]).join(" | "));
+}
+
+/** The rows of "Where the tokens went". */
+export async function kinds(page: Page): Promise<string[]> {
+  const rows = await tableRows(page, "tbody", "Where the tokens went");
+  return rows.map((row) => [row.Kind, row.Tokens, row.Cost].join(" | "));
+}
+
+export function region(page: Page, name: string): Locator {
+  return page.getByRole("region", { name, exact: true });
 }
 
 export function legend(page: Page): Promise<string[]> {

@@ -1,12 +1,23 @@
 /** The Usage page's chart, table and filters, on a small history with round costs. */
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import path from "node:path";
 import { describe, it } from "node:test";
 import type { Page } from "playwright-core";
 import { startDashboard } from "./browser";
 import { becomes, eventually } from "./eventually";
 import { OPUS, SONNET, writeSession, type Session } from "./history";
-import { choose, columns, control, legend, paintedHeights, press, tooltip, total } from "./screen";
+import {
+  choose,
+  columns,
+  control,
+  kinds,
+  legend,
+  paintedHeights,
+  press,
+  tooltip,
+  total,
+} from "./screen";
 
 const UNPRICED = "home-made-model";
 
@@ -90,6 +101,8 @@ describe("the Usage page", () => {
       await choose(page, "Model", UNPRICED);
       await becomes(() => total(page, "Cost"), "unknown");
       await page.getByText("No call here has a known price").waitFor();
+      await becomes(async () => (await kinds(page))[3], "Output | 700 | unknown");
+      await page.getByText("No session here has a known cost").waitFor();
       assert.doesNotMatch(await page.locator("main").innerText(), /\$0/);
     }));
 
@@ -120,7 +133,7 @@ describe("the Usage page", () => {
       async (page) => {
         const cost = (): Promise<string | null> => total(page, "Cost");
         await choose(page, "Range", "Last week");
-        await press(page, "api");
+        await press(page, "Show only api");
         await becomes(cost, "$3.00");
         await becomes(() => hash(page), "#usage/last-week?project=api");
 
@@ -160,6 +173,32 @@ describe("the Usage page", () => {
       });
       await becomes(() => total(page, "Cost"), "$13.00");
       assert.equal(await field.inputValue(), "");
+    }));
+
+  it("draws a short range by the hour, with every hour in its place", () =>
+    visit("#usage/2024-03-04..2024-03-04?stack=project", async (page) => {
+      const chart = page.getByRole("application", { name: "Cost by hour" });
+      await becomes(() => legend(page), ["shop", "$4.00", "api", "$1.00"]);
+      await chart.press("End");
+      await becomes(() => tooltip(page), ["Mar 4, 23:00", "No calls"]);
+      for (let hour = 23; hour > 13; hour--) await page.keyboard.press("ArrowLeft");
+      await becomes(() => tooltip(page), ["Mar 4, 13:00", "$1.00", "api", "$1.00"]);
+    }));
+
+  it("leads from each row to its sessions, and downloads the rows", () =>
+    visit("#usage/2024-03-05..2024-03-31?by=week,model&agent=claude_code", async (page) => {
+      assert.equal(
+        await page.getByRole("link", { name: SONNET }).getAttribute("href"),
+        `#sessions/2024-03-05..2024-03-10?agent=claude_code&model=${SONNET}`,
+      );
+      const saved = page.waitForEvent("download");
+      await press(page, "Download CSV");
+      assert.deepEqual(readFileSync(await (await saved).path(), "utf8").split("\n"), [
+        "week,model,calls,input,output,reasoning,cache_read,cache_write,cost_usd,unpriced_calls",
+        `2024-03-04,${SONNET},1,0,200000,0,0,0,2,0`,
+        `2024-03-11,${UNPRICED},1,0,700,0,0,0,,1`,
+        "",
+      ]);
     }));
 
   it("uses the browser's days", () =>

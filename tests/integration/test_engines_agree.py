@@ -111,6 +111,14 @@ def rows_of(reply, ordered=False):
     return rows if ordered else sorted(rows, key=lambda row: json.dumps(row, sort_keys=True))
 
 
+def overview(daemon):
+    """The recordings' hooks arrive now, so their sessions are recent."""
+    cut = "from=1001&to=9999999999999"
+    for route in ("now", "files?q=CART", "token-costs", f"dearest?{cut}", "trend?offset=-210"):
+        assert daemon.http("GET", f"/api/overview/{route}").status == 200
+    assert daemon.http("GET", "/api/overview/file?path=/home/dev/shop/cart.sh").json()["prompts"]
+
+
 def recall(daemon):
     peers = daemon.http("GET", "/api/peers?project=shop&since_min=all&limit=2&detail=full").json()
     for peer in peers["sessions"]:
@@ -140,6 +148,7 @@ def pair(tmp_path_factory):
             for flags in REPORTS:
                 daemon.usage(*flags)
             recall(daemon)
+            overview(daemon)
             daemon.restart().sync()
             assert daemon.stop() == 0
         yield pair

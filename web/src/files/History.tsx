@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { getJson, urlOf } from "../api/client";
 import { projectNames } from "../api/overview";
 import { sessionHref, type Address } from "../frame/address";
+import { filterParameters } from "../frame/filter";
 import type { PageProps } from "../frame/page";
 import { useLoad } from "../frame/useData";
-import { getJson, urlOf } from "../api/client";
-import { filterParameters } from "../frame/filter";
 import { formatAgo, formatCount, formatMoment } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Icon } from "../ui/Icon";

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useSettled } from "../base/useSettled";
 import { formatAddress, withOptions, type Address } from "../frame/address";
 import { replaceOptions } from "../frame/navigation";
@@ -73,7 +73,10 @@ function FilesPage(props: PageProps): JSX.Element {
   const part = useSettled(typed.trim());
   const data = useData<FilesReply>("/api/overview/files", { filter, parameters: { q: part } });
   const files = useMemo(() => (data.value ? filesOf(data.value, part) : []), [data.value, part]);
-  const path = chosen || files[0]?.path;
+  // Until the reader chooses, the first file is open, and stays so while agents edit others.
+  const first = useRef<string>();
+  if (!files.some((file) => file.path === first.current)) first.current = files[0]?.path;
+  const path = chosen || first.current;
   const counted = data.value?.rows.reduce((sum, { edits }) => sum + edits, 0);
 
   if (hasHistory === false && counted === 0 && !typed && !part) {

@@ -8,6 +8,7 @@ import { Notice } from "../ui/Notice";
 import { filterOf, formatAddress, isFiltered, type Address } from "./address";
 import { FILTER_KEYS, type Filter } from "./filter";
 import { FilterBar } from "./FilterBar";
+import { Freshness } from "./Freshness";
 import { Header } from "./Header";
 import { HealthNotices } from "./HealthNotices";
 import { useAddress } from "./navigation";
@@ -52,6 +53,7 @@ function PageView({ page, address, health }: PageViewProps): JSX.Element {
         <div class="page-title">
           <h1>{text.pages[page.id]}</h1>
           {from !== undefined && <p>{formatInterval(from, to)}</p>}
+          <Freshness />
         </div>
         {filters.length > 0 && (hasHistory !== false || isFiltered(address)) && (
           <FilterBar address={address} shown={filters} known={known ?? []} />
@@ -82,6 +84,7 @@ export function App({ pages }: { pages: Pages }): JSX.Element {
   }, [corrected]);
   useEffect(() => {
     setTitlePage(text.pages[page.id]);
+    document.querySelector(".header [aria-current]")?.scrollIntoView({ inline: "center" });
     scrollTo(0, 0);
   }, [page]);
 

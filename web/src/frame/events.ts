@@ -13,6 +13,13 @@ export interface AgentEvent {
 }
 
 const listeners = new Set<(event: AgentEvent) => void>();
+const openListeners = new Set<() => void>();
+
+/** Calls `listener` whenever the stream opens, since what came before that was missed. */
+export function onStreamOpen(listener: () => void): () => void {
+  openListeners.add(listener);
+  return () => openListeners.delete(listener);
+}
 
 /** Returns a function that ends the subscription. */
 export function onEvent(listener: (event: AgentEvent) => void): () => void {
@@ -30,6 +37,9 @@ export function useEvents(listener: (event: AgentEvent) => void): void {
 /** For the frame. Returns a function that closes the connection. */
 export function openStream(): () => void {
   const source = new EventSource("/api/hooks/stream");
+  source.onopen = () => {
+    for (const listener of openListeners) listener();
+  };
   source.onmessage = ({ data }: MessageEvent<string>) => {
     const event = JSON.parse(data) as AgentEvent;
     for (const listener of listeners) listener(event);

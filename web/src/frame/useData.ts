@@ -5,6 +5,10 @@ import { serial } from "../base/serial";
 import { filterParameters, type Filter } from "./filter";
 import { onRefresh } from "./refresh";
 
+/** A refresh waits until this many times the last load's duration have passed, up to a limit. */
+const REST_FACTOR = 10;
+const LONGEST_REST_MS = 10_000;
+
 export interface Data<T> {
   /** While `loading`, the answer to an earlier request, if there was one. */
   value?: T;
@@ -33,19 +37,24 @@ export function useLoad<T>(
   const latest = useRef(load);
   latest.current = load;
   const again = useRef<() => void>();
+  const restsUntil = useRef(0);
 
   useEffect(() => {
     if (key === undefined) return undefined;
     const requests = new AbortController();
     let value: T | undefined;
     again.current = serial(async () => {
+      const began = performance.now();
       let error: string | undefined;
       try {
         value = await latest.current(requests.signal);
       } catch (failure) {
         error = messageOf(failure);
       }
-      if (!requests.signal.aborted) setAnswer({ key, value, error });
+      if (requests.signal.aborted) return;
+      const rest = Math.min(REST_FACTOR * (performance.now() - began), LONGEST_REST_MS);
+      restsUntil.current = began + rest;
+      setAnswer({ key, value, error });
     });
     again.current();
     return () => {
@@ -55,7 +64,20 @@ export function useLoad<T>(
   }, [key]);
 
   const reload = useCallback(() => again.current?.(), []);
-  useEffect(() => (live ? onRefresh(reload) : undefined), [live, reload]);
+  useEffect(() => {
+    if (!live) return undefined;
+    let timer: number | undefined;
+    const unsubscribe = onRefresh(() => {
+      timer ??= window.setTimeout(() => {
+        timer = undefined;
+        if (!document.hidden) reload();
+      }, restsUntil.current - performance.now());
+    });
+    return () => {
+      unsubscribe();
+      clearTimeout(timer);
+    };
+  }, [live, reload]);
 
   if (key === undefined) return { loading: false, reload };
   const loading = answer.key !== key;

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import type { Report } from "../api/usage";
 import { addDays, HOUR_MS, localDay, startOf, type Day } from "../base/calendar";
 import { groupBy } from "../base/groups";
-import { formatAddress } from "../frame/address";
+import { formatAddress, type Address } from "../frame/address";
 import { intervalOf, spanOf, type NamedRange } from "../frame/ranges";
 import { text as frame } from "../frame/text";
 import { common } from "../text/common";
@@ -18,10 +18,11 @@ import { text } from "./text";
 
 const PERIODS = ["yesterday", "this-week", "last-week", "this-month", "last-month"] as const;
 const SHOWN_PROJECTS = 5;
+const BY_PROJECT = { stack: "project" };
 
 /** The figures here ignore the filters of other pages, so their links drop them too. */
-function linkTo(page: string, range: NamedRange, project = ""): string {
-  return formatAddress({ page, tab: "", id: "", range, options: { project } });
+function linkTo(page: string, range: NamedRange, options: Address["options"]): string {
+  return formatAddress({ page, tab: "", id: "", range, options });
 }
 
 function projectBars({ rows }: Report): Bar[] {
@@ -31,7 +32,7 @@ function projectBars({ rows }: Report): Bar[] {
       label: valueLabel("project", project),
       value: figures.cost_usd ?? 0,
       amount: <Figure name="cost" figures={figures} />,
-      href: linkTo("sessions", "today", project),
+      href: linkTo("sessions", "today", { project }),
     };
   });
   return bars.sort((a, b) => b.value - a.value).slice(0, SHOWN_PROJECTS);
@@ -44,7 +45,7 @@ export function Today(): JSX.Element {
       {(report) => (
         <>
           <p class="now-spent">
-            <a class="stat-value" href={linkTo("usage", "today")}>
+            <a class="stat-value" href={linkTo("usage", "today", BY_PROJECT)}>
               <Figure name="cost" figures={sumFigures(report.rows)} />
             </a>
             <span class="stat-note">
@@ -79,7 +80,7 @@ function Period({ range, today, rows }: Report & { range: NamedRange; today: Day
   const { since = today, until = today } = spanOf(range, today) ?? {};
   const figures = sumFigures(rows.filter(({ day = "" }) => day >= since && day <= until));
   return (
-    <a class="now-period" href={linkTo("usage", range)}>
+    <a class="now-period" href={linkTo("usage", range, BY_PROJECT)}>
       {frame.ranges[range]}
       <span class="now-cost amount">
         <Figure name="cost" figures={figures} />

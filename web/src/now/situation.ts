@@ -93,6 +93,8 @@ export interface Need {
 export interface Situation {
   /** How far the daemon's clock is ahead of the browser's. */
   skew: number;
+  /** When any agent last did anything. */
+  newest?: number;
   needs: Need[];
   running: Session[];
   latest: Session[];
@@ -211,6 +213,7 @@ export function situationOf(reply: NowReply, findings: readonly Finding[]): Situ
   const [events, found] = [bySession(reply.events), bySession(findings)];
 
   const situation: Situation = { skew: now - Date.now(), needs: [], running: [], latest: [] };
+  situation.newest = reply.sessions[0]?.last_ms;
   for (const row of reply.sessions) {
     const traces = { calls: calls(row), tools: tools(row), events: events(row) };
     const session = describe(row, nameOf(row.project_root), traces);

@@ -1,7 +1,7 @@
 /** Keeps the situation current on every page, and in a hidden tab, for the count in its title. */
 import { useEffect, useState } from "preact/hooks";
 import { getJson } from "../api/client";
-import { onEvent, openStream } from "../frame/events";
+import { onEvent, onStreamOpen, openStream } from "../frame/events";
 import { useVisible } from "../frame/refresh";
 import { useLoad, type Data } from "../frame/useData";
 import { situationOf, type Finding, type NowReply, type Situation } from "./situation";
@@ -45,16 +45,17 @@ function reloadOnEvents(reload: () => void): () => void {
   let soon: number | undefined;
   let settled: number | undefined;
   const poll = setInterval(reload, POLL_MS);
-  const unsubscribe = onEvent(() => {
+  const reloadTwice = (): void => {
     soon ??= window.setTimeout(() => {
       soon = undefined;
       reload();
     }, EVENT_DELAY_MS);
     clearTimeout(settled);
     settled = window.setTimeout(reload, SETTLE_DELAY_MS);
-  });
+  };
+  const subscriptions = [onEvent(reloadTwice), onStreamOpen(reloadTwice)];
   return () => {
-    unsubscribe();
+    for (const unsubscribe of subscriptions) unsubscribe();
     clearInterval(poll);
     clearTimeout(soon);
     clearTimeout(settled);

@@ -121,13 +121,12 @@ export function Search(props: SearchProps): JSX.Element {
       <button
         type="button"
         class="button search-button"
-        aria-label={text.open}
         aria-keyshortcuts="Control+K Meta+K"
         onClick={() => setOpen(true)}
       >
         <Icon name="search" />
         <span>{text.open}</span>
-        <kbd>{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
+        <kbd aria-hidden="true">{navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K"}</kbd>
       </button>
       {open && <Palette {...props} onClose={() => setOpen(false)} />}
     </>

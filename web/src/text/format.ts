@@ -36,7 +36,7 @@ export const formatCount = numbers({});
 export const formatCompact = numbers({ notation: "compact", maximumSignificantDigits: 3 });
 /** From a fraction: 12.3% */
 export const formatShare = numbers({ style: "percent", maximumFractionDigits: 1 });
-export const formatCostTick = numbers({ ...USD, notation: "compact", maximumSignificantDigits: 3 });
+const formatRoundCost = numbers({ ...USD, notation: "compact", maximumSignificantDigits: 3 });
 /** For a single call: $0.0123 */
 export const formatFineCost = numbers({ ...USD, maximumFractionDigits: 4 });
 
@@ -45,6 +45,13 @@ export function formatCost(dollars: number | null): string {
   if (dollars === null) return common.cost.unknown;
   if (dollars > 0 && dollars < CENT / 2) return `<${formatDollars(CENT)}`;
   return formatDollars(dollars);
+}
+
+/** $0.005, $2.50, $20, $1.5K */
+export function formatCostTick(dollars: number): string {
+  const cents = Math.round(dollars * 1e6) / 1e4;
+  const hasCents = Number.isInteger(cents) && cents % 100 !== 0 && dollars < 1000;
+  return hasCents ? formatDollars(dollars) : formatRoundCost(dollars);
 }
 
 /** 850ms, 4.2s, 3m 5s, 2h 10m, 3d 4h */

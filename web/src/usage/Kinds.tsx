@@ -9,7 +9,7 @@ import { Panel } from "../ui/Panel";
 import { Table, type Column } from "../ui/Table";
 import { text } from "./text";
 
-const KINDS = ["input", "output", "cache_read", "cache_write", "other"] as const;
+const KINDS = ["input", "cache_read", "cache_write", "output", "other"] as const;
 type Kind = (typeof KINDS)[number];
 
 function columnsOf(total: Figures, costs: Record<Kind, number>): Column<Kind>[] {

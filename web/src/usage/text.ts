@@ -23,7 +23,7 @@ export const text = translated({
       otherNote: "Searches, and costs with no list price",
     },
     dearest: {
-      title: "Dearest sessions",
+      title: "Most expensive sessions",
       none: "No session here has a known cost",
     },
     unpriced: {
