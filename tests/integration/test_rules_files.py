@@ -10,7 +10,7 @@ SOURCES = ["claude_code", "codex"]
 
 @pytest.fixture
 def project(shared):
-    files = {name: "a\n" for name in ("cart.c", "tax.c", "other.c")}
+    files = dict.fromkeys(("cart.c", "tax.c", "other.c"), "a\n")
     return Project(shared, shared.root / new_id(), files).watch()
 
 

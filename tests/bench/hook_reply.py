@@ -1,0 +1,137 @@
+#!/usr/bin/env python3
+"""Time the daemon's replies to the hooks of one long session.
+
+Each time is a round trip on one kept-alive loopback connection, so it is an upper bound on the
+time in the daemon. The session reads and edits 400 files and runs builds that often fail, beside a
+second live session that edits some of the same files. It is run with the store answering, then with
+the store's process suspended. The daemon has a throwaway home.
+"""
+
+import argparse
+import json
+import os
+import random
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+import urllib.request
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+Hook = dict[str, Any]
+FILES = 400
+START_SECONDS = 60
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+def await_store(port: int) -> int:
+    """Returns the store's process id."""
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + START_SECONDS
+    while True:
+        try:
+            with opener.open(f"http://127.0.0.1:{port}/status") as reply:
+                return int(json.load(reply)["store_pid"])
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
+
+
+def tool_call(rng: random.Random, project: Path) -> Iterator[Hook]:
+    name = f"src/part{rng.randrange(FILES)}.c"
+    path = str(project / name)
+    end: Hook = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "text\n" * 200}}
+    kind = rng.choice(["Read", "Read", "Edit", "Bash"])
+    arguments = {"file_path": path, "old_string": "a\n" * 10, "new_string": "b\n" * 10}
+    if kind == "Bash":
+        arguments = {"command": f"cd {project} && make part{rng.randrange(8)} 2>&1 | tail -40"}
+    if kind == "Bash" and rng.random() < 0.7:
+        error = f"{name}:12:5: error: 'v{rng.randrange(3)}' undeclared\n"
+        end["tool_response"] = {"stdout": "cc -c part.c\n" * 38 + error + "make: *** Error 1\n"}
+    call = {"tool_name": kind, "tool_input": arguments, "tool_use_id": str(uuid.uuid4())}
+    yield call | {"hook_event_name": "PreToolUse"}
+    yield call | end
+
+
+def session(project: Path, events: int, seed: int) -> Iterator[Hook]:
+    rng = random.Random(seed)
+    own: Hook = {"session_id": str(uuid.uuid4()), "cwd": str(project)}
+    peer: Hook = own | {"session_id": str(uuid.uuid4())}
+    for ids in (own, peer):
+        yield ids | {"hook_event_name": "SessionStart", "source": "startup"}
+    for _ in range(events // 22 + 1):
+        yield own | {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
+        for _ in range(10):
+            yield from (own | hook for hook in tool_call(rng, project))
+        yield own | {"hook_event_name": "Stop"}
+        yield from (peer | hook for hook in tool_call(rng, project))
+
+
+def round_trip(connection: socket.socket, hook: Hook) -> float:
+    """In milliseconds."""
+    body = json.dumps(hook).encode()
+    head = f"POST /api/hooks HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
+    request = head.encode() + body
+    started = time.perf_counter()
+    connection.sendall(request)
+    reply = connection.recv(1 << 16)
+    elapsed = time.perf_counter() - started
+    if not reply.startswith(b"HTTP/1.1 200"):
+        raise SystemExit(f"unexpected reply: {reply[:200]!r}")
+    return elapsed * 1000
+
+
+def measure(label: str, port: int, hooks: Iterator[Hook], pause: float) -> None:
+    times: dict[str, list[float]] = defaultdict(list)
+    with socket.create_connection(("127.0.0.1", port)) as connection:
+        for hook in hooks:
+            elapsed = round_trip(connection, hook)
+            times["all"].append(elapsed)
+            times[hook["hook_event_name"]].append(elapsed)
+            time.sleep(pause)
+    print(f"{label:<20}{'hooks':>8}{'p50 ms':>8}{'p99 ms':>8}{'max ms':>8}")
+    for event, values in times.items():
+        values.sort()
+        p50, p99 = (values[int(len(values) * share)] for share in (0.5, 0.99))
+        print(f"  {event:<18}{len(values):>8}{p50:>8.2f}{p99:>8.2f}{values[-1]:>8.2f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=Path("build/tma1"))
+    parser.add_argument("--events", type=int, default=10_000)
+    parser.add_argument("--pause", type=float, default=0.001, help="seconds between hooks")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        project = Path(home) / "shop"
+        project.mkdir()
+        (project / "go.mod").write_text("module shop\n")
+        port = free_port()
+        environment = {"HOME": home, "TMA1_ENGINE": "builtin", "TMA1_PORT": str(port)}
+        environment["TMA1_GREPTIMEDB_HTTP_PORT"] = str(free_port())
+        with subprocess.Popen(
+            [options.program], env=environment, stdout=subprocess.DEVNULL
+        ) as tma1:
+            try:
+                store = await_store(port)
+                measure("store running", port, session(project, options.events, 1), options.pause)
+                os.kill(store, signal.SIGSTOP)
+                measure("store stopped", port, session(project, options.events, 2), options.pause)
+                os.kill(store, signal.SIGCONT)
+            finally:
+                tma1.terminate()
+
+
+if __name__ == "__main__":
+    main()
