@@ -143,6 +143,7 @@ bool answer_add(struct buf *out, struct scene scene, const struct question *ques
     enum occasion occasion = question->occasion;
     struct answer answer = {&scene, question, told, .chosen = {&scene, scene.set}};
     scene.omits_told_files = true;
+    scene.is_mid_turn = occasion == OCCASION_BEFORE_EDIT || occasion == OCCASION_AFTER_TOOL;
     rules_run(&scene, &answer.findings);
     if (occasion == OCCASION_BEFORE_EDIT) {
         add_mid_turn(out, &answer, CHANNEL_BEFORE_TOOL);

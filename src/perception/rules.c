@@ -60,12 +60,14 @@ static void find_context_pressure(const struct scene *scene, struct findings *fi
 void rules_run(const struct scene *scene, struct findings *findings)
 {
     find_repeated_failures(scene, findings);
-    find_broken_builds(scene, findings);
-    if (findings->count == 0) /* those say it better */
-        find_unverified_edits(scene, findings);
+    if (!scene->is_mid_turn) {
+        find_broken_builds(scene, findings);
+        if (findings->count == 0) /* a failing check says it better */
+            find_unverified_edits(scene, findings);
+        find_context_pressure(scene, findings);
+    }
     find_stale_files(scene, findings);
     find_peer_edits(scene, findings);
-    find_context_pressure(scene, findings);
 }
 
 int64_t finding_key(const struct finding *finding, enum channel channel)

@@ -26,65 +26,64 @@ bool is_source_file(struct str path)
     return !str_starts_any(path_base(path), openings);
 }
 
-/* Output names a file by any number of the last parts of its path. */
 static bool is_tail_of(struct str named, struct str path)
 {
-    while (str_starts(named, "./") || str_starts(named, "../"))
-        str_after(named, "/", &named);
     if (named.len >= path.len)
         return str_equal(named, path);
     size_t start = path.len - named.len;
     return path.ptr[start - 1] == '/' && str_equal(str_skip(path, start), named);
 }
 
-/* Sets `*line` to the number given with the file, or to "". */
-static bool names_file(const struct run *run, struct str path, struct str *line)
+/* Where the run's errors name the file, or NULL. */
+static const struct error_place *place_of(const struct run *run, const struct known_file *file)
 {
-    struct span place;
-    for (struct span_cursor at = span_elements(run->places); span_next_element(&at, &place);) {
-        struct str named;
-        *line = span_raw(place);
-        if (str_split(line, ':', &named) && is_tail_of(named, path))
-            return true;
+    for (size_t i = 0; i < run->place_count; i++) {
+        if (run->places[i].base_hash == file->base_hash &&
+            is_tail_of(run->places[i].path, file->path))
+            return &run->places[i];
     }
-    return false;
+    return NULL;
 }
 
 static bool find_broken_file(const struct scene *scene, struct findings *findings,
                              const struct known_file *file)
 {
     const struct runs *runs = &scene->set->runs;
-    struct finding finding = {.rule = RULE_BUILD_BROKEN,
-                              .files = {file->path},
-                              .file_count = 1,
-                              .subject = hash_bytes(file->path),
-                              .is_ordinary = true};
+    moment since = 0;
     int64_t failures = 0;
     size_t latest = 0;
-    struct str line = STR_EMPTY, number;
+    struct str line = STR_EMPTY;
     for (size_t i = 0; i < runs->count; i++) {
         const struct run *run = runs->items[i];
-        if (!run_still_fails(run) || run->at <= file->first_edit_at ||
-            !names_file(run, file->path, &number))
+        const struct error_place *place = run_still_fails(run) ? place_of(run, file) : NULL;
+        if (!place || run->at <= file->first_edit_at)
             continue;
-        if (finding.since == 0)
-            finding.since = run->at;
+        if (since == 0)
+            since = run->at;
         if (run->at < file->edit_at - NEAR_EDIT || run->at > file->edit_at + NEAR_EDIT)
             continue;
         failures += failures < FAILURES_COUNTED;
         latest = i;
-        line = number;
+        line = place->line;
     }
     /* A later run that does not name the file shows that it was mended. */
-    if (failures == 0 || !runs_is_latest(runs, latest))
+    if (failures == 0 || !runs_is_latest(runs, latest) || !is_source_file(file->path))
         return false;
 
     struct arena *arena = &findings->arena;
     const struct run *run = runs->items[latest];
     const char *path = quote_path(arena, file->path);
-    finding.severity = failures >= BLOCKING_FAILURES ? SEVERITY_HIGH : SEVERITY_MEDIUM;
-    finding.channel = failures >= BLOCKING_FAILURES ? CHANNEL_STOP : CHANNEL_PROMPT;
-    finding.news_at = run->at;
+    struct finding finding = {
+        .rule = RULE_BUILD_BROKEN,
+        .severity = failures >= BLOCKING_FAILURES ? SEVERITY_HIGH : SEVERITY_MEDIUM,
+        .channel = failures >= BLOCKING_FAILURES ? CHANNEL_STOP : CHANNEL_PROMPT,
+        .files = {file->path},
+        .file_count = 1,
+        .subject = hash_bytes(file->path),
+        .since = since,
+        .news_at = run->at,
+        .is_ordinary = true,
+    };
     finding.evidence =
         arena_printf(arena, "After %s of %s, %s of %s named it, and none has passed since.",
                      phrase_count(arena, file->edits, "edit"), path,
@@ -99,7 +98,7 @@ static bool find_broken_file(const struct scene *scene, struct findings *finding
 static bool has_placed_failure(const struct runs *runs)
 {
     for (size_t i = 0; i < runs->count; i++) {
-        if (run_still_fails(runs->items[i]) && span_given(runs->items[i]->places))
+        if (run_still_fails(runs->items[i]) && runs->items[i]->place_count > 0)
             return true;
     }
     return false;
@@ -112,7 +111,7 @@ void find_broken_builds(const struct scene *scene, struct findings *findings)
     const struct known_file *file = scene->set->newest_file;
     for (size_t seen = 0, found = 0; file && seen < RECENT_FILES_MAX && found < BROKEN_FILES_MAX;
          file = file->older, seen++) {
-        if (file->edit_at >= scene->now - EDIT_WINDOW && is_source_file(file->path))
+        if (file->edit_at >= scene->now - EDIT_WINDOW)
             found += find_broken_file(scene, findings, file);
     }
 }

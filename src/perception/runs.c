@@ -1,6 +1,7 @@
 #include "runs.h"
 
 #include "tma1/agents/derive.h"
+#include "tma1/base/fs.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -38,11 +39,27 @@ static uint64_t hash_of_error(const struct tool *tool)
     return hash;
 }
 
+static void note_places(struct run *run, struct str list)
+{
+    run->places = arena_alloc(&run->arena, DERIVE_PLACES_MAX * sizeof(*run->places));
+    struct span places, element;
+    (void)span_parse(list, &places, NULL);
+    struct span_cursor cursor = span_elements(places);
+    while (run->place_count < DERIVE_PLACES_MAX && span_next_element(&cursor, &element)) {
+        struct error_place place = {.line = span_text(&run->arena, element)};
+        str_split(&place.line, ':', &place.path);
+        while (str_starts(place.path, "./") || str_starts(place.path, "../"))
+            str_after(place.path, "/", &place.path);
+        place.base_hash = hash_bytes(path_base(place.path));
+        run->places[run->place_count++] = place;
+    }
+}
+
 static void note_failure(struct run *run, const struct tool *tool)
 {
     struct arena *arena = &run->arena;
     run->error_line = arena_copy(arena, tool->error_signature);
-    (void)span_parse(arena_copy(arena, tool->error_places), &run->places, NULL);
+    note_places(run, tool->error_places);
     run->symptoms = arena_alloc(arena, (DERIVE_TESTS_MAX + 1) * sizeof(*run->symptoms));
     struct span tests, test;
     (void)span_parse(tool->failed_tests, &tests, NULL);

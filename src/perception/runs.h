@@ -14,6 +14,13 @@ struct symptom {
     bool is_test;
 };
 
+/* A file that an error names. */
+struct error_place {
+    struct str path;    /* any number of its last parts */
+    uint64_t base_hash; /* of the last */
+    struct str line;    /* may be empty */
+};
+
 struct run {
     struct arena arena; /* holds its texts */
     size_t step;        /* the index of its tool call */
@@ -28,7 +35,8 @@ struct run {
     struct str error_line;
     struct symptom *symptoms;
     size_t symptom_count;
-    struct span places; /* as in struct tool */
+    struct error_place *places;
+    size_t place_count;
 };
 
 /* A zeroed one is empty. */

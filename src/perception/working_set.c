@@ -1,5 +1,6 @@
 #include "working_set.h"
 
+#include "tma1/base/fs.h"
 #include "tma1/base/text.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static struct known_file *touch_file(struct working_set *set, struct str path)
     struct known_file *file = map_get(&set->files, path);
     if (!file) {
         file = arena_alloc(&set->arena, sizeof(*file));
-        *file = (struct known_file){.path = arena_copy(&set->arena, path)};
+        *file = (struct known_file){arena_copy(&set->arena, path), hash_bytes(path_base(path))};
         map_put(&set->files, path, file);
     }
     if (file == set->newest_file)

@@ -14,6 +14,7 @@
 /* A file that the session read or edited. */
 struct known_file {
     struct str path;
+    uint64_t base_hash;       /* of its last part */
     struct known_file *older; /* by when it was last touched */
     struct known_file *newer;
     moment read_at;
