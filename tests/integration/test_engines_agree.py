@@ -125,6 +125,14 @@ def recall(daemon):
         daemon.http("GET", f"/api/transcript?session_id={peer['session_id']}&offset=2")
 
 
+def tell_sessions(daemon):
+    for query in ("from=1000&to=4000000000001&project=shop&branch=main", "agent=claude&limit=3"):
+        listed = daemon.http("GET", f"/api/sessions?{query}").json()["sessions"]
+    for session in listed:
+        for part in ("?", "/export?", "/spans?", "/matches?q=Test&", "/step?step=none&"):
+            daemon.http("GET", f"/api/session{part}id={session['session_id']}")
+
+
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
     machines = [Machine(tmp_path_factory.mktemp("agree"), on) for on in (True, False, False)]
@@ -149,6 +157,7 @@ def pair(tmp_path_factory):
                 daemon.usage(*flags)
             recall(daemon)
             overview(daemon)
+            tell_sessions(daemon)
             daemon.restart().sync()
             assert daemon.stop() == 0
         yield pair

@@ -1,11 +1,11 @@
 #include "tma1/reports/session_row.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/shell.h"
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LIVE_MS (10 * MS_PER_MINUTE)
 #define MAX_DOLLARS 9e9
@@ -166,28 +166,6 @@ static bool can_be_pasted(struct str word)
     return word.len > 0 && word.ptr[0] != '-';
 }
 
-static void add_shell_word(struct buf *out, struct str word)
-{
-    static const char plain[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789/._-";
-    bool is_plain = true;
-    for (size_t i = 0; i < word.len; i++)
-        is_plain = is_plain && memchr(plain, word.ptr[i], sizeof(plain) - 1);
-    if (is_plain) {
-        buf_add_str(out, word);
-        return;
-    }
-    buf_add_char(out, '\'');
-    for (size_t i = 0; i < word.len; i++) {
-        /* Outside the quotes, a backslash means the same to fish as to sh. */
-        if (word.ptr[i] == '\'' || word.ptr[i] == '\\')
-            buf_printf(out, "'\\%c'", word.ptr[i]);
-        else
-            buf_add_char(out, word.ptr[i]);
-    }
-    buf_add_char(out, '\'');
-}
-
 void session_row_add_resume(struct buf *out, const struct session_row *row)
 {
     static const struct {
@@ -198,17 +176,15 @@ void session_row_add_resume(struct buf *out, const struct session_row *row)
         {"copilot_cli", "copilot --resume="}, {"gemini_cli", "gemini --resume "},
         {"opencode", "opencode --session "},  {"pi", "pi --session "},
     };
+    /* Copilot knows a session without the prefix that it is stored under. */
+    struct str id = str_starts(row->id, "cp:") ? str_skip(row->id, STR("cp:").len) : row->id;
+    struct arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (!str_is(row->agent, commands[i].agent) || !can_be_pasted(row->id))
+        if (!str_is(row->agent, commands[i].agent) || !can_be_pasted(id))
             continue;
-        if (can_be_pasted(row->cwd)) {
-            buf_add_cstr(out, "cd ");
-            add_shell_word(out, row->cwd);
-            buf_add_cstr(out, " && ");
-        }
-        buf_add_cstr(out, commands[i].command);
-        /* Copilot knows a session without the prefix that it is stored under. */
-        add_shell_word(out,
-                       str_starts(row->id, "cp:") ? str_skip(row->id, strlen("cp:")) : row->id);
+        if (can_be_pasted(row->cwd))
+            buf_printf(out, "cd %s && ", shell_quote(&arena, row->cwd.ptr));
+        buf_printf(out, "%s%s", commands[i].command, shell_quote(&arena, id.ptr));
     }
+    arena_release(&arena);
 }

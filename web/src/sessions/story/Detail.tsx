@@ -1,0 +1,127 @@
+/** One open session: its header, and the view chosen beneath it. */
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { oneOf } from "../../base/choices";
+import { formatAddress, withOptions, type Address } from "../../frame/address";
+import { useEvents } from "../../frame/events";
+import { navigate, replaceOptions, setOptions } from "../../frame/navigation";
+import { onRefresh, refreshSeconds } from "../../frame/refresh";
+import { useData, type Data } from "../../frame/useData";
+import { Loaded } from "../../ui/Loaded";
+import { Select } from "../../ui/Select";
+import { Tabs } from "../../ui/Tabs";
+import type { Step, Story } from "../api";
+import { LiveCanvas } from "../canvas/LiveCanvas";
+import { ReplayCanvas } from "../canvas/ReplayCanvas";
+import { isRecent, stepAt } from "../facts";
+import { Insights } from "../insights/Insights";
+import { useKeys } from "../keys";
+import { listAddress, SEARCH_TAB } from "../links";
+import { text } from "../text";
+import { Transcript, type Target } from "../transcript/Transcript";
+import { Waterfall } from "../waterfall/Waterfall";
+import { Calls } from "./Calls";
+import { BackLink, Header } from "./Header";
+
+const VIEWS = ["transcript", "waterfall", "calls"] as const;
+const LAYOUTS = ["all", "session", "transcript", "insights"] as const;
+/** Lets an event's rows reach the store. */
+const EVENT_DELAY_MS = 600;
+/** A longer session that has gone quiet is asked for again only when it acts. */
+const CHEAP_STEPS = 1000;
+
+function useStory(id: string): Data<Story> {
+  const story = useData<Story>("/api/session", { parameters: { id }, live: false });
+  const { value, reload } = story;
+  const follows = !value || value.steps.length < CHEAP_STEPS || isRecent(value.session);
+  useEffect(() => (follows ? onRefresh(reload) : undefined), [follows, reload]);
+
+  const timer = useRef<number>();
+  useEffect(() => () => clearTimeout(timer.current), []);
+  useEvents(({ session_id }) => {
+    if (session_id !== value?.session.session_id || refreshSeconds() === 0) return;
+    timer.current ??= window.setTimeout(
+      () => {
+        timer.current = undefined;
+        reload();
+      },
+      EVENT_DELAY_MS + (value?.steps.length ?? 0) / 10,
+    );
+  });
+  return story;
+}
+
+/** The step to show: the one last jumped to, else the one at the address's moment. */
+function useTarget(story: Story, address: Address): [Target | undefined, (step?: Step) => void] {
+  const { at = "", q } = address.options;
+  const term = address.tab === SEARCH_TAB ? q?.trim() : undefined;
+  const [target, setTarget] = useState<Target>();
+  const seen = useRef("");
+  useLayoutEffect(() => {
+    const isNew = at !== seen.current && at !== target?.at && /^\d+$/.test(at);
+    const step = isNew ? stepAt(story.steps, Number(at)) : undefined;
+    seen.current = at;
+    if (step) setTarget({ step, at, term });
+  }, [at, term, target, story.steps]);
+
+  function jump(step?: Step): void {
+    if (!step) return;
+    setTarget({ step, at: String(step.ts) });
+    const hidesSteps = address.options.wide === "insights";
+    replaceOptions({ at: String(step.ts), view: "", canvas: "", ...(hidesSteps && { wide: "" }) });
+  }
+  return [target, jump];
+}
+
+function Opened({ address, story }: { address: Address; story: Story }): JSX.Element {
+  const { options } = address;
+  const view = oneOf(VIEWS, options.view) ?? "transcript";
+  const layout = oneOf(LAYOUTS, options.wide) ?? "all";
+  const [target, jump] = useTarget(story, address);
+  const tabs = VIEWS.map((id) => ({
+    id,
+    label: text.views[id],
+    href: formatAddress(withOptions(address, { view: id === "transcript" ? "" : id })),
+  }));
+
+  return (
+    <>
+      <Header address={address} story={story} jump={jump} />
+      <div class="sessions-views">
+        <Tabs label={text.viewsLabel} value={view} tabs={tabs} />
+        <Select
+          label={text.layout}
+          value={layout}
+          choices={LAYOUTS.map((value) => ({ value, label: text.layouts[value] }))}
+          onChange={(wide) => setOptions({ wide: wide === "all" ? "" : wide })}
+        />
+      </div>
+      {view === "transcript" && (
+        <div class="sessions-columns" data-layout={layout}>
+          {layout !== "insights" && <Transcript story={story} target={target} jump={jump} />}
+          {layout !== "transcript" && <Insights address={address} story={story} jump={jump} />}
+        </div>
+      )}
+      {view === "waterfall" && <Waterfall story={story} jump={jump} />}
+      {view === "calls" && <Calls story={story} jump={jump} />}
+      {options.canvas === "replay" && <ReplayCanvas story={story} />}
+      {options.canvas === "live" && <LiveCanvas address={address} story={story} />}
+    </>
+  );
+}
+
+export function Detail({ address }: { address: Address }): JSX.Element {
+  const story = useStory(address.id);
+  useKeys({ Escape: () => navigate(listAddress) });
+  // The link that opened the session may be gone, and the keyboard's focus with it.
+  const panel = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (document.activeElement === document.body) panel.current?.focus({ preventScroll: true });
+  }, []);
+  return (
+    <section ref={panel} tabIndex={-1} class="panel sessions-detail" aria-label={text.session}>
+      {!story.value && <BackLink address={address} />}
+      <Loaded data={story}>{(value) => <Opened address={address} story={value} />}</Loaded>
+    </section>
+  );
+}
