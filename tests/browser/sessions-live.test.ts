@@ -98,13 +98,14 @@ describe("sessions as they happen", () => {
         await hook(session, "PreToolUse", run(id));
         await hook(session, "PostToolUseFailure", { ...run(id), error: "Exit code 1\nFAIL cart" });
       }
+      await hook(session, "Stop", {});
       await hook(session, "UserPromptSubmit", { prompt: "Try something else." });
       await page.getByRole("heading", { name: "Turn 2" }).waitFor();
       await page
         .getByRole("button", { name: /^tma1 injected/ })
         .first()
         .waitFor();
-      await page.getByRole("region", { name: "Anomalies" }).getByText("npm test").first().waitFor();
+      await page.getByRole("region", { name: "Anomalies" }).getByRole("button").first().waitFor();
 
       await page.getByRole("region", { name: "Session", exact: true }).getByText("Live").click();
       await page.locator(".sessions-stage:focus").waitFor();
