@@ -9,7 +9,9 @@ FROM tma1_sessions
 WHERE true :conditions;
 
 -- name: id_starts
-AND substr("session_id", 1, length(:id)) = :id;
+-- Some agents' ids are stored behind a prefix, which need not be typed.
+AND (substr("session_id", 1, length(:id)) = :id
+  OR ("agent_source" IN ('copilot_cli', 'openclaw') AND instr("session_id", ':' || :id) > 0));
 
 -- name: related
 AND ("session_id" = :parent OR "parent_session_id" = :id);

@@ -9,7 +9,8 @@ SELECT id AS key, title AS version FROM session;
 
 -- name: sessions_by_messages
 SELECT id AS key,
-  CASE WHEN time_updated >= (SELECT max(time_updated) FROM session) - 86400000
+  CASE WHEN time_updated >= (
+      SELECT min(max(time_updated), strftime('%s') * 1000) - 86400000 FROM session)
     THEN (SELECT count(*) || ' ' || sum(time_updated) FROM message WHERE session_id = s.id)
     ELSE (SELECT count(*) FROM message WHERE session_id = s.id)
   END AS version
@@ -20,7 +21,8 @@ SELECT id AS key, time_updated AS version FROM message WHERE session_id = ?1;
 
 -- name: sessions_by_parts
 SELECT id AS key,
-  CASE WHEN time_updated >= (SELECT max(time_updated) FROM session) - 86400000
+  CASE WHEN time_updated >= (
+      SELECT min(max(time_updated), strftime('%s') * 1000) - 86400000 FROM session)
     THEN (SELECT count(*) || ' ' || sum(time_updated) FROM part WHERE session_id = s.id)
     ELSE (SELECT count(*) FROM part WHERE session_id = s.id)
   END AS version

@@ -110,9 +110,9 @@ def test_otlp_adds_only_what_files_lack(both, folder):
     assert both.count("tma1_llm_calls", "agent_source = 'otel'") == 0
 
 
-def test_copilot_is_resumed_by_its_own_id(files):
-    stored = session_named("copilot-cli", "fix")
-    assert f"copilot --resume={stored.removeprefix('cp:')}" in files.run("show", stored).stdout
+def test_copilot_is_found_and_resumed_by_its_own_id(files):
+    own = session_named("copilot-cli", "fix").removeprefix("cp:")
+    assert f"copilot --resume={own}" in files.run("show", own[:8]).stdout
 
 
 def test_opencodes_titles_are_named_as_such(both):
