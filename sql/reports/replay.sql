@@ -10,10 +10,10 @@ ORDER BY "ts", "tool_use_id";
 
 -- name: calls
 SELECT "ts", "agent_source", "session_id", "agent_id", "project_root", "context_tokens",
-  "context_window"
+  "context_window", "status"
 FROM tma1_llm_calls
 WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "user" = :user
-  AND "purpose" = 'main' AND "context_tokens" > 0
+  AND "purpose" = 'main' AND ("context_tokens" > 0 OR "status" = 'cancelled')
 ORDER BY "ts", "call_id";
 
 -- name: messages
@@ -27,7 +27,7 @@ ORDER BY "ts" DESC, "message_type" DESC;
 SELECT "ts", "agent_source", "session_id", "agent_id", "event_type"
 FROM tma1_hook_events
 WHERE "ts" >= :from AND "ts" < :before AND "host" = :host AND "user" = :user
-  AND "event_type" IN ('UserPromptSubmit', 'Stop')
+  AND "event_type" IN ('UserPromptSubmit', 'Stop', 'Interrupt')
 ORDER BY "ts", "source_record_id";
 
 -- name: changes

@@ -147,10 +147,8 @@ static bool part_covers(const struct check_part *wider, const struct check_part 
                         enum vantage vantage)
 {
     const struct program *wide = &wider->program, *narrow = &narrower->program;
-    if (!str_equal(wide->name, narrow->name)) {
-        bool is_whole_task = wide->runs_tasks && wider->operand_count == 0 && vantage >= ABOVE;
-        return is_whole_task && !narrow->runs_tasks && wide->kind == narrow->kind;
-    }
+    if (!str_equal(wide->name, narrow->name))
+        return wider->operand_count == 0 && vantage >= ABOVE && program_stands_for(wide, narrow);
     bool builds_too = wide->tests_build && wide->kind == CHECK_TEST && narrow->kind == CHECK_BUILD;
     if (!str_equal(wide->verb, narrow->verb) && !builds_too)
         return false;

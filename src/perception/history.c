@@ -115,12 +115,14 @@ static void add_call(struct stretch *stretch, const struct span cells[])
     enum {
         ROOT = AGENT_ID + 1,
         CONTEXT_TOKENS,
-        CONTEXT_WINDOW
+        CONTEXT_WINDOW,
+        STATUS
     };
     struct happening *added = add_happening(stretch, cells, RECORD_CALL);
     added->root = span_text(&stretch->arena, cells[ROOT]);
     added->record.call.context_tokens = span_int_or(cells[CONTEXT_TOKENS], 0);
     added->record.call.context_window = span_int_or(cells[CONTEXT_WINDOW], 0);
+    added->record.call.status = span_is(cells[STATUS], "cancelled") ? CALL_CANCELLED : CALL_OK;
 }
 
 /* A prompt or stop that a transcript shows too has nothing left to say the second time. */
@@ -129,8 +131,10 @@ static void add_hook(struct stretch *stretch, const struct span cells[])
     enum {
         TYPE = AGENT_ID + 1
     };
-    add_happening(stretch, cells, RECORD_ACTIVITY)->occasion =
-        span_is(cells[TYPE], "Stop") ? OCCASION_STOP : OCCASION_PROMPT;
+    struct happening *added = add_happening(stretch, cells, RECORD_EVENT);
+    added->record.event.type = span_raw(cells[TYPE]);
+    if (!span_is(cells[TYPE], "Interrupt"))
+        added->occasion = span_is(cells[TYPE], "Stop") ? OCCASION_STOP : OCCASION_PROMPT;
 }
 
 static void add_change(struct stretch *stretch, const struct span cells[])

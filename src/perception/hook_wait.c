@@ -182,6 +182,8 @@ static void take_note(struct hook_wait *hook, struct span payload)
     hook->occasion = occasion_of(hook, payload);
     set->is_loaded |= hook->occasion == OCCASION_START && perception->has_recent_sessions;
     note_context(hook, set, payload);
+    if (set->is_loaded && str_is(hook->event->event.type, "Interrupt"))
+        keep_told(perception, set);
 }
 
 void perception_hook(struct perception *perception, const struct envelope *envelope,

@@ -4,6 +4,8 @@
 
 #include <ctype.h>
 
+static const char *const package_managers[] = {"npm", "pnpm", "yarn", "bun", "composer", NULL};
+
 static enum check_kind kind_of_tool(struct str name)
 {
     static const char *const testers[] = {"pytest",  "py.test",   "unittest", "nose2",    "tox",
@@ -144,7 +146,6 @@ static struct program with_targets(const struct simple_command *command, struct 
 static struct program with_verb(const struct simple_command *command, struct program program,
                                 size_t at)
 {
-    static const char *const package_managers[] = {"npm", "pnpm", "yarn", "bun", "composer", NULL};
     bool manages_packages = str_is_any(program.name, package_managers);
     at = next_plain_word(command, at);
     struct str verb = word_at(command, at);
@@ -208,4 +209,13 @@ struct program program_of(const struct simple_command *command)
             return (struct program){0};
     }
     return program_at(command, 0);
+}
+
+bool program_stands_for(const struct program *task, const struct program *other)
+{
+    static const char *const packaged[] = {
+        "tsc", "vue-tsc", "webpack", "vite",   "next",  "jest",    "vitest",  "mocha",
+        "ava", "node",    "eslint",  "oxlint", "biome", "phpunit", "phpstan", NULL};
+    bool is_script = str_is_any(task->name, package_managers) && str_is_any(other->name, packaged);
+    return task->kind == other->kind && (is_script || (task->runs_tasks && !other->runs_tasks));
 }

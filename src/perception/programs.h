@@ -22,6 +22,8 @@ struct program {
 
 /* Its texts point into the command's words. */
 struct program program_of(const struct simple_command *command);
+/* True when `task` is one of the project's own, and may well run `other`. */
+bool program_stands_for(const struct program *task, const struct program *other);
 bool program_is_shell(struct str word);
 
 #endif

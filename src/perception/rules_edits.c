@@ -139,14 +139,17 @@ void find_unverified_edits(const struct scene *scene, struct findings *findings)
         .rule = RULE_UNVERIFIED_EDITS, .since = last_pass_at(scene), .is_ordinary = true};
     moment after = later_of(finding.since, scene->now - UNVERIFIED_WINDOW);
     size_t count = 0;
+    moment last_edit_at = 0;
     const struct known_file *file = finding.since ? set->newest_file : NULL;
     for (size_t seen = 0; file && seen < RECENT_FILES_MAX; file = file->older, seen++) {
         if (file->edit_at <= after || !path_within(file->path, tree) || !is_source_file(file->path))
             continue;
+        last_edit_at = later_of(last_edit_at, file->edit_at);
         if (count++ < FINDING_FILES_MAX)
             finding.files[finding.file_count++] = file->path;
     }
-    if (count == 0)
+    /* An agent that the user cut short has not called anything done. */
+    if (count == 0 || set->told.interrupted_at >= last_edit_at)
         return;
     struct arena *arena = &findings->arena;
     finding.evidence =

@@ -68,6 +68,7 @@ void told_encode(const struct told *told, struct buf *memo)
     write_int(&out, "version", MEMO_VERSION);
     write_int(&out, "context_window", told->context_window);
     write_int(&out, "compacted_at", told->compacted_at);
+    write_int(&out, "interrupted_at", told->interrupted_at);
     const struct baseline *base = &told->baseline;
     const int64_t baseline[] = {base->at,    base->project,          base->focus,
                                 base->build, base->build_had_failed, base->change_ms};
@@ -98,6 +99,8 @@ void told_decode(struct told *told, struct str memo)
         told->context_window = span_int_or(span_get(root, "context_window"), 0);
     told->compacted_at =
         later_of(told->compacted_at, span_int_or(span_get(root, "compacted_at"), 0));
+    told->interrupted_at =
+        later_of(told->interrupted_at, span_int_or(span_get(root, "interrupted_at"), 0));
     struct baseline base = {0};
     int64_t *const baseline[] = {&base.at,    &base.project,          &base.focus,
                                  &base.build, &base.build_had_failed, &base.change_ms};

@@ -31,9 +31,10 @@ struct told {
     size_t count;
     moment rule_at[RULE_COUNT]; /* when a finding of each that lists several files was last said */
     struct baseline baseline;
-    /* These two are known only from hooks. */
+    /* These three are known only from hooks. */
     int64_t context_window;
     moment compacted_at;
+    moment interrupted_at;
 };
 
 /* What was said under `key` at `since` or later, or NULL. */

@@ -211,6 +211,15 @@ static void note_state(struct working_set *set, int64_t state, int64_t time_ms)
     set->state_ms = time_ms;
 }
 
+static bool is_interruption(const struct record *record)
+{
+    if (record->kind == RECORD_TOOL)
+        return record->tool.outcome == OUTCOME_INTERRUPTED;
+    if (record->kind == RECORD_CALL)
+        return record->call.status == CALL_CANCELLED;
+    return record->kind == RECORD_EVENT && str_is(record->event.type, "Interrupt");
+}
+
 const struct run *working_set_see(struct working_set *set, const struct record *record, moment tick)
 {
     const struct origin *origin = &record->origin;
@@ -230,6 +239,8 @@ const struct run *working_set_see(struct working_set *set, const struct record *
         working_set_note_context(set, (struct context_size){at, record->call.context_tokens});
     if (record->kind == RECORD_CALL && record->call.context_window > 0)
         set->told.context_window = record->call.context_window;
+    if (is_interruption(record))
+        set->told.interrupted_at = later_of(set->told.interrupted_at, at);
     return record->kind == RECORD_TOOL ? see_tool(set, record, tick) : NULL;
 }
 

@@ -158,6 +158,15 @@ def test_edits_after_the_last_pass_are_said_once_and_never_block(agent):
     assert agent.standing() == []
 
 
+def test_work_that_the_user_cut_short_is_not_unverified(agent):
+    agent.run("make")
+    agent.edit("src/cart.c")
+    agent.hook("Interrupt")
+    assert "unverified_edits" not in agent.prompt()
+    agent.edit("src/tax.c")
+    assert "2 source files" in agent.prompt()
+
+
 def test_codex_exit_codes_come_from_its_rollout(shared):
     codex = Agent(shared, source="codex")
     rollout = files.append(

@@ -141,6 +141,7 @@ static void coverage(void **state)
         {"cd tests && pytest /shop/tests/a.py", "pytest tests/a.py", true},
         {"pytest /shop/tests/a.py", "cd tests && pytest tests/a.py", true},
         {"make test", "cd cart && go test", true},
+        {"npm run build", "npx tsc --noEmit src/a.ts", true},
         {"go test ./cart", "go test ./...", false},
         {"go test ./cart -run TestTax", "go test ./cart", false},
         {"go build ./...", "go test ./...", false},
