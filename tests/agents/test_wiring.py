@@ -80,6 +80,19 @@ def test_it_works_without_the_daemon_which_then_catches_up(agent: Agent) -> None
     assert "last_heard" in agent.checkup()["hooks"], "the hooks were spooled"
 
 
+def test_a_broken_hook_would_show_as_an_error(agent: Agent) -> None:
+    """Without this, the other tests' "no error" could mean that the rig sees none."""
+    settings = agent.machine.home / ".claude" / "settings.json"
+    if settings.exists():
+        settings.write_text(settings.read_text().replace("tma1-hook", "missing-program"))
+    for script in agent.machine.home.glob(".tma1/hooks/*"):
+        script.unlink()
+    assert agent.work("Hello.", Say("Hello.")).errors
+    assert ("hooks", "fail") in [
+        (each["check"], each["level"]) for each in agent.checkup()["problems"]
+    ]
+
+
 def test_it_works_after_an_uninstall_and_is_heard_no_more(agent: Agent) -> None:
     agent.machine.tma1("uninstall", "--adapter", agent.adapter)
     turn = agent.work("Fix the total.", *FIX, Say("Fixed."))

@@ -63,7 +63,7 @@ class Agent(ABC):
     def checkup(self) -> Json:
         """What `tma1 doctor` says of this agent, once the daemon has caught up."""
         self.machine.tma1("sync")
-        report = self.machine.report("doctor")
+        report = json.loads(self.machine.tma1("doctor", "--json", check=False).stdout)
         [entry] = (entry for entry in report["agents"] if entry["agent"] == self.source)
         problems = [each for each in report["problems"] if each.get("agent") == self.source]
         return {**entry, "problems": problems}
@@ -76,10 +76,7 @@ class Agent(ABC):
         output = result.stdout + result.stderr
         with (self.machine.root / f"{self.source}-output.txt").open("a") as log:
             log.write(output)
-        turn = Turn(
-            self.model.calls[first_call:],
-            self.errors([json.loads(line) for line in result.stdout.splitlines()], result.stderr),
-        )
+        turn = Turn(self.model.calls[first_call:], self.errors(result.stdout, result.stderr))
         assert not self.model.faults, f"{self.model.faults}\n{turn.news()[1:]}"
         assert result.returncode == 0, output
         assert not self.model.script, f"the agent stopped before {self.model.script[0]}"
@@ -87,7 +84,7 @@ class Agent(ABC):
 
     @abstractmethod
     def command(self, prompt: str, flags: tuple[str, ...]) -> list[str]:
-        """Runs it without a terminal, printing one JSON event a line."""
+        """Runs it without a terminal, in a mode that shows how each hook ended."""
 
     @abstractmethod
     def environment(self) -> dict[str, str]: ...
@@ -96,4 +93,4 @@ class Agent(ABC):
     def resume_flags(self, session: str) -> tuple[str, ...]: ...
 
     @abstractmethod
-    def errors(self, events: list[Json], stderr: str) -> list[str]: ...
+    def errors(self, stdout: str, stderr: str) -> list[str]: ...

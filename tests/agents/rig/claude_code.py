@@ -99,7 +99,7 @@ class ClaudeCode(Agent):
     def resume_flags(self, session: str) -> tuple[str, ...]:
         return ("--resume", session)
 
-    def errors(self, events: list[Json], stderr: str) -> list[str]:
+    def errors(self, stdout: str, stderr: str) -> list[str]:
         def is_error(event: Json) -> bool:
             if event.get("subtype") == "hook_response":
                 return bool(event["outcome"] != "success" or event["stderr"])
@@ -107,4 +107,5 @@ class ClaudeCode(Agent):
                 return any(server["status"] == "failed" for server in event["mcp_servers"])
             return bool(event.get("is_error"))
 
-        return [json.dumps(event) for event in events if is_error(event)] + stderr.splitlines()
+        failures = [line for line in stdout.splitlines() if is_error(json.loads(line))]
+        return failures + stderr.splitlines()

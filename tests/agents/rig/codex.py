@@ -1,6 +1,7 @@
 """Codex, and the Responses API that it talks to."""
 
 import json
+import re
 import subprocess
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from .machine import Machine
 from .model import COMPACTION_LIMIT, Json, Purpose, Request, Usage
 from .script import AskTma1, Edit, Read, Say, Shell, Step
 
-STDIN_NOTICE = "Reading additional input from stdin..."
+COMPLAINT = re.compile(r"hook: \w+ Failed|(\S+Z +)?(ERROR|WARN|WARNING|warning)\b")
 CONFIG = """\
 # The user's own settings.
 model = "gpt-6.3-astra"
@@ -126,7 +127,8 @@ class Codex(Agent):
             _ask(server, "config/batchWrite", {"edits": [edit]})
 
     def command(self, prompt: str, flags: tuple[str, ...]) -> list[str]:
-        return ["codex", "exec", "--json", *flags, prompt]
+        # With --json it says nothing of a hook that failed.
+        return ["codex", "exec", *flags, prompt]
 
     def environment(self) -> dict[str, str]:
         return {"SCRIPTED_API_KEY": "made-up"}
@@ -134,12 +136,8 @@ class Codex(Agent):
     def resume_flags(self, session: str) -> tuple[str, ...]:
         return ("resume", session)
 
-    def errors(self, events: list[Json], stderr: str) -> list[str]:
-        def is_error(event: Json) -> bool:
-            return bool(event.get("item", event)["type"] in ("error", "turn.failed"))
-
-        complaints = [line for line in stderr.splitlines() if line != STDIN_NOTICE]
-        return [json.dumps(event) for event in events if is_error(event)] + complaints
+    def errors(self, stdout: str, stderr: str) -> list[str]:
+        return [line for line in stderr.splitlines() if COMPLAINT.match(line)]
 
 
 def _ask(server: subprocess.Popen[str], method: str, params: Json) -> Json:
