@@ -2,6 +2,7 @@
 
 #include "tma1/api/dashboard.h"
 #include "tma1/api/usage.h"
+#include "tma1/http/client.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -96,6 +97,26 @@ void reply_store_failure(struct http_request *request, const struct error *err)
     http_reply_error(request, err->code == EAGAIN ? 503 : 502, "%s", err->message);
 }
 
+bool read_json_body(struct http_request *request, struct span *object)
+{
+    struct error err;
+    if (request->body.len > JSON_BODY_MAX)
+        http_reply_error(request, 413, "the body is larger than %zu MiB", JSON_BODY_MAX >> 20);
+    else if (span_parse(buf_str(&request->body), object, &err) < 0)
+        http_reply_error(request, 400, "the body is not JSON: %s", err.message);
+    else if (span_type(*object) != SPAN_OBJECT)
+        http_reply_error(request, 400, "the body is not a JSON object");
+    else
+        return true;
+    return false;
+}
+
+void reply_written(struct http_request *request, struct writer *out)
+{
+    http_reply(request, 200, JSON_TYPE, buf_str(&out->text));
+    buf_release(&out->text);
+}
+
 void api_init(struct api *api, uv_loop_t *loop)
 {
     uv_timer_init(loop, &api->traffic_timer);
@@ -106,6 +127,8 @@ void api_init(struct api *api, uv_loop_t *loop)
 
 void api_close(struct api *api)
 {
+    if (api->llm_client)
+        http_client_close(api->llm_client);
     uv_close((uv_handle_t *)&api->traffic_timer, NULL);
     uv_close((uv_handle_t *)&api->sync_timer, NULL);
     map_release(&api->traffic, free);

@@ -3,8 +3,10 @@
 #define TMA1_API_ROUTES_H
 
 #include "tma1/api/api.h"
+#include "tma1/base/json_writer.h"
 
 #define JSON_TYPE "application/json"
+#define JSON_BODY_MAX ((size_t)1024 * 1024)
 #define PROM_PREFIX "/api/prom/"
 
 struct route {
@@ -26,6 +28,13 @@ extern const struct route settings_routes[];
 
 /* Answers 503 when a query failed because the store is not ready, else 502. */
 void reply_store_failure(struct http_request *request, const struct error *err);
+
+/* Returns false, having answered, unless the body is a JSON object of at most JSON_BODY_MAX. */
+bool read_json_body(struct http_request *request, struct span *object);
+/* Answers 200 with the JSON, and releases it. */
+void reply_written(struct http_request *request, struct writer *out);
+/* The same once all that is queued is readable, or 503 when the store stays away. */
+void reply_when_stored(struct api *api, struct http_request *request, struct writer *out);
 
 /* A tool's numeric argument: `fallback` for zero or less, and else brought into range. */
 int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most);

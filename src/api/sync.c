@@ -12,6 +12,7 @@
 struct waiter {
     struct api *api;
     struct http_request *request;
+    struct buf json; /* the answer, unless it is that of /api/sync */
 };
 
 static void on_check_due(uv_timer_t *timer)
@@ -35,16 +36,34 @@ static void on_synced(const struct error *failure, void *arg)
     free(arg);
     if (--waiter.api->syncs == 0)
         uv_timer_stop(&waiter.api->sync_timer);
-    if (failure) {
-        http_reply_error(waiter.request, 503, "%.*s", STR_ARG(str_trim(str_of(failure->message))));
-        return;
+    if (waiter.json.len == 0) {
+        buf_add_cstr(&waiter.json, "{\"status\":\"ok\"");
+        add_warnings(waiter.api, &waiter.json);
+        buf_add_char(&waiter.json, '}');
     }
-    struct buf json = BUF_INIT;
-    buf_add_cstr(&json, "{\"status\":\"ok\"");
-    add_warnings(waiter.api, &json);
-    buf_add_char(&json, '}');
-    http_reply(waiter.request, 200, JSON_TYPE, buf_str(&json));
-    buf_release(&json);
+    if (failure)
+        http_reply_error(waiter.request, 503, "%.*s", STR_ARG(str_trim(str_of(failure->message))));
+    else
+        http_reply(waiter.request, 200, JSON_TYPE, buf_str(&waiter.json));
+    buf_release(&waiter.json);
+}
+
+static void start_sync(struct api *api, struct http_request *request, bool numbers_only,
+                       struct buf json)
+{
+    if (api->syncs++ == 0) {
+        api->store_seen_ms = clock_steady_ms();
+        uv_timer_start(&api->sync_timer, on_check_due, MS_PER_SECOND, MS_PER_SECOND);
+    }
+    struct waiter *waiter = xmalloc(sizeof(*waiter));
+    *waiter = (struct waiter){api, request, json};
+    ingest_sync(api->ingest, numbers_only, on_synced, waiter);
+}
+
+void reply_when_stored(struct api *api, struct http_request *request, struct writer *out)
+{
+    start_sync(api, request, true, out->text);
+    out->text = BUF_INIT;
 }
 
 void route_sync(struct api *api, struct http_request *request)
@@ -53,11 +72,5 @@ void route_sync(struct api *api, struct http_request *request)
     form_get(str_of(request->query), "scope", &scope);
     bool numbers_only = str_is(buf_str(&scope), "numbers");
     buf_release(&scope);
-    if (api->syncs++ == 0) {
-        api->store_seen_ms = clock_steady_ms();
-        uv_timer_start(&api->sync_timer, on_check_due, MS_PER_SECOND, MS_PER_SECOND);
-    }
-    struct waiter *waiter = xmalloc(sizeof(*waiter));
-    *waiter = (struct waiter){api, request};
-    ingest_sync(api->ingest, numbers_only, on_synced, waiter);
+    start_sync(api, request, numbers_only, BUF_INIT);
 }

@@ -12,7 +12,7 @@
 static const char *const level_names[] = {"DEBUG", "INFO", "WARN", "ERROR"};
 
 static int log_fd = STDERR_FILENO;
-static enum log_level least_level = LOG_LEVEL_WARN;
+static _Atomic enum log_level least_level = LOG_LEVEL_WARN;
 
 void log_open(int fd, enum log_level level)
 {
@@ -23,6 +23,11 @@ void log_open(int fd, enum log_level level)
         fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_size >= LOG_FILE_MAX_BYTES;
     if (fd == STDOUT_FILENO && oversized && ftruncate(fd, 0) == 0)
         (void)lseek(fd, 0, SEEK_SET);
+}
+
+void log_set_level(enum log_level level)
+{
+    least_level = level;
 }
 
 bool log_level_parse(struct str name, enum log_level *level)

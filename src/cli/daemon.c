@@ -75,6 +75,7 @@ static void on_perception_closed(void *arg)
 static void on_server_closed(void *arg)
 {
     struct daemon *daemon = arg;
+    daemon->api.has_stopped_serving = true;
     if (daemon->api.perception)
         perception_close(daemon->api.perception, on_perception_closed, daemon);
     else

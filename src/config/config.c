@@ -1,6 +1,6 @@
 #include "tma1/config/config.h"
 
-#include "source.h"
+#include "keys.h"
 #include "tma1/base/clock.h"
 
 #include <limits.h>
@@ -9,9 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define DEFAULT_TTL "60d"
-#define DEFAULT_QUERY_CONCURRENCY 4
-#define MAX_QUERY_CONCURRENCY 32
 #define DEFAULT_QUEUE_LIMIT_MB 1024
 #define MAX_QUEUE_LIMIT_MB 1e9
 #define BYTES_PER_MB (1024.0 * 1024.0)
@@ -121,17 +118,6 @@ static int64_t load_queue_limit(void)
     return (int64_t)(DEFAULT_QUEUE_LIMIT_MB * BYTES_PER_MB);
 }
 
-static int load_query_concurrency(struct settings *settings)
-{
-    struct setting setting = settings_get(settings, "TMA1_QUERY_CONCURRENCY", "query_concurrency");
-    int64_t count = 0;
-    if (setting.text.len > 0 && !str_to_int(setting.text, &count))
-        setting_warn(setting, "a whole number");
-    if (count < 1)
-        return DEFAULT_QUERY_CONCURRENCY;
-    return count > MAX_QUERY_CONCURRENCY ? MAX_QUERY_CONCURRENCY : (int)count;
-}
-
 /* A month and a year are as long as GreptimeDB takes them to be: 30.44 and 365.25 days. */
 bool config_parse_ttl(struct str text, int64_t *ms)
 {
@@ -162,30 +148,6 @@ bool config_parse_ttl(struct str text, int64_t *ms)
         }
     }
     return false;
-}
-
-static int load_ttl(struct config *config, struct settings *settings, struct error *err)
-{
-    struct setting setting = settings_get(settings, "TMA1_DATA_TTL", "data_ttl");
-    if (config_parse_ttl(setting.text, &config->data_ttl_ms)) {
-        config->data_ttl = str_dup(setting.text);
-        config->has_own_ttl = true;
-        return 0;
-    }
-    config->data_ttl = xstrdup(DEFAULT_TTL);
-    config_parse_ttl(STR(DEFAULT_TTL), &config->data_ttl_ms);
-    if (setting.text.len == 0)
-        return 0;
-    return setting_invalid(setting, "a number above 0 and one of s m h d w M y, or forever", err);
-}
-
-static int load_log_level(struct config *config, struct settings *settings, struct error *err)
-{
-    struct setting setting = settings_get(settings, "TMA1_LOG_LEVEL", "log_level");
-    config->log_level = LOG_LEVEL_INFO;
-    if (setting.text.len == 0 || log_level_parse(setting.text, &config->log_level))
-        return 0;
-    return setting_invalid(setting, "debug, info, warn or error", err);
 }
 
 static int load_store(struct config *config, struct error *err)
@@ -284,7 +246,7 @@ static bool is_switched_on(const char *variable)
     return str_is(text, "1") || str_is_nocase(text, "true");
 }
 
-static int load_perception(struct config *config, struct settings *settings, struct error *err)
+static void load_perception(struct config *config)
 {
     config->injects = !is_switched_on("TMA1_DISABLE_INJECTION");
     config->writes_context_file = is_switched_on("TMA1_ENABLE_FILE_CALLBACK");
@@ -295,11 +257,6 @@ static int load_perception(struct config *config, struct settings *settings, str
         config->context_threshold = tokens;
     else if (threshold.text.len > 0)
         setting_warn(threshold, "a number of tokens above 0");
-    struct setting rules = settings_get(settings, "TMA1_RULES", "rules");
-    if (rule_modes_parse(rules.text, config->rule_modes))
-        return 0;
-    return setting_invalid(rules,
-                           "a list such as all=notify,test_stuck=inject,context_pressure=off", err);
 }
 
 static int load(struct config *config, struct settings *settings, bool with_settings,
@@ -308,16 +265,15 @@ static int load(struct config *config, struct settings *settings, bool with_sett
     if (load_directories(config, err) < 0)
         return -1;
     if (with_settings) {
-        char *path = config_path(config, "settings.json");
+        char *path = config_path(config, SETTINGS_FILE);
         settings_load(settings, path);
         free(path);
     }
     config->host = text_variable("TMA1_HOST", "127.0.0.1");
     config->port = port_variable("TMA1_PORT", DEFAULT_PORT);
-    config->query_concurrency = load_query_concurrency(settings);
     config->queue_limit_bytes = load_queue_limit();
-    if (load_store(config, err) < 0 || load_log_level(config, settings, err) < 0 ||
-        load_ttl(config, settings, err) < 0 || load_perception(config, settings, err) < 0)
+    load_perception(config);
+    if (load_store(config, err) < 0 || keys_load(config, settings, err) < 0)
         return -1;
     if (load_greptime(&config->greptime, config->home, err) < 0)
         return -1;
@@ -339,11 +295,13 @@ void config_release(struct config *config)
 {
     struct greptime_config *greptime = &config->greptime;
     char *texts[] = {
-        config->home,      config->data_dir,      config->host,          config->data_ttl,
-        greptime->version, greptime->binary,      greptime->mirror,      greptime->url,
-        greptime->user,    greptime->password,    greptime->reader_user, greptime->reader_password,
-        greptime->ca_file, greptime->database,    config->team.url,      config->team.database,
-        config->team.user, config->team.password,
+        config->home,          config->data_dir,      config->host,
+        config->data_ttl,      greptime->version,     greptime->binary,
+        greptime->mirror,      greptime->url,         greptime->user,
+        greptime->password,    greptime->reader_user, greptime->reader_password,
+        greptime->ca_file,     greptime->database,    config->team.url,
+        config->team.database, config->team.user,     config->team.password,
+        config->llm.api_key,   config->llm.model,     config->llm.base_url,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

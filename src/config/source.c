@@ -8,15 +8,17 @@
 
 #define SETTINGS_MAX_BYTES ((size_t)1024 * 1024)
 
-static int read_object(struct settings *settings, const char *path, struct error *err)
+int settings_read(struct settings *settings, const char *path, struct error *err)
 {
     if (fs_read_file(path, SETTINGS_MAX_BYTES, &settings->text, err) < 0)
         return err->code == ENOENT ? 0 : -1;
     struct span root;
-    if (span_parse(buf_str(&settings->text), &root, err) < 0)
+    if (span_parse(buf_str(&settings->text), &root, err) < 0) {
+        err->code = EBADMSG;
         return -1;
+    }
     if (span_type(root) != SPAN_OBJECT)
-        return error_set(err, "expected an object");
+        return error_set_code(err, EBADMSG, "expected an object");
     settings->root = root;
     return 0;
 }
@@ -24,7 +26,7 @@ static int read_object(struct settings *settings, const char *path, struct error
 void settings_load(struct settings *settings, const char *path)
 {
     struct error err = {0};
-    if (read_object(settings, path, &err) < 0)
+    if (settings_read(settings, path, &err) < 0)
         log_warn("ignoring a broken settings file", LOG_TEXT("path", path),
                  LOG_TEXT("error", err.message));
 }

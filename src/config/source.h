@@ -4,6 +4,8 @@
 
 #include "tma1/base/json.h"
 
+#define SETTINGS_FILE "settings.json"
+
 /* A zeroed one has no settings. */
 struct settings {
     struct buf text;
@@ -18,6 +20,8 @@ struct setting {
     bool from_environment;
 };
 
+/* A missing file counts as empty. The code is EBADMSG when it is no JSON object. */
+int settings_read(struct settings *settings, const char *path, struct error *err);
 /* A missing or broken file counts as empty, the broken one with a warning. */
 void settings_load(struct settings *settings, const char *path);
 void settings_release(struct settings *settings);

@@ -135,6 +135,12 @@ void ingest_store_changed(struct ingest *ingest)
     turns_check_flushed(ingest);
 }
 
+void ingest_follow_ttl(struct ingest *ingest)
+{
+    ingest->next.rescan = true;
+    want_turn(ingest, 0);
+}
+
 struct ingest_status ingest_status(struct ingest *ingest)
 {
     const struct turn_output *last = &ingest->last;

@@ -11,7 +11,7 @@
 
 void pump_begin(struct pump *pump)
 {
-    int64_t ttl_ms = pump->config->data_ttl_ms;
+    int64_t ttl_ms = pump->upkeep.ttl_ms;
     pump->merger.text_since_ms = ttl_ms ? clock_now_ms() - ttl_ms : 0;
     pump->merger.news_since_ms =
         pump->config->temporary ? INT64_MAX : clock_now_ms() - NEWS_SPAN_MS;

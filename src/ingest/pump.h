@@ -19,7 +19,8 @@ struct turn_input {
     struct buf refused; /* a reason, then what the store refused */
     int64_t dropped;
     bool rescan;
-    bool tidy; /* expire text and give space back */
+    bool tidy;      /* expire text and give space back */
+    int64_t ttl_ms; /* the loop may change the config's, so the worker never reads that */
 
     uint64_t generation; /* of the latest sync; from 1 */
     struct journal_mark journal_end;

@@ -251,7 +251,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     if (input->generation != pump->files.generation)
         pump->sync_journal_end = input->journal_end;
     pump->files.generation = input->generation;
-    pump->is_expiring |= input->tidy && pump->config->data_ttl_ms != 0;
+    pump->upkeep.ttl_ms = input->ttl_ms;
+    pump->is_expiring |= input->tidy && input->ttl_ms != 0;
 
     pump_begin(pump);
     if (pump->needs_reload)

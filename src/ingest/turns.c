@@ -31,6 +31,7 @@ static void start_turn(struct ingest *ingest)
     ingest->next = (struct turn_input){0};
     if (input->tidy || ingest->phase != RUNNING)
         journal_seal(&ingest->journal);
+    input->ttl_ms = ingest->config->data_ttl_ms;
     input->generation = ingest->generation;
     input->journal_end = ingest->journal.end;
     input->stored_id = ingest->sender.stored_id;

@@ -24,9 +24,9 @@ static void create_identity(struct ledger *ledger)
     ledger_set(ledger, "user", TEXT_ARG(str_of(found ? found->pw_name : getenv("USER"))));
 }
 
-static int64_t ttl_of(const struct config *config)
+static int64_t span_of_ttl(int64_t ttl_ms)
 {
-    return config->data_ttl_ms ? config->data_ttl_ms : INT64_MAX;
+    return ttl_ms ? ttl_ms : INT64_MAX;
 }
 
 static struct stamp stamp_at(const char *path)
@@ -59,11 +59,12 @@ void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct conf
     struct ledger *ledger = merger->ledger;
     if (ledger_get(ledger, "ttl_ms") == 0) {
         create_identity(ledger);
-        ledger_set(ledger, "ttl_ms", INT_ARG(ttl_of(config)));
+        ledger_set(ledger, "ttl_ms", INT_ARG(span_of_ttl(config->data_ttl_ms)));
     }
     *upkeep = (struct upkeep){
         .merger = merger,
         .config = config,
+        .ttl_ms = config->data_ttl_ms,
         .host = ledger_get_text(ledger, "host"),
         .user = ledger_get_text(ledger, "user"),
         .prices_path = config_path(config, PRICES_FILE),
@@ -186,9 +187,9 @@ bool upkeep_check(struct upkeep *upkeep)
 
     /* A longer TTL wants back the text that had expired. */
     int64_t old_ttl = ledger_get(ledger, "ttl_ms");
-    if (old_ttl != ttl_of(upkeep->config))
-        ledger_set(ledger, "ttl_ms", INT_ARG(ttl_of(upkeep->config)));
-    bool is_longer = old_ttl < ttl_of(upkeep->config);
+    if (old_ttl != span_of_ttl(upkeep->ttl_ms))
+        ledger_set(ledger, "ttl_ms", INT_ARG(span_of_ttl(upkeep->ttl_ms)));
+    bool is_longer = old_ttl < span_of_ttl(upkeep->ttl_ms);
     if (is_longer) {
         resend_all(upkeep);
     } else if (!upkeep->sweep.resend && ledger_get(ledger, "resending")) {

@@ -11,6 +11,7 @@
 struct upkeep {
     struct merger *merger;
     const struct config *config;
+    int64_t ttl_ms; /* as of this turn; 0 for ever */
     char *host;
     char *user;
 

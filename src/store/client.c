@@ -52,7 +52,8 @@ struct client {
     bool paused;
     LIST_HEAD(, request) requests;
     STAILQ_HEAD(, request) waiting_reads;
-    int free_read_slots;
+    int max_reads;
+    int running_reads;
     uv_timer_t closer;
     void (*closed)(void *arg);
     void *closed_arg;
@@ -88,10 +89,10 @@ static void free_request(uv_handle_t *timer)
 
 static void admit_reads(struct client *client)
 {
-    while (client->free_read_slots > 0 && !STAILQ_EMPTY(&client->waiting_reads)) {
+    while (client->running_reads < client->max_reads && !STAILQ_EMPTY(&client->waiting_reads)) {
         struct request *request = STAILQ_FIRST(&client->waiting_reads);
         STAILQ_REMOVE_HEAD(&client->waiting_reads, in_queue);
-        client->free_read_slots--;
+        client->running_reads++;
         request->holds_read_slot = true;
         dispatch(request);
     }
@@ -101,7 +102,7 @@ static void finish(struct request *request, const struct store_reply *reply)
 {
     request->done(reply, request->arg);
     if (request->holds_read_slot) {
-        request->client->free_read_slots++;
+        request->client->running_reads--;
         admit_reads(request->client);
     }
     uv_close((uv_handle_t *)&request->timer, free_request);
@@ -323,13 +324,19 @@ struct client *client_new(uv_loop_t *loop, const struct endpoint *endpoint, int 
         .hooks = hooks,
         .http = http_client_new(loop),
         .paused = true,
-        .free_read_slots = max_reads > 0 ? max_reads : 1,
+        .max_reads = max_reads > 0 ? max_reads : 1,
     };
     LIST_INIT(&client->requests);
     STAILQ_INIT(&client->waiting_reads);
     uv_timer_init(loop, &client->closer);
     client->closer.data = client;
     return client;
+}
+
+void client_set_max_reads(struct client *client, int max_reads)
+{
+    client->max_reads = max_reads;
+    admit_reads(client);
 }
 
 void client_set_paused(struct client *client, bool paused)

@@ -32,6 +32,8 @@ struct client_hooks {
 /* It starts paused. */
 struct client *client_new(uv_loop_t *loop, const struct endpoint *endpoint, int max_reads,
                           struct client_hooks hooks);
+/* Reads in flight go on, also when they are more than this. */
+void client_set_max_reads(struct client *client, int max_reads);
 /* While paused, reads, writes and OTLP end as STORE_RETRY. */
 void client_set_paused(struct client *client, bool paused);
 /* Ends every request, those to come included, as STORE_RETRY. */

@@ -34,7 +34,7 @@ struct store {
     uv_timer_t schema_timer;
     int64_t schema_delay_ms;
     bool schema_running;
-    bool schema_outdated; /* the run in flight began before the child now up */
+    bool schema_outdated; /* the run in flight began before the child now up, or the TTL */
     bool repair;
 };
 
@@ -104,6 +104,8 @@ static void on_schema(enum store_verdict verdict, const char *problem, void *arg
     } else if (verdict == STORE_DONE) {
         store->repair = false;
         store->schema_delay_ms = 0;
+        if (store->state == STORE_READY)
+            return;
         set_state(store, STORE_READY, "");
         log_info("store ready", LOG_TEXT("engine", engine_name(store->setup.engine)),
                  LOG_TEXT("url", store->setup.endpoint.url),
@@ -256,6 +258,18 @@ void store_stop(struct store *store, void (*stopped)(void *arg), void *arg)
 void store_expect_stop(struct store *store)
 {
     store->supervisor.stop_expected = true;
+}
+
+void store_follow_concurrency(struct store *store)
+{
+    client_set_max_reads(store->client, store->config->query_concurrency);
+}
+
+void store_follow_ttl(struct store *store)
+{
+    store->schema_outdated = true;
+    if (store->state == STORE_READY)
+        apply_schema(&store->schema_timer);
 }
 
 struct store_status store_status(const struct store *store)

@@ -23,6 +23,11 @@ struct api {
     uv_timer_t sync_timer;
     size_t syncs;
     int64_t store_seen_ms; /* when a waiting sync last saw the store work */
+
+    bool has_stopped_serving;       /* set by the owner; the parts above may be gone */
+    struct settings_save *saves;    /* in order; the first is being written */
+    struct http_client *llm_client; /* NULL until a review is asked for */
+    int llm_calls;
 };
 
 void api_init(struct api *api, uv_loop_t *loop);

@@ -32,6 +32,7 @@ struct log_field {
 /* Until this is called, warnings and errors go to stderr. Call it before starting threads.
  * A regular file of 128 MiB or more behind stdout is truncated. */
 void log_open(int fd, enum log_level level);
+void log_set_level(enum log_level level);
 bool log_level_parse(struct str name, enum log_level *level);
 /* `fields` ends with one whose name is NULL. */
 void log_write(enum log_level level, const char *message, const struct log_field fields[]);

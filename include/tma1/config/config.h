@@ -4,9 +4,11 @@
 
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
+#include "tma1/config/llm.h"
 #include "tma1/config/rules.h"
 
 #define DEFAULT_PORT 14318
+#define MAX_QUERY_CONCURRENCY 32
 #define GREPTIME_PINNED_VERSION "v1.2.1"
 
 enum engine {
@@ -32,6 +34,7 @@ struct greptime_config {
     char *ca_file;
 };
 
+/* What settings.h can change while the daemon runs is for the loop's thread alone. */
 struct config {
     char *home;     /* absolute, with no final slash */
     char *data_dir; /* likewise */
@@ -61,6 +64,8 @@ struct config {
     bool echoes_post_tool_use; /* to check that answers reach the model */
     int64_t context_threshold; /* in tokens; 0 when not set */
     enum rule_mode rule_modes[RULE_COUNT];
+
+    struct llm_config llm;
 };
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */

@@ -43,6 +43,9 @@ void store_stop(struct store *store, void (*stopped)(void *arg), void *arg);
 /* Says that a stop is coming, so that the child's exit is not logged or counted as a crash:
  * a service manager signals it together with the daemon. */
 void store_expect_stop(struct store *store);
+/* Each takes up a change to the config. A store that is away gets the TTL when it is back. */
+void store_follow_concurrency(struct store *store);
+void store_follow_ttl(struct store *store);
 /* The texts are valid until the loop runs again. */
 struct store_status store_status(const struct store *store);
 
