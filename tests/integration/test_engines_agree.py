@@ -26,6 +26,8 @@ GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#"
 COMPARED_ELSEWHERE = (
     "panels/",  # by test_panels.py
     "reports/search#",  # by test_search.py
+    "reports/prompts#",  # by test_prompt_scores.py
+    "reports/insights#",  # by test_prompt_reviews.py
     "reports/query#columns",  # by test_mcp_recall.py
 )
 PROBE = "schema/admin#probe"
