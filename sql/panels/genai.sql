@@ -49,12 +49,6 @@ FROM (
 WHERE place <= 5 AND turn <= 500
 ORDER BY place, turn;
 
--- name: tools
-SELECT tool, count(*) AS tool_calls, sum(failed) AS failures
-FROM :tool_spans
-GROUP BY tool
-ORDER BY tool_calls DESC, tool;
-
 -- name: tool_runs
 -- With kind=shell or kind=fetch, only those.
 SELECT tool_spans.*, count(*) OVER () AS total

@@ -14,12 +14,12 @@ LIMIT 200;
 SELECT listed.*, count(*) OVER () AS total
 FROM (
   SELECT DISTINCT "ts" AS at_ms, "trace_id", service, severity,
-    substr(item, greatest(instr(lower(item), lower(:q)) - 80, 1), 400) AS content
+    substr(item, greatest(instr(lower(item), lower(:q)) - 1000, 1), 2000) AS content
   FROM :logs
   WHERE :q <> '' AND matches_term(lower(item || ''), lower(:q))
 ) AS listed
 ORDER BY at_ms DESC, content, "trace_id"
-LIMIT 50;
+LIMIT 50 OFFSET :skip;
 
 -- name: injections
 -- Phrases that prompt injections often use, in the newest 500 bodies.

@@ -10,8 +10,9 @@ sum("calls") AS requests, sum("input_tokens") AS fresh, sum("output_tokens") AS 
 
 -- name: calls
 -- Single calls, with the rollup's columns too.
-(SELECT "ts", "agent_source", "call_id", "session_id", coalesce("model", '') AS model_name,
-  "project", "purpose", "status", "http_status", "error", "calls", "input_tokens", "output_tokens",
+(SELECT "ts", "agent_source", "call_id", nullif("session_id", '') AS "session_id",
+  coalesce("model", '') AS model_name, "project", "purpose", "status", "http_status", "error",
+  "calls", "input_tokens", "output_tokens",
   "reasoning_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd", "duration_ms",
   "ttft_ms", "input_tokens" + "cache_read_tokens" + "cache_write_tokens" AS prompt_tokens,
   CAST(round(coalesce("cost_usd", 0) * 1000000000) AS BIGINT) AS cost_nanos,
@@ -53,12 +54,18 @@ CASE
     OR starts_with(item, 'claude_code.') THEN 'claude_code'
   WHEN service IN ('codex', 'codex_exec', 'codex_cli_rs', 'codex-tui', 'codex-app-server')
     OR starts_with(scope, 'codex_') THEN 'codex'
-  WHEN service = 'github-copilot' THEN 'copilot_cli'
-  WHEN starts_with(service, 'openclaw') OR starts_with(item, 'openclaw.') THEN 'openclaw'
-  WHEN service = 'gemini-cli' THEN 'gemini_cli'
+  WHEN service = 'github-copilot' OR scope = 'github.copilot' THEN 'copilot_cli'
+  WHEN starts_with(service, 'openclaw') OR scope = 'openclaw' OR starts_with(item, 'openclaw.')
+    THEN 'openclaw'
+  WHEN service = 'gemini-cli' OR scope = 'gemini-cli' THEN 'gemini_cli'
   WHEN service = 'opencode' THEN 'opencode'
   ELSE 'otel'
 END;
+
+-- name: gateway_owner
+-- OpenClaw's session key is "agent:<owner>:...", and the owner is part of a session's id.
+coalesce(nullif(split_part(CAST(span."span_attributes.openclaw.sessionKey" AS VARCHAR), ':', 2), ''),
+  'main');
 
 -- name: span_columns
 CAST("timestamp" AS BIGINT) / 1000000 AS "ts", CAST("timestamp" AS BIGINT) / 1000 AS start_us,
@@ -79,8 +86,8 @@ CAST("timestamp" AS BIGINT) / 1000000 AS "ts", CAST("timestamp" AS BIGINT) / 100
   coalesce(CAST(span."span_attributes.gen_ai.tool.name" AS VARCHAR),
     CAST(span."span_attributes.ai.toolCall.name" AS VARCHAR),
     CAST(span."span_attributes.tool.name" AS VARCHAR)) AS tool_attribute,
-  coalesce(CAST(span."span_attributes.gen_ai.conversation.id" AS VARCHAR),
-    CAST(span."span_attributes.openclaw.sessionId" AS VARCHAR),
+  coalesce('oc:' || :gateway_owner || ':' || CAST(span."span_attributes.openclaw.sessionId" AS VARCHAR),
+    CAST(span."span_attributes.gen_ai.conversation.id" AS VARCHAR),
     CAST(span."span_attributes.session.id" AS VARCHAR),
     CAST(span."resource_attributes.session.id" AS VARCHAR)) AS "session_id",
   CAST(span."span_attributes.openclaw.sessionKey" AS VARCHAR) AS session_key,
@@ -143,27 +150,6 @@ WHERE (tool_attribute IS NOT NULL AND model_name IS NULL) OR operation = 'execut
   FROM (SELECT DISTINCT "ts", "trace_id", span_id, item, "duration_ms" FROM :spans
     WHERE item IN ('run_sampling_request', 'stream_request')) AS requests
 ) AS ranked WHERE item = preferred) AS sampling_spans;
-
--- name: gateway_sessions
--- OpenClaw's sessions, from its calls and its spans together.
-(SELECT "session_id", max(session_key) AS session_key, max(channel_name) AS channel_name,
-  count(DISTINCT message) AS messages, count(DISTINCT failure) AS errors, sum(requests) AS requests,
-  sum(tokens) AS tokens, sum(nanos) AS nanos, sum(unpriced) AS unpriced, min(at_ms) AS first_ms,
-  max(end_ms) AS last_ms
-FROM (
-  SELECT "session_id", coalesce("session_id", session_key) AS owner, session_key, channel_name,
-    CASE WHEN item = 'openclaw.message.processed' THEN span_id END AS message,
-    CASE WHEN failed = 1 OR "outcome" = 'error' THEN span_id END AS failure, 0 AS requests,
-    0 AS tokens, 0 AS nanos, 0 AS unpriced, "ts" AS at_ms, "ts" + whole_ms AS end_ms
-  FROM :spans
-  UNION ALL
-  SELECT "session_id", "session_id" AS owner, NULL AS no_key, NULL AS no_channel, NULL AS no_message,
-    CASE WHEN "status" = 'error' THEN "call_id" END AS failure, "calls",
-    prompt_tokens + "output_tokens" AS tokens, cost_nanos, unpriced_calls,
-    CAST("ts" AS BIGINT) AS at_ms, CAST("ts" AS BIGINT) + coalesce("duration_ms", 0) AS end_ms
-  FROM :calls
-) AS parts
-GROUP BY owner, "session_id") AS gateway_sessions;
 
 -- name: usage_in_range
 :usage WHERE true :filter;

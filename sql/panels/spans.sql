@@ -52,7 +52,7 @@ FROM (
   ) AS parts
   GROUP BY "trace_id"
 ) AS traces
-WHERE is_work = 1 AND starts_with("trace_id", lower(:trace)) AND (:span_model = '' OR of_model > 0)
+WHERE is_work = 1 AND starts_with("trace_id", lower(:trace_id)) AND (:span_model = '' OR of_model > 0)
   AND :state IN ('', CASE WHEN failed = 1 THEN 'error' ELSE 'ok' END)
 ORDER BY first_us DESC, "trace_id"
 LIMIT 15 OFFSET :skip;

@@ -1,8 +1,12 @@
 /* GET /api/panels/<file>/<name>: a named query of sql/panels/, under the filter bar's choices. */
-#include "routes.h"
+#include "filtered.h"
+#include "slow_reply.h"
 
 #include "tma1/reports/panel.h"
+#include "tma1/reports/savings.h"
+#include "tma1/store/sql.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define PANELS_PREFIX "/api/panels/"
@@ -29,7 +33,47 @@ static void route_panel(struct api *api, struct http_request *request)
         panel_run(api->store, name, form, &filter, on_answered, request);
 }
 
+/* The context is the path of the user's prices. One that is at fault is reported elsewhere. */
+static void write_savings(struct slow_reply *reply)
+{
+    struct prices *own = prices_load(reply->context, NULL);
+    struct prices *prices = own ? own : prices_load(NULL, NULL);
+    write_open(&reply->out, NULL, '{');
+    savings_write(&reply->out, reply->bodies[0], prices);
+    write_bool(&reply->out, "missing", false);
+    write_open(&reply->out, "ignores", '[');
+    write_close(&reply->out, ']');
+    write_close(&reply->out, '}');
+    prices_free(prices);
+}
+
+static void price_savings(struct slow_reply *reply)
+{
+    slow_reply_write(reply, write_savings);
+}
+
+static void read_savings(struct api *api, struct http_request *request, struct filter *filter)
+{
+    struct slow_reply *reply = slow_reply_new(api, request, filter);
+    struct buf conditions = BUF_INIT;
+    filter_add_conditions(&conditions, &reply->filter, FILTER_ALL);
+    SQL_RENDER(&reply->statements[0], "reports/savings",
+               SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
+    buf_release(&conditions);
+    char *path = config_path(api->config, PRICES_FILE);
+    reply->context = (char *)arena_copy(&reply->arena, str_of(path)).ptr;
+    free(path);
+    slow_reply_read(reply, price_savings);
+}
+
+/* The one panel that needs more than SQL: the store does not hold the cache's prices. */
+static void route_savings(struct api *api, struct http_request *request)
+{
+    route_filtered(api, request, read_savings);
+}
+
 const struct route agent_view_routes[] = {
+    {PANELS_PREFIX "calls/savings", "GET", route_savings},
     {PANELS_PREFIX, "GET", route_panel},
     {NULL},
 };

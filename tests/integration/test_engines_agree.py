@@ -25,6 +25,7 @@ SQLITE_ONLY = ("builtin/", "ledger/", "sources/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
 COMPARED_ELSEWHERE = (
     "panels/",  # by test_panels.py
+    "reports/savings",  # likewise
     "reports/search#",  # by test_search.py
     "reports/prompts#",  # by test_prompt_scores.py
     "reports/insights#",  # by test_prompt_reviews.py

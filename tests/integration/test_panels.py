@@ -19,10 +19,10 @@ QUERIES = [
     for path in sorted((REPOSITORY / "sql" / "panels").glob("*.sql"))
     for name in re.findall(r"^-- name: (\w+)$", path.read_text(), re.MULTILINE)
     if path.stem != "parts"
-]
+] + ["calls/savings"]
 PROCESSED = "openclaw_message_processed_total"
 CONTEXT = "openclaw_context_tokens_sum,openclaw_context_tokens_count"
-# With these, every query but the two that read the last days finds something.
+# With these, every query finds something.
 ARGUMENTS = {
     "trace": TRACE,
     "span": "02" * 8,
@@ -133,11 +133,11 @@ def test_a_trace_has_the_cost_of_its_own_calls_though_a_conversation_spans_sever
 @pytest.mark.parametrize(
     ("values", "traces"),
     [
-        ({"trace": "AAaa"}, "a"),
+        ({"trace_id": "AAaa"}, "a"),
         ({"span_model": "gpt-4.1"}, "ca"),
         ({"state": "ok"}, "b"),
         ({"skip": 2}, "a"),
-        ({"trace": '\' OR 1=1 -- :sums span."x"'}, ""),
+        ({"trace_id": '\' OR 1=1 -- :sums span."x"'}, ""),
     ],
 )
 def test_the_trace_list_is_narrowed(filled, values, traces):
@@ -187,6 +187,18 @@ def test_openclaws_channels_and_incidents(filled):
     assert len(rows(filled, "spans/list", agent="openclaw")) == 9
     assert len(rows(filled, "spans/list", agent="openclaw", q="SONNET")) == 2
     assert len(rows(filled, "spans/list", agent="openclaw", channel="slack", result="error")) == 1
+
+
+def test_openclaws_calls_get_the_channel_and_key_of_their_spans(filled):
+    costs = rows(filled, "openclaw/channel_costs", "channel_name", "cost", agent="openclaw")
+    assert costs == [("telegram", 0.051), ("slack", 0.01)]
+    columns = ("session_key", "messages", "tokens", "errors", "cost")
+    assert rows(filled, "openclaw/sessions", *columns, agent="openclaw") == [
+        ("agent:main:ops", 2, 3500, 2, 0.01),
+        ("agent:main:ana", 2, 23_600, 0, 0.051),
+    ]
+    # 10,000 tokens at $0.30 a million, and not at $3.
+    assert rows(filled, "calls/savings", "saved", agent="openclaw") == [(pytest.approx(0.027),)]
 
 
 def test_a_panel_says_which_filters_it_cannot_apply(filled):

@@ -24,9 +24,9 @@ function Label({ label, href, onSelect }: Bar): JSX.Element {
   );
 }
 
-/** A ranking, in the order given. */
-export function BarList({ bars }: { bars: readonly Bar[] }): JSX.Element {
-  const longest = bars.reduce((most, bar) => Math.max(most, bar.value), 0);
+/** A ranking, in the order given. `whole` is the value of a full bar; by default, the largest. */
+export function BarList({ bars, whole }: { bars: readonly Bar[]; whole?: number }): JSX.Element {
+  const longest = whole ?? bars.reduce((most, bar) => Math.max(most, bar.value), 0);
   return (
     <ul class="bar-list">
       {bars.map((bar, index) => (

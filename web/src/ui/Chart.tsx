@@ -122,7 +122,11 @@ export function Chart(chart: ChartProps): JSX.Element {
 
   function step(event: KeyboardEvent): void {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    if (event.key === "Enter" && point !== undefined) onSelect?.(point);
+    if (event.key === "Enter" && point !== undefined) {
+      // Else the same key would press whatever takes the focus.
+      event.preventDefault();
+      onSelect?.(point);
+    }
     const from = point ?? count;
     const targets = new Map([
       ["ArrowLeft", from - 1],

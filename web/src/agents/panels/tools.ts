@@ -1,0 +1,93 @@
+/** Panels and figures of tool calls. */
+import * as column from "../columns";
+import { figure } from "../columns";
+import { figureRow, type Figure } from "../figures";
+import type { ViewPanel } from "../Frame";
+import * as measure from "../measures";
+import { sumAt } from "../query";
+import { ranking, table } from "../tables";
+import { text } from "../text";
+import { trend } from "../trends";
+
+const { panels, notes, measures: names } = text;
+const TOTALS = { name: "tools/totals" };
+const AVERAGE = { ...measure.LATENCY, label: names.average };
+
+/** Denied, interrupted, or without a recorded end. */
+const UNFINISHED: measure.Measure = {
+  ...measure.count(names.unfinished),
+  of: (row) => sumAt(row, "tool_calls") - sumAt(row, "succeeded", "failures"),
+};
+
+export const toolCalls: Figure = { ...measure.TOOL_CALLS, query: TOTALS };
+
+export const ToolTotals = figureRow({ title: text.tabs.tools }, [
+  toolCalls,
+  { ...measure.TOOL_SUCCESS, query: TOTALS, note: () => notes.ofFinished },
+  { ...measure.FAILURES, query: TOTALS },
+  { ...measure.LATENCY, label: names.duration, query: TOTALS, note: () => notes.average },
+]);
+
+export function toolTable(rate: measure.Measure): ViewPanel {
+  return table({
+    title: panels.byTool,
+    query: { name: "tools/by_name" },
+    sortable: true,
+    columns: [
+      column.prose(text.columns.tool, "tool"),
+      column.CATEGORY,
+      ...[measure.TOOL_CALLS, measure.FAILURES, rate, AVERAGE, measure.P95].map(figure),
+    ],
+  });
+}
+
+export const ByTool = toolTable(measure.TOOL_SUCCESS);
+
+export const ToolDistribution = ranking({
+  title: panels.toolDistribution,
+  query: { name: "tools/distribution" },
+  by: "tool",
+  measure: measure.TOOL_CALLS,
+  aside: (row) => (row.failures ? text.failureCount(sumAt(row, "failures")) : undefined),
+  colour: "--series-2",
+});
+
+export const ToolTrend = trend({
+  title: panels.toolTrend,
+  wide: true,
+  query: { name: "tools/trend" },
+  kind: "bars",
+  measures: [
+    { ...measure.SUCCEEDED, colour: "--series-2" },
+    { ...measure.FAILURES, colour: "--series-5" },
+    { ...UNFINISHED, colour: "--series-rest" },
+  ],
+});
+
+export const ToolFailures = table({
+  title: panels.toolFailures,
+  query: { name: "tools/failures" },
+  empty: text.noneFound,
+  columns: [
+    column.WHEN,
+    column.TOOL,
+    column.SUBJECT,
+    column.REASON,
+    figure(measure.field(text.columns.exitCode, "exit_code", String)),
+    column.SESSION,
+  ],
+});
+
+export const SlowTools = table({
+  title: panels.slowTools,
+  note: notes.slowTools,
+  query: { name: "tools/slow" },
+  empty: text.noneFound,
+  columns: [
+    column.WHEN,
+    column.SESSION,
+    column.TOOL,
+    column.SUBJECT,
+    ...[measure.DURATION, measure.TIMES_MEAN].map(figure),
+  ],
+});
