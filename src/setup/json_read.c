@@ -60,8 +60,10 @@ static int make_bare(struct document *doc, struct error *err)
     char previous = '[';
     for (size_t at = 0; at < text.len; at++) {
         char c = text.ptr[at];
-        if (isspace((unsigned char)c))
+        if (c == ' ' || c == '\t' || c == '\r' || c == '\n')
             continue;
+        if ((unsigned char)c < ' ')
+            return lines_error(text, at, "a control character", err);
         if (c == '/' && (text.ptr[at + 1] == '/' || text.ptr[at + 1] == '*')) {
             if (blank_comment(doc, &at, err) < 0)
                 return -1;

@@ -1,4 +1,12 @@
-/* Whatever parses in one of the syntaxes is its old self after a value is set and removed. */
+/* Whatever parses in one of the syntaxes is its old self after a value is set and removed. From the
+ * top of the repository, with a folder of small JSON and TOML files:
+ *
+ *     clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
+ *         -Iinclude tests/fuzz/fuzz_documents.c \
+ *         src/base/{alloc,arena,buf,clock,error,finder,fs,hash,json*,map,str,text}.c \
+ *         src/setup/{document,json_*,lines,receipt,toml*}.c -luv -lxxhash -o /tmp/fuzz_documents
+ *     /tmp/fuzz_documents -max_len=300 -max_total_time=600 FOLDER
+ */
 #include "../../src/setup/document.h"
 
 #include <assert.h>

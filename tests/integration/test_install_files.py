@@ -86,6 +86,7 @@ def test_later_edits_are_kept(desk):
             CONFIG: ("a = 1\rb = 2", "line 1: expected the end of the line (at a line that ends"),
             "shop/AGENTS.md": (END + START, "line 1: <!-- tma1:end --> without its"),
         },
+        {SETTINGS: ("\n\f", "line 2: a control character")},
     ],
 )
 def test_a_file_that_does_not_parse_is_named_and_left(desk, broken):
