@@ -1,6 +1,7 @@
 #include "steps.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/mask.h"
 #include "tma1/cli/terminal.h"
 
 #include <git2.h>
@@ -35,6 +36,7 @@ void steps_say(const char *format, ...)
     buf_release(&line);
 }
 
+/* The lines beside ours often hold keys, and an agent may be the one that reads this. */
 static void print_diff(const struct step *step)
 {
     git_libgit2_init();
@@ -45,6 +47,7 @@ static void print_diff(const struct step *step)
                                step->after.len, "a", NULL) == 0 &&
         git_patch_to_buf(&text, patch) == 0 &&
         str_after((struct str){text.ptr, text.size}, "\n+++ b/a\n", &hunks)) {
+        mask_text(text.ptr, text.size);
         steps_say("--- %s", step->kind == STEP_CREATED ? "/dev/null" : step->path);
         steps_say("+++ %s", step->kind == STEP_REMOVED ? "/dev/null" : step->path);
         while (str_split(&hunks, '\n', &line))

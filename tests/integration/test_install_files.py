@@ -1,5 +1,6 @@
 """Users' files stay theirs through `tma1 install` and `tma1 uninstall`."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -135,6 +136,17 @@ def test_a_dry_run_prints_the_diff_of_the_real_one(desk):
             path = copy / name
             real = desk.home / name
             assert (path.exists() and path.read_bytes()) == (real.exists() and real.read_bytes())
+
+
+def test_a_dry_run_shows_no_secret(desk):
+    desk.write(SETTINGS, {"env": {"MY_TOKEN": "hunter2hunter2", "X": "sk-ant-api03-" + "aB3d" * 20}})
+    server = {"env": {"DB_PASSWORD": "hunter2hunter2"}}
+    desk.write(STATE, json.dumps({"mcpServers": {"db": server}}))
+    desk.write(CONFIG, '[mcp_servers.db]\nbearer_token = "hunter2hunter2"\n')
+    output = desk.install("all", "--dry-run")
+    assert all(name in output for name in ("MY_TOKEN", '"X"', "DB_PASSWORD", "bearer_token"))
+    assert "hunter2" not in output
+    assert "aB3d" not in output
 
 
 def test_it_waits_for_claude_codes_own_write(desk):
