@@ -28,17 +28,6 @@ static bool is_as_we_wrote(struct document *doc, const char *path)
     return noted && str_is(span_source(document_get(doc, path)), noted);
 }
 
-static bool leads_to_port(struct site *site, struct str url, int port)
-{
-    const char *const hosts[] = {"127.0.0.1", "localhost", "[::1]", site->url_host};
-    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
-        const char *origin = site_format(site, "http://%s:%d", hosts[i], port);
-        if (str_is(url, origin) || str_starts(url, site_format(site, "%s/", origin)))
-            return true;
-    }
-    return false;
-}
-
 /* An address may hold a password or a key. */
 static const char *without_secrets(struct site *site, struct str url)
 {
@@ -55,7 +44,7 @@ static void see_endpoint(struct survey *survey, const char *name, struct str url
 {
     if (url.len == 0)
         return;
-    if (is_noted || leads_to_port(survey->site, url, survey->site->config->port)) {
+    if (is_noted || site_leads_to_port(survey->site, url, survey->site->config->port)) {
         survey->ours = without_secrets(survey->site, url);
     } else {
         survey->other = without_secrets(survey->site, url);
@@ -146,7 +135,8 @@ void export_add(struct site *site, const struct adapter *adapter, struct documen
 void export_adopt(struct site *site, const struct adapter *adapter, struct document *doc, int port)
 {
     const struct otlp_part *part = &adapter->otlp;
-    if (!port || !part->endpoint || !leads_to_port(site, document_text(doc, part->endpoint), port))
+    if (!port || !part->endpoint ||
+        !site_leads_to_port(site, document_text(doc, part->endpoint), port))
         return;
     for (const struct setting *setting = part->settings; setting->path; setting++) {
         struct str value = span_source(document_get(doc, setting->path));

@@ -14,8 +14,10 @@ struct hook_entry {
     bool is_alone;       /* in its group */
 };
 
-/* Finds the last of ours: one that runs tma1-hook or its script, or the first hook of a group with
- * the id "tma1". */
+/* The program or script that a shell command runs; empty when it does more than run that. */
+const char *hook_program_of(struct site *site, struct str command);
+/* Finds the last of ours: one that runs tma1-hook or its script, one that posts to the daemon, or
+ * the first hook of a group with the id "tma1". */
 bool hook_entry_find(struct site *site, const struct adapter *adapter, struct document *doc,
                      const char *event, struct hook_entry *entry);
 /* Whether it has the command, and the arguments or lack of them, of that form. */

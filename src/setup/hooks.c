@@ -1,86 +1,7 @@
 #include "hook_entry.h"
 #include "program.h"
 
-#include "tma1/base/fs.h"
-
 #include <string.h>
-
-/* Of a shell command: its first word, or nothing when the command does more than run that. */
-static const char *program_of(struct site *site, struct str command)
-{
-    struct buf word = BUF_INIT;
-    char quote = 0;
-    size_t at = 0;
-    for (; at < command.len && (quote || command.ptr[at] != ' '); at++) {
-        char c = command.ptr[at];
-        if (c == '\\' && quote != '\'' && at + 1 < command.len)
-            buf_add_char(&word, command.ptr[++at]);
-        else if (quote ? c == quote : c == '\'' || c == '"')
-            quote = (char)(quote ? 0 : c);
-        else
-            buf_add_char(&word, c);
-    }
-    struct str path = strpbrk(command.ptr + at, ";&|\n") ? STR_EMPTY : buf_str(&word);
-    bool is_at_home =
-        str_starts(path, "~/") || str_starts(path, "$HOME/") || str_starts(path, "${HOME}/");
-    if (is_at_home)
-        str_after(path, "/", &path);
-    const char *program = site_format(site, "%s%s%.*s", is_at_home ? site->config->home : "",
-                                      is_at_home ? "/" : "", STR_ARG(path));
-    buf_release(&word);
-    return program;
-}
-
-static const char *program_in(struct site *site, const struct adapter *adapter, struct span hook)
-{
-    struct str command = span_text(&site->arena, span_get(hook, "command"));
-    /* The Go TMA1 did not quote a path with spaces. */
-    if (span_given(span_get(hook, "args")) || str_is(command, script_path(site, adapter)))
-        return command.ptr;
-    return program_of(site, command);
-}
-
-static bool is_our_program(const struct adapter *adapter, const char *program)
-{
-    struct str name = path_base(str_of(program));
-    return str_is(name, "tma1-hook") || str_is(name, adapter->hooks.script);
-}
-
-static void search_group(struct site *site, const struct adapter *adapter, struct span group,
-                         size_t position, struct hook_entry *entry)
-{
-    struct span hook, first = {0};
-    size_t size = 0, earlier = entry->count;
-    for (struct span_cursor at = span_elements(span_get(group, "hooks"));
-         span_next_element(&at, &hook); size++) {
-        first = size == 0 ? hook : first;
-        const char *program = program_in(site, adapter, hook);
-        if (is_our_program(adapter, program))
-            *entry = (struct hook_entry){position, size, NULL, program, entry->count + 1};
-    }
-    if (entry->count == earlier && span_type(first) == SPAN_OBJECT &&
-        span_is(span_get(group, "id"), "tma1"))
-        *entry =
-            (struct hook_entry){position, 0, NULL, program_in(site, adapter, first), earlier + 1};
-    if (entry->count > earlier) {
-        entry->is_alone = size == 1;
-        entry->followers = size - entry->index - 1;
-    } else if (entry->is_alone) {
-        entry->followers += size;
-    }
-}
-
-bool hook_entry_find(struct site *site, const struct adapter *adapter, struct document *doc,
-                     const char *event, struct hook_entry *entry)
-{
-    *entry = (struct hook_entry){0};
-    struct span groups = document_get(doc, document_path(doc, "hooks.%s", event)), group;
-    size_t position = 0;
-    for (struct span_cursor at = span_elements(groups); span_next_element(&at, &group); position++)
-        search_group(site, adapter, group, position, entry);
-    entry->path = document_path(doc, "hooks.%s.%zu.hooks.%zu", event, entry->group, entry->index);
-    return entry->count > 0;
-}
 
 static struct str command_json(struct site *site, const struct adapter *adapter,
                                bool takes_arguments)
@@ -109,7 +30,7 @@ bool hook_entry_is_current(struct site *site, const struct adapter *adapter, str
     /* Any spelling of the script's path will do, since a new one would need trusting again. */
     const char *script = script_path(site, adapter);
     return !document_get(doc, arguments).ptr &&
-           strcmp(program_of(site, document_text(doc, command)), script) == 0;
+           strcmp(hook_program_of(site, document_text(doc, command)), script) == 0;
 }
 
 /* Returns how many other hooks moved up. */
@@ -157,6 +78,8 @@ static bool update_entry(struct site *site, const struct adapter *adapter, struc
     document_set(doc, document_path(doc, "%s.type", entry.path), STR("\"command\""), 0);
     document_set(doc, document_path(doc, "%s.command", entry.path),
                  command_json(site, adapter, takes_arguments), 0);
+    document_remove(doc, document_path(doc, "%s.url", entry.path));
+    document_remove(doc, document_path(doc, "%s.headers", entry.path));
     if (takes_arguments)
         document_set(doc, arguments, arguments_json(site, adapter), 0);
     else

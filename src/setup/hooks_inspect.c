@@ -40,6 +40,8 @@ static bool is_trusted(struct document *trust, const char *file, const char *eve
 static const char *fault_of(struct site *site, const struct adapter *adapter, struct document *doc,
                             const struct hook_event *event, const struct hook_entry *entry)
 {
+    if (entry->program[0] == '\0')
+        return site_format(site, "%s does not run tma1-hook", event->name);
     if (!program_find(&site->arena, entry->program))
         return site_format(site, "'%s' is not there to be run", entry->program);
     if (entry->count > 1)

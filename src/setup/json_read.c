@@ -142,9 +142,8 @@ bool json_find_item(struct document *doc, struct span container, const struct st
     return item->end > 0;
 }
 
-struct span json_find(struct document *doc, const char *path)
+struct span json_find_in(struct document *doc, struct span value, const char *path)
 {
-    struct span value = doc->root;
     struct str keys = str_of(path), key;
     while (str_split(&keys, '.', &key)) {
         struct json_item item;
@@ -153,4 +152,9 @@ struct span json_find(struct document *doc, const char *path)
         value = (struct span){doc->bare.data + item.value, item.end - item.value};
     }
     return value;
+}
+
+struct span json_find(struct document *doc, const char *path)
+{
+    return json_find_in(doc, doc->root, path);
 }

@@ -14,6 +14,8 @@ struct json_item {
 /* Fills in the document's `bare` and `root`. */
 int json_read(struct document *doc, struct error *err);
 struct span json_find(struct document *doc, const char *path);
+/* Likewise, below a value of the document. */
+struct span json_find_in(struct document *doc, struct span value, const char *path);
 /* The item with that key, or the last one for NULL. Of equal names the last counts, as it does for
  * the agents. */
 bool json_find_item(struct document *doc, struct span container, const struct str *key,

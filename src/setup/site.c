@@ -49,6 +49,17 @@ static void find_address(struct site *site)
     site->url = site_format(site, "http://%s:%d", site->url_host, site->config->port);
 }
 
+bool site_leads_to_port(struct site *site, struct str url, int port)
+{
+    const char *const hosts[] = {"127.0.0.1", "localhost", "[::1]", site->url_host};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++) {
+        const char *origin = site_format(site, "http://%s:%d", hosts[i], port);
+        if (str_is(url, origin) || str_starts(url, site_format(site, "%s/", origin)))
+            return true;
+    }
+    return false;
+}
+
 static int find_programs(struct site *site, struct error *err)
 {
     char path[PATH_MAX];

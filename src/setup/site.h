@@ -29,6 +29,8 @@ void site_close(struct site *site);
 const char *site_format(struct site *site, const char *format, ...) PRINTF_LIKE(2, 3);
 const char *site_place(struct site *site, const struct place *place);
 const char *site_file(struct site *site, const struct agent_file *file);
+/* Whether `url` is an address on that port of the daemon's host. */
+bool site_leads_to_port(struct site *site, struct str url, int port);
 /* The JSON of a template. */
 struct str site_fill(struct site *site, const struct adapter *adapter, const char *template);
 /* Reads an agent's file; a missing one is blank. Returns false when `doc` has failed. */

@@ -166,6 +166,30 @@ def test_an_older_registration_is_taken_over(desk):
     assert desk.text(".claude/skills/tma10/SKILL.md") == "old"
 
 
+def test_a_registration_by_hand_is_not_doubled(desk):
+    posting = {"hooks": [{"type": "http", "url": f"{desk.url}/api/hooks"}]}
+    elsewhere = {"hooks": [{"type": "http", "url": f"http://127.0.0.1:{free_port()}/api/hooks"}]}
+    old = {
+        "Stop": [registration('/bin/bash "$HOME/.tma1/hooks/tma1-hook.sh"')],
+        "Setup": [posting, elsewhere],
+        "WorktreeCreate": [posting],
+    }
+    desk.write(SETTINGS, {"hooks": old})
+    desk.install("claude-code")
+    hooks = desk.read(SETTINGS)["hooks"]
+    ours = {"hooks": hooks["SessionStart"][0]["hooks"]}
+    assert (hooks["Stop"], hooks["Setup"]) == ([ours], [ours, elsewhere])
+    assert "WorktreeCreate" not in hooks
+
+
+def test_of_a_repeated_key_the_last_says_whose_hook_it_is(desk):
+    group = '{"hooks": [{"command": "tma1-hook"}], "hooks": [{"command": "mine"}]}'
+    text = f'{{"hooks": {{"Stop": [{group}]}}}}'
+    desk.write(SETTINGS, text)
+    desk.uninstall("claude-code")
+    assert desk.text(SETTINGS) == text
+
+
 def test_all_takes_the_agents_that_are_found(desk):
     before = desk.tree()
     assert "No agent was found" in desk.install("all")
