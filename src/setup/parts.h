@@ -38,7 +38,9 @@ void export_inspect(struct site *site, const struct adapter *adapter, struct doc
                     struct wiring_part *out);
 
 void skills_add(struct site *site, const struct adapter *adapter);
-void skills_remove(struct site *site, const struct adapter *adapter);
+/* `staying` marks the adapters that remain installed, whose skills are kept. */
+void skills_remove(struct site *site, const struct adapter *adapter,
+                   const bool staying[SETUP_ADAPTER_COUNT]);
 void skills_inspect(struct site *site, const struct adapter *adapter, struct wiring_part *out);
 
 void project_add(struct site *site, const struct adapter *adapter);

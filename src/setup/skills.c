@@ -64,7 +64,31 @@ static void remove_skill(struct site *site, const char *folder)
         (void)rmdir(folder);
 }
 
-static void sweep(const struct shelf *shelf, bool keeps_current)
+static bool is_same_folder(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Whether one of `keepers` has that name on this shelf. Users link one agent's to another's. */
+static bool is_kept(const struct shelf *shelf, struct str name,
+                    const bool keepers[SETUP_ADAPTER_COUNT])
+{
+    for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++) {
+        struct shelf theirs[2];
+        size_t count = keepers[i] ? shelves_of(shelf->site, adapters[i], theirs) : 0;
+        for (const struct shelf *other = theirs; other < theirs + count; other++) {
+            if (str_is_any(name, other->part->names) &&
+                is_same_folder(other->folder, shelf->folder))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void sweep(const struct shelf *shelf, const bool keepers[SETUP_ADAPTER_COUNT],
+                  bool is_uninstall)
 {
     struct dirent **entries;
     int count = scandir(shelf->folder, &entries, NULL, alphasort);
@@ -73,8 +97,8 @@ static void sweep(const struct shelf *shelf, bool keeps_current)
         const char *path = site_format(shelf->site, "%s/%s", shelf->folder, name.ptr);
         bool fits = !shelf->holds_commands || str_ends(name, ".md");
         name.len -= fits && shelf->holds_commands ? 3 : 0;
-        bool is_ours = str_starts(name, "tma1-") || (!keeps_current && str_is(name, "tma1"));
-        if (fits && is_ours && !(keeps_current && str_is_any(name, shelf->part->names))) {
+        bool is_ours = str_starts(name, "tma1-") || (is_uninstall && str_is(name, "tma1"));
+        if (fits && is_ours && !is_kept(shelf, name, keepers)) {
             if (shelf->holds_commands)
                 remove_own_file(shelf->site, path, "command");
             else
@@ -88,6 +112,9 @@ static void sweep(const struct shelf *shelf, bool keeps_current)
 
 void skills_add(struct site *site, const struct adapter *adapter)
 {
+    bool everyone[SETUP_ADAPTER_COUNT];
+    for (size_t i = 0; i < SETUP_ADAPTER_COUNT; i++)
+        everyone[i] = true;
     struct shelf shelves[2];
     size_t count = shelves_of(site, adapter, shelves);
     for (const struct shelf *shelf = shelves; shelf < shelves + count; shelf++) {
@@ -96,16 +123,17 @@ void skills_add(struct site *site, const struct adapter *adapter)
             if (path)
                 change_own_file(site, path, purpose_of(shelf), file->content, 0644);
         }
-        sweep(shelf, true);
+        sweep(shelf, everyone, false);
     }
 }
 
-void skills_remove(struct site *site, const struct adapter *adapter)
+void skills_remove(struct site *site, const struct adapter *adapter,
+                   const bool staying[SETUP_ADAPTER_COUNT])
 {
     struct shelf shelves[2];
     size_t count = shelves_of(site, adapter, shelves);
     for (size_t i = 0; i < count; i++)
-        sweep(&shelves[i], false);
+        sweep(&shelves[i], staying, true);
 }
 
 void skills_inspect(struct site *site, const struct adapter *adapter, struct wiring_part *out)

@@ -87,7 +87,7 @@ static void uninstall_adapter(struct site *site, const struct adapter *adapter,
     if (work.still_exports)
         site_report(site, STEP_SKIPPED, site_file(site, adapter->otlp.file),
                     "it still exports OTLP to tma1, by settings that install did not write");
-    skills_remove(site, adapter);
+    skills_remove(site, adapter, staying);
     if (adapter->instructions && site->request->project)
         project_remove(site, adapter, staying);
     if (adapter->hooks.trust_file && work.moved_hooks > 0)

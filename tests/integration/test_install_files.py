@@ -180,6 +180,20 @@ def test_the_block_is_replaced_in_place_and_shared(desk):
     assert desk.text("shop/AGENTS.md") == "Before\nAfter\n"
 
 
+def test_agents_that_share_a_folder_of_skills_keep_each_others(desk):
+    skills = desk.write(".agents/skills/mine/SKILL.md", "mine").parents[1]
+    (desk.home / ".claude").mkdir()
+    (desk.home / ".claude/skills").symlink_to(skills)
+    desk.install("claude-code,codex")
+    assert "Nothing changed" in desk.install("claude-code,codex")
+    of_codex = {"mine", "tma1-peer", "tma1-search"}
+    desk.uninstall("codex")
+    assert set(os.listdir(skills)) == of_codex | {"tma1", "tma1-setup"}
+    desk.install("codex")
+    desk.uninstall("claude-code")
+    assert set(os.listdir(skills)) == of_codex
+
+
 def test_another_project_is_named_until_it_is_cleared(desk):
     other = desk.home / "other"
     other.mkdir()
