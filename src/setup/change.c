@@ -17,11 +17,20 @@
 #define PAUSE_MS 20
 #define SETTLE_MS 1000
 #define STALE_LOCK_SECONDS 10
+/* A file that was written this lately is in use, and its writer gets a moment to show itself. */
+#define IN_USE_MS 10000
+#define WRITER_MS 200
+#define MAX_ROUNDS 10
 
 #define CREATED_FILE "created"
 #define CREATED_FOLDER "created folder"
 /* The hash of a text whose last line we had to end. */
 #define UNFINISHED "unfinished"
+
+struct outcome {
+    enum step_kind kind;
+    bool was_in_use;
+};
 
 static int make_folders(struct site *site, struct str folder, struct error *err)
 {
@@ -111,16 +120,17 @@ static int commit(struct site *site, const struct change *change, const struct u
 }
 
 /* Fails with the code EAGAIN when it should be tried again. */
-static int attempt(struct site *site, const struct change *change, enum step_kind *kind,
-                   struct error *err)
+static int attempt(struct site *site, const struct change *change, bool is_recheck,
+                   struct outcome *outcome, struct error *err)
 {
+    enum step_kind *kind = &outcome->kind;
     struct user_file old;
     struct buf text = BUF_INIT;
     int rc = user_file_read(&old, change->path, err);
     bool is_read = rc == 0;
     buf_add_str(&text, buf_str(&old.text));
     if (is_read)
-        rc = change->edit(&text, change->arg, err);
+        rc = change->edit(change, &text, err);
     if (is_read && (rc < 0 || old.text.len == 0) && was_being_written(&old))
         rc = error_set_code(err, EAGAIN, "another program keeps changing it; try again");
     *kind = old.exists ? STEP_UPDATED : STEP_CREATED;
@@ -135,8 +145,9 @@ static int attempt(struct site *site, const struct change *change, enum step_kin
                               buf_str(&text)};
     if (rc == 0 && *kind != STEP_UNCHANGED)
         rc = commit(site, change, &old, &step, err);
-    if (rc == 0 && (old.exists || *kind != STEP_UNCHANGED))
+    if (rc == 0 && (*kind != STEP_UNCHANGED || (old.exists && !is_recheck)))
         site->request->report(&step, site->request->arg);
+    outcome->was_in_use = old.exists && user_file_age_ms(&old) < IN_USE_MS;
     buf_release(&text);
     user_file_release(&old);
     return rc;
@@ -158,28 +169,64 @@ static const char *take_agents_lock(struct site *site, const char *path)
     return lock;
 }
 
-enum step_kind change_file(struct site *site, const struct change *change)
+static struct outcome apply(struct site *site, const struct change *change, bool is_recheck)
 {
-    const char *lock = change->has_lock && !site->request->is_dry_run
-                           ? take_agents_lock(site, change->path)
-                           : NULL;
+    bool needs_lock = change->file && change->file->has_lock && !site->request->is_dry_run;
+    const char *lock = needs_lock ? take_agents_lock(site, change->path) : NULL;
     size_t notes = site->receipt.count;
-    enum step_kind kind;
+    struct outcome outcome;
     struct error err = {0};
-    for (int attempts = 1; attempt(site, change, &kind, &err) < 0; attempts++) {
+    for (int attempts = 1; attempt(site, change, is_recheck, &outcome, &err) < 0; attempts++) {
         site->receipt.count = notes;
         if (err.code != EAGAIN || attempts == MAX_ATTEMPTS) {
-            kind = STEP_FAILED;
-            site_report(site, kind, change->path, err.message);
+            outcome.kind = STEP_FAILED;
+            site_report(site, STEP_FAILED, change->path, err.message);
             break;
         }
         uv_sleep(PAUSE_MS);
     }
     if (lock)
         (void)rmdir(lock);
+    return outcome;
+}
+
+enum step_kind change_file(struct site *site, const struct change *change)
+{
+    enum step_kind kind = apply(site, change, false).kind;
     if (change->is_undoing && kind != STEP_FAILED)
         receipt_forget_file(&site->receipt, change->path);
     return kind;
+}
+
+void change_agent_files(struct site *site, const struct change changes[], size_t count,
+                        bool has_failed[])
+{
+    memset(has_failed, 0, count * sizeof(*has_failed));
+    bool has_written = true;
+    for (int round = 1; has_written; round++) {
+        bool has_writer = false;
+        has_written = false;
+        for (size_t i = 0; i < count; i++) {
+            if (has_failed[i])
+                continue;
+            struct outcome outcome = apply(site, &changes[i], round > 1);
+            has_failed[i] = outcome.kind == STEP_FAILED;
+            if (has_failed[i] || outcome.kind == STEP_UNCHANGED || site->request->is_dry_run)
+                continue;
+            has_written = true;
+            has_writer |= outcome.was_in_use;
+            has_failed[i] = round >= MAX_ROUNDS;
+            if (has_failed[i])
+                site_report(site, STEP_FAILED, changes[i].path,
+                            "another program keeps undoing the change; close it and try again");
+        }
+        if (has_writer)
+            uv_sleep(WRITER_MS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (changes[i].is_undoing && !has_failed[i])
+            receipt_forget_file(&site->receipt, changes[i].path);
+    }
 }
 
 static int write_own_file(struct site *site, const struct user_file *old, struct str text,

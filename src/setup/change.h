@@ -11,16 +11,21 @@ struct change {
     const char *purpose;
     /* Turns the file's text, empty if there is none, into what it should be. It runs again, on the
      * new text, whenever another program has written the file meanwhile. */
-    int (*edit)(struct buf *text, void *arg, struct error *err);
+    int (*edit)(const struct change *change, struct buf *text, struct error *err);
     void *arg;
-    mode_t mode; /* for a new file */
-    bool has_lock;
-    bool is_undoing; /* also restores what the receipt noted, and forgets that */
-    bool is_lasting; /* uninstall leaves it, so nothing is noted */
+    const struct agent_file *file; /* NULL for a project's */
+    mode_t mode;                   /* for a new file */
+    bool is_undoing;               /* also restores what the receipt noted, and forgets that */
+    bool is_lasting;               /* uninstall leaves it, so nothing is noted */
 };
 
 /* A user's file. Returns the kind of step that it reported. */
 enum step_kind change_file(struct site *site, const struct change *change);
+/* An agent's files. The agent may have read one before our write, and then write over ours. So they
+ * are looked at again, after a moment if one is in use, and a change that is gone is made anew.
+ * Sets for each whether it has failed. */
+void change_agent_files(struct site *site, const struct change changes[], size_t count,
+                        bool has_failed[]);
 
 /* A file that is all ours. */
 enum step_kind change_own_file(struct site *site, const char *path, const char *purpose,

@@ -4,7 +4,6 @@
 struct work {
     struct site *site;
     const struct adapter *adapter;
-    const struct agent_file *file;
     struct release release;
     int forgotten_port;
     bool adds_hooks;
@@ -15,47 +14,54 @@ struct work {
     struct wiring_part otlp;
 };
 
-static int edit(struct buf *text, void *arg, struct error *err)
+static int edit(const struct change *change, struct buf *text, struct error *err)
 {
-    struct work *work = arg;
+    struct work *work = change->arg;
     struct site *site = work->site;
     const struct adapter *adapter = work->adapter;
-    struct document doc = {work->file->syntax, site_file(site, work->file), &site->receipt};
+    struct document doc = {change->file->syntax, change->path, &site->receipt};
     document_open(&doc, buf_str(text));
-    if (work->adds_hooks && work->file == adapter->hooks.file)
-        work->changed_hooks = hooks_add(site, adapter, work->release, &doc);
-    if (work->file == adapter->mcp.file)
+    if (work->adds_hooks && change->file == adapter->hooks.file)
+        work->changed_hooks += hooks_add(site, adapter, work->release, &doc);
+    if (change->file == adapter->mcp.file)
         mcp_entry_add(site, adapter, &doc);
-    if (work->file == adapter->otlp.file)
+    if (change->file == adapter->otlp.file)
         export_adopt(site, adapter, &doc, work->forgotten_port);
-    if (work->adds_otlp && work->file == adapter->otlp.file) {
+    if (work->adds_otlp && change->file == adapter->otlp.file) {
         size_t notes = site->receipt.count;
         export_add(site, adapter, &doc);
-        work->has_new_otlp = site->receipt.count > notes;
+        work->has_new_otlp |= site->receipt.count > notes;
         work->otlp = (struct wiring_part){.path = doc.file, .detail = ""};
         export_inspect(site, adapter, &doc, &work->otlp);
     }
     return document_close(&doc, text, err);
 }
 
-static void edit_file(struct work *work, const struct agent_file *file)
+static void edit_files(struct work *work)
 {
+    struct site *site = work->site;
     const struct adapter *adapter = work->adapter;
-    work->file = file;
-    const struct change change = {
-        .path = site_file(work->site, file),
-        .purpose = adapter_purpose(work->site, adapter, file, work->adds_otlp),
-        .edit = edit,
-        .arg = work,
-        .mode = 0600,
-        .has_lock = file->has_lock,
-    };
-    if (change_file(work->site, &change) != STEP_FAILED)
-        return;
-    if (file == adapter->hooks.file)
-        work->adds_hooks = false;
-    if (file == adapter->otlp.file)
-        work->adds_otlp = false;
+    const struct agent_file *files[ADAPTER_MAX_FILES];
+    struct change changes[ADAPTER_MAX_FILES] = {0};
+    bool has_failed[ADAPTER_MAX_FILES];
+    size_t count = adapter_files(adapter, files);
+    for (size_t i = 0; i < count; i++) {
+        changes[i] = (struct change){
+            .path = site_file(site, files[i]),
+            .purpose = adapter_purpose(site, adapter, files[i], work->adds_otlp),
+            .edit = edit,
+            .arg = work,
+            .file = files[i],
+            .mode = 0600,
+        };
+    }
+    change_agent_files(site, changes, count, has_failed);
+    for (size_t i = 0; i < count; i++) {
+        if (has_failed[i] && files[i] == adapter->hooks.file)
+            work->adds_hooks = false;
+        if (has_failed[i] && files[i] == adapter->otlp.file)
+            work->adds_otlp = false;
+    }
 }
 
 static struct release release_of(struct site *site, const struct adapter *adapter)
@@ -126,10 +132,7 @@ static void install_adapter(struct site *site, const struct adapter *adapter)
         work.release = release_of(site, adapter);
         work.adds_hooks = prepare_hooks(site, adapter);
     }
-    const struct agent_file *files[ADAPTER_MAX_FILES];
-    size_t count = adapter_files(adapter, files);
-    for (size_t i = 0; i < count; i++)
-        edit_file(&work, files[i]);
+    edit_files(&work);
     skills_add(site, adapter);
     if (adapter->instructions && site->request->project)
         project_add(site, adapter);

@@ -50,9 +50,9 @@ static int find_block(struct str text, struct block *block, struct error *err)
     return 0;
 }
 
-static int add_block(struct buf *text, void *arg, struct error *err)
+static int add_block(const struct change *change, struct buf *text, struct error *err)
 {
-    (void)arg;
+    (void)change;
     struct block block;
     if (find_block(buf_str(text), &block, err) < 0)
         return -1;
@@ -63,9 +63,9 @@ static int add_block(struct buf *text, void *arg, struct error *err)
     return 0;
 }
 
-static int remove_block(struct buf *text, void *arg, struct error *err)
+static int remove_block(const struct change *change, struct buf *text, struct error *err)
 {
-    (void)arg;
+    (void)change;
     struct block block;
     if (find_block(buf_str(text), &block, err) < 0)
         return -1;
@@ -74,9 +74,9 @@ static int remove_block(struct buf *text, void *arg, struct error *err)
     return 0;
 }
 
-static int add_ignore_line(struct buf *text, void *arg, struct error *err)
+static int add_ignore_line(const struct change *change, struct buf *text, struct error *err)
 {
-    (void)arg;
+    (void)change;
     struct str all = buf_str(text);
     if (lines_check(all, err) < 0)
         return -1;

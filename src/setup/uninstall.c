@@ -19,28 +19,27 @@ static const char *const purged[] = {
 struct work {
     struct site *site;
     const struct adapter *adapter;
-    const struct agent_file *file;
     int forgotten_port;
     /* What the edits found. */
     bool still_exports;
     int moved_hooks;
 };
 
-static int edit(struct buf *text, void *arg, struct error *err)
+static int edit(const struct change *change, struct buf *text, struct error *err)
 {
-    struct work *work = arg;
+    struct work *work = change->arg;
     struct site *site = work->site;
     const struct adapter *adapter = work->adapter;
-    struct document doc = {work->file->syntax, site_file(site, work->file), &site->receipt};
+    struct document doc = {change->file->syntax, change->path, &site->receipt};
     document_open(&doc, buf_str(text));
-    if (work->file == adapter->otlp.file) {
+    if (change->file == adapter->otlp.file) {
         export_adopt(site, adapter, &doc, work->forgotten_port);
         work->still_exports = !export_remove(site, adapter, &doc);
     }
-    if (work->file == adapter->mcp.file)
+    if (change->file == adapter->mcp.file)
         document_remove(&doc, adapter->mcp.path);
-    if (work->file == adapter->hooks.file)
-        work->moved_hooks = hooks_remove(site, adapter, &doc);
+    if (change->file == adapter->hooks.file)
+        work->moved_hooks += hooks_remove(site, adapter, &doc);
     return document_close(&doc, text, err);
 }
 
@@ -50,20 +49,23 @@ static bool edit_files(struct work *work)
     struct site *site = work->site;
     const struct adapter *adapter = work->adapter;
     const struct agent_file *files[ADAPTER_MAX_FILES];
+    struct change changes[ADAPTER_MAX_FILES] = {0};
+    bool has_failed[ADAPTER_MAX_FILES], is_done = true;
     size_t count = adapter_files(adapter, files);
-    bool is_done = true;
     for (size_t i = 0; i < count; i++) {
-        work->file = files[i];
-        const struct change change = {
+        changes[i] = (struct change){
             .path = site_file(site, files[i]),
             .purpose = adapter_purpose(site, adapter, files[i], true),
             .edit = edit,
             .arg = work,
-            .has_lock = files[i]->has_lock,
+            .file = files[i],
             .is_undoing = true,
         };
+    }
+    change_agent_files(site, changes, count, has_failed);
+    for (size_t i = 0; i < count; i++) {
         /* While the hooks may still be registered, their script stays. */
-        if (change_file(site, &change) == STEP_FAILED)
+        if (has_failed[i])
             is_done = false;
         else if (files[i] == adapter->hooks.file)
             remove_own_file(site, script_path(site, adapter), "hook script");

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from harness import wait_until
 from harness.desk import CONFIG, HOOKS, SETTINGS, STATE, Desk
+from harness.net import DEADLINE
 
 START, END = "<!-- tma1:start -->\n", "<!-- tma1:end -->\n"
 
@@ -162,6 +163,23 @@ def test_it_waits_for_claude_codes_own_write(desk):
     assert desk.read(STATE)["numStartups"] == 2
     assert "tma1" in desk.read(STATE)["mcpServers"]
     assert not lock.exists()
+
+
+def test_a_change_that_the_agent_writes_over_is_made_again(desk):
+    """The lock on the second file holds the command up after it has written the first."""
+    desk.write(SETTINGS, {"model": "opus"})
+    lock = desk.home / ".claude.json.lock"
+    for command, keys in (("install", {"model", "hooks", "env"}), ("uninstall", {"model"})):
+        stale = desk.read(SETTINGS)
+        lock.mkdir()
+        process = desk.start(command, "--adapter", "claude-code")
+        wait_until(lambda keys=keys: set(desk.read(SETTINGS)) == keys, "the first write")
+        desk.write("agents-write", stale | {"model": command}).replace(desk.home / SETTINGS)
+        lock.rmdir()
+        process.communicate(timeout=DEADLINE)
+        assert process.returncode == 0
+        assert set(desk.read(SETTINGS)) == keys
+        assert desk.read(SETTINGS)["model"] == command
 
 
 def test_the_block_is_replaced_in_place_and_shared(desk):

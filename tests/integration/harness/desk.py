@@ -58,6 +58,9 @@ class Desk:
         return self.run("install", "--adapter", adapter, *args, **options)
 
     def uninstall(self, adapter, *args, **options):
+        for name in (SETTINGS, STATE, HOOKS, CONFIG, COPILOT, OPENCODE, GEMINI):
+            if (self.home / name).exists():
+                os.utime(self.home / name, (0, 0))  # a fresh file's writer would be waited for
         return self.run("uninstall", "--adapter", adapter, *args, **options)
 
     def write(self, name, content):
