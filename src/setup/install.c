@@ -133,6 +133,9 @@ static void install_adapter(struct site *site, const struct adapter *adapter)
         work.adds_hooks = prepare_hooks(site, adapter);
     }
     edit_files(&work);
+    if (work.adds_hooks)
+        receipt_put(&site->receipt, site_file(site, adapter->hooks.file), HOOKS_NOTE,
+                    adapter->name);
     skills_add(site, adapter);
     if (adapter->instructions && site->request->project)
         project_add(site, adapter);

@@ -61,5 +61,7 @@ bool part_read(struct site *site, const struct agent_file *file, struct document
 
 /* The receipt has this key, for the adapter's name, once install has run for it. */
 #define INSTALLED_NOTE "installed"
+/* And this one, with that name as its value, for each file in which it registered hooks. */
+#define HOOKS_NOTE "has hooks"
 
 #endif

@@ -4,7 +4,6 @@
 #include "user_file.h"
 
 #include "tma1/base/embedded.h"
-#include "tma1/base/fs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -128,15 +127,6 @@ void project_add(struct site *site, const struct adapter *adapter)
         change_file(site, &line);
 }
 
-static bool has_block(const char *path)
-{
-    struct buf text = BUF_INIT;
-    (void)fs_read_file(path, USER_FILE_MAX_BYTES, &text, NULL);
-    bool found = str_contains(buf_str(&text), START_MARKER);
-    buf_release(&text);
-    return found;
-}
-
 static const struct adapter *other_reader(struct site *site, const char *path,
                                           const bool staying[SETUP_ADAPTER_COUNT])
 {
@@ -159,7 +149,7 @@ void project_remove(struct site *site, const struct adapter *adapter,
         if (!reader)
             change_file(site,
                         &(struct change){path, "instructions", remove_block, .is_undoing = true});
-        else if (has_block(path))
+        else if (file_mentions(path, START_MARKER))
             site_report(site, STEP_SKIPPED, path,
                         site_format(site, "%s still uses the instructions", reader->title));
     }
@@ -171,7 +161,7 @@ void project_name_others(struct site *site)
     for (size_t cursor = site->receipt.count; receipt_next(&site->receipt, &cursor, &note);) {
         if (strcmp(note.key, BLOCK_NOTE) != 0 || !is_first_visit(site, note.file))
             continue;
-        if (!has_block(note.file))
+        if (!file_mentions(note.file, START_MARKER))
             receipt_forget_file(&site->receipt, note.file);
         else
             site_report(site, STEP_SKIPPED, note.file,

@@ -1,4 +1,5 @@
 #include "parts.h"
+#include "user_file.h"
 
 #include "tma1/base/fs.h"
 
@@ -43,6 +44,30 @@ static int edit(const struct change *change, struct buf *text, struct error *err
     return document_close(&doc, text, err);
 }
 
+/* Names each other folder of this agent, such as a second CODEX_HOME, that still has our hooks. */
+static bool name_other_homes(struct site *site, const struct adapter *adapter)
+{
+    bool has_any = false;
+    struct note note;
+    for (size_t cursor = site->receipt.count; receipt_next(&site->receipt, &cursor, &note);) {
+        if (strcmp(note.key, HOOKS_NOTE) != 0 || strcmp(note.value, adapter->name) != 0)
+            continue;
+        if (!file_mentions(note.file, "tma1-hook")) {
+            receipt_put(&site->receipt, note.file, note.key, NULL);
+            continue;
+        }
+        has_any = true;
+        const char *folder = arena_copy(&site->arena, path_parent(str_of(note.file))).ptr;
+        bool is_usual = strcmp(note.file, site_format(site, "%s/%s", site->config->home,
+                                                      adapter->hooks.file->place.usual)) == 0;
+        site_report(site, STEP_SKIPPED, note.file,
+                    site_format(site, "still has hooks; to remove them, run this with %s=%s",
+                                adapter->folder.variable,
+                                is_usual ? "" : shell_word(site, folder)));
+    }
+    return has_any;
+}
+
 /* Returns false when something of ours may be left. */
 static bool edit_files(struct work *work)
 {
@@ -64,10 +89,11 @@ static bool edit_files(struct work *work)
     }
     change_agent_files(site, changes, count, has_failed);
     for (size_t i = 0; i < count; i++) {
-        /* While the hooks may still be registered, their script stays. */
-        if (has_failed[i])
+        bool has_hooks = files[i] == adapter->hooks.file;
+        /* While hooks may still be registered, their script stays. */
+        if (has_failed[i] || (has_hooks && name_other_homes(site, adapter)))
             is_done = false;
-        else if (files[i] == adapter->hooks.file)
+        else if (has_hooks)
             remove_own_file(site, script_path(site, adapter), "hook script");
     }
     return is_done;

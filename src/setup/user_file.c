@@ -69,6 +69,15 @@ bool file_holds(const char *path, struct str text)
     return is_same;
 }
 
+bool file_mentions(const char *path, const char *text)
+{
+    struct buf found = BUF_INIT;
+    (void)fs_read_file(path, USER_FILE_MAX_BYTES, &found, NULL);
+    bool is_there = str_contains(buf_str(&found), text);
+    buf_release(&found);
+    return is_there;
+}
+
 int64_t user_file_age_ms(const struct user_file *file)
 {
     struct timespec modified = MODIFIED(file->info);

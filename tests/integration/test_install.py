@@ -226,6 +226,17 @@ def test_the_agents_own_variables_move_their_files(desk):
     assert desk.tree() == before
 
 
+def test_the_script_stays_while_another_home_of_the_agent_runs_it(desk):
+    work = {"CODEX_HOME": str(desk.home / "work")}
+    before = desk.tree()
+    desk.install("codex", env=work)
+    desk.install("codex")
+    assert f"run this with CODEX_HOME={desk.home}/work" in desk.uninstall("codex")
+    assert (desk.machine.data / "hooks/tma1-hook-codex.sh").exists()
+    desk.uninstall("codex", env=work)
+    assert desk.tree() == before
+
+
 def test_installed_hooks_reach_the_daemon_whatever_its_paths(desk):
     machine = desk.machine
     machine.data = desk.home / "it's $mine"
