@@ -1,6 +1,15 @@
 /* `tma1 install`. */
 #include "steps.h"
 
+static const char *daemon_advice(const struct steps *steps)
+{
+    if (steps->has_daemon)
+        return "";
+    if (steps_find_go_daemon(steps))
+        return " The Go TMA1 is running: stop it, and start 'tma1' in its place.";
+    return " The daemon is not running: start it with 'tma1'.";
+}
+
 static int run_install(const struct invocation *invocation, struct error *err)
 {
     struct steps steps;
@@ -14,7 +23,7 @@ static int run_install(const struct invocation *invocation, struct error *err)
         rc = steps_conclude(&steps, err);
     if (rc == 0 && steps.changes > 0 && !steps.request.is_dry_run)
         steps_say("Restart the agent to load this.%s 'tma1 doctor' checks the connection.",
-                  steps.has_daemon ? "" : " The daemon is not running: start it with 'tma1'.");
+                  daemon_advice(&steps));
     steps_release(&steps);
     return rc;
 }

@@ -1,13 +1,18 @@
 #include "steps.h"
 
+#include "tma1/api/api.h"
 #include "tma1/base/fs.h"
+#include "tma1/base/json.h"
 #include "tma1/base/mask.h"
 #include "tma1/cli/terminal.h"
+#include "tma1/http/client.h"
 
 #include <git2.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+#define STATUS_PATIENCE_MS 10000
 
 /* Tabs and a final carriage return stay, so that a diff shows the file's own layout. */
 static void print_line(struct str line)
@@ -108,6 +113,25 @@ static void follow_daemon(struct steps *steps)
     int64_t port;
     if (colon && str_of(getenv("TMA1_PORT")).len == 0 && str_to_int(str_of(colon + 1), &port))
         steps->config.port = (int)port;
+}
+
+bool steps_find_go_daemon(const struct steps *steps)
+{
+    if (steps->has_daemon)
+        return false;
+    char *address = api_address(steps->config.host, steps->config.port);
+    char *url = xasprintf("%s/status", address);
+    const struct http_call call = {.url = url, .timeout_ms = STATUS_PATIENCE_MS};
+    struct buf body = BUF_INIT;
+    struct span status;
+    struct error err;
+    bool is_found =
+        http_fetch(&call, &body, &err) > 0 && span_parse(buf_str(&body), &status, NULL) == 0 &&
+        span_given(span_get(status, "greptimedb")) && !span_given(span_get(status, "data_dir"));
+    buf_release(&body);
+    free(url);
+    free(address);
+    return is_found;
 }
 
 static int find_project(struct steps *steps, const char *given, struct error *err)

@@ -27,5 +27,7 @@ void steps_release(struct steps *steps);
 void steps_say(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Says when nothing changed. Fails when a step did. */
 int steps_conclude(const struct steps *steps, struct error *err);
+/* Whether the Go TMA1 answers on the port. It holds no lock, so `has_daemon` misses it. */
+bool steps_find_go_daemon(const struct steps *steps);
 
 #endif

@@ -16,6 +16,9 @@ static int uninstall(struct steps *steps, struct error *err)
     const struct setup_request *request = &steps->request;
     if (request->purges && steps->has_daemon)
         return refuse_purge(&steps->daemon, err);
+    if (request->purges && steps_find_go_daemon(steps))
+        return error_set(err, "stop the Go TMA1 before '--purge-data': it is on port %d",
+                         steps->config.port);
     int lock = -1;
     if (request->purges && !request->is_dry_run && access(steps->config.data_dir, F_OK) == 0) {
         lock = lock_take(&steps->config, &steps->daemon, err);

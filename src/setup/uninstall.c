@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -151,10 +152,20 @@ static void purge(struct site *site)
     }
 }
 
+/* Whatever links or '..' lead to either. */
+static bool data_dir_holds_home(const struct config *config)
+{
+    char *home = realpath(config->home, NULL), *data_dir = realpath(config->data_dir, NULL);
+    bool holds = home && data_dir && path_within(str_of(home), str_of(data_dir));
+    free(home);
+    free(data_dir);
+    return holds;
+}
+
 static int check_purge(struct site *site, const bool staying[SETUP_ADAPTER_COUNT],
                        struct error *err)
 {
-    if (path_within(str_of(site->config->home), str_of(site->config->data_dir)))
+    if (data_dir_holds_home(site->config))
         return error_set(err, "'%s' holds your home folder, so its 'bin' and 'data' may be yours",
                          site->config->data_dir);
     const char *bin = site_format(site, "%s/bin", site->config->data_dir);

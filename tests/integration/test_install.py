@@ -3,10 +3,12 @@
 import json
 import shutil
 import subprocess
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import BUILD, free_port, wait_until
 from harness.desk import CONFIG, COPILOT, GEMINI, HOOKS, OPENCODE, SETTINGS, STATE, Desk
+from harness.stores import serving
 
 EVENT_NAMES = """
     SessionStart SessionEnd PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SubagentStart
@@ -268,15 +270,34 @@ def test_installed_hooks_reach_the_daemon_whatever_its_paths(desk):
 
 def test_a_purge_spares_what_is_still_needed(desk):
     desk.write("bin/mine", "")
-    assert "home folder" in desk.uninstall(
-        "all", "--purge-data", env={"TMA1_DATA_DIR": "~"}, status=1
-    )
+    (desk.project / "link").symlink_to(desk.home)
+    for home in ("~", "..", "link"):
+        env = {"TMA1_DATA_DIR": home}
+        assert "home folder" in desk.uninstall("all", "--purge-data", env=env, status=1)
     program = desk.write(".tma1/bin/tma1", "")
     desk.write(GEMINI, {"mcpServers": {"tma1": {"command": str(program)}}})
     assert "Gemini CLI still runs" in desk.uninstall("codex", "--purge-data", status=1)
     assert f"would remove  {program.parent}" in desk.uninstall("all", "--purge-data", "--dry-run")
     assert program.exists()
     assert (desk.home / "bin/mine").exists()
+
+
+class GoDaemon(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b'{"status":"ok","greptimedb":"running","dashboard":"http://localhost"}')
+
+    def log_message(self, *_):
+        pass
+
+
+def test_a_running_go_tma1_is_named_and_keeps_its_data(desk):
+    data = desk.write(".tma1/data/table", "rows")
+    with serving(GoDaemon, desk.machine.port):
+        assert "The Go TMA1 is running" in desk.install("codex")
+        assert "stop the Go TMA1" in desk.uninstall("all", "--purge-data", status=1)
+    assert data.exists()
 
 
 @pytest.mark.builtin
