@@ -140,7 +140,9 @@ def test_a_dry_run_prints_the_diff_of_the_real_one(desk):
 
 
 def test_a_dry_run_shows_no_secret(desk):
-    desk.write(SETTINGS, {"env": {"MY_TOKEN": "hunter2hunter2", "X": "sk-ant-api03-" + "aB3d" * 20}})
+    desk.write(
+        SETTINGS, {"env": {"MY_TOKEN": "hunter2hunter2", "X": "sk-ant-api03-" + "aB3d" * 20}}
+    )
     server = {"env": {"DB_PASSWORD": "hunter2hunter2"}}
     desk.write(STATE, json.dumps({"mcpServers": {"db": server}}))
     desk.write(CONFIG, '[mcp_servers.db]\nbearer_token = "hunter2hunter2"\n')
@@ -172,8 +174,9 @@ def test_a_change_that_the_agent_writes_over_is_made_again(desk):
     for command, keys in (("install", {"model", "hooks", "env"}), ("uninstall", {"model"})):
         stale = desk.read(SETTINGS)
         lock.mkdir()
+        os.utime(lock, (2**32, 2**32))  # never stale, however slowly the command starts
         process = desk.start(command, "--adapter", "claude-code")
-        wait_until(lambda keys=keys: set(desk.read(SETTINGS)) == keys, "the first write")
+        wait_until(lambda old=stale: ("hooks" in desk.text(SETTINGS)) != ("hooks" in old))
         desk.write("agents-write", stale | {"model": command}).replace(desk.home / SETTINGS)
         lock.rmdir()
         process.communicate(timeout=DEADLINE)
