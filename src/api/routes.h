@@ -17,6 +17,7 @@ struct route {
 
 /* Each is in the file of its name, and ends with a NULL path. */
 extern const struct route agent_view_routes[];
+extern const struct route block_routes[];
 extern const struct route context_routes[];
 extern const struct route doctor_routes[];
 extern const struct route overview_routes[];
@@ -38,6 +39,9 @@ void reply_when_stored(struct api *api, struct http_request *request, struct wri
 
 /* A tool's numeric argument: `fallback` for zero or less, and else brought into range. */
 int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most);
+
+/* The parameter `at`, an RFC 3339 time; now when it is left out. */
+int read_moment(struct str form, int64_t *at_ms, struct error *err);
 
 /* Says why a request is refused for its Host or Origin. Returns NULL when it may pass. */
 const char *guard_refusal(const struct api *api, const struct http_request *request);

@@ -37,3 +37,14 @@ void session_print_cost(struct buf *out, const struct spending *spent)
     if (spent->unpriced_calls > 0)
         buf_add_char(out, '+');
 }
+
+void session_print_dollars(struct buf *out, struct span dollars, int64_t unpriced_calls)
+{
+    if (!span_given(dollars)) {
+        buf_add_cstr(out, "unknown");
+        return;
+    }
+    number_add_dollars(out, span_billionths(dollars));
+    if (unpriced_calls > 0)
+        buf_add_char(out, '+');
+}

@@ -93,13 +93,7 @@ static int64_t number_of(struct span session, const char *name)
 
 static void describe_cost(struct buf *out, struct span session)
 {
-    struct span cost = span_get(session, "cost_usd");
-    if (span_given(cost))
-        number_add_dollars(out, span_billionths(cost));
-    else
-        buf_add_cstr(out, "unknown");
-    if (span_given(cost) && number_of(session, "unpriced_calls") > 0)
-        buf_add_char(out, '+');
+    session_print_dollars(out, span_get(session, "cost_usd"), number_of(session, "unpriced_calls"));
 }
 
 static void add_row(struct printer *printer, struct span session, bool is_fork)

@@ -160,6 +160,7 @@ def pair(tmp_path_factory):
                 daemon.usage(*flags)
             recall(daemon)
             overview(daemon)
+            daemon.run("blocks", "--at", "2026-12-25T10:10:50Z")
             tell_sessions(daemon)
             daemon.restart().sync()
             assert daemon.stop() == 0

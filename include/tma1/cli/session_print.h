@@ -11,5 +11,7 @@ void session_print_time(struct buf *out, const struct zone *zone, int64_t ms);
 void session_print_duration(struct buf *out, int64_t ms);
 /* $1.23, $1.23+ when some calls have no price, or "unknown". */
 void session_print_cost(struct buf *out, const struct spending *spent);
+/* The same for dollars in JSON, where null is unknown. */
+void session_print_dollars(struct buf *out, struct span dollars, int64_t unpriced_calls);
 
 #endif

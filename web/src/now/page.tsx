@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { withoutFilters } from "../frame/address";
 import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
+import { Limits } from "../limits/Limits";
 import { Loaded } from "../ui/Loaded";
 import { NeedCount } from "./NeedCount";
 import { Needs } from "./Needs";
@@ -35,6 +36,7 @@ function NowPage(props: PageProps): JSX.Element {
       </div>
       <div class="now-column">
         <Today />
+        <Limits />
         <Earlier />
       </div>
     </div>

@@ -1,0 +1,94 @@
+import type { JSX } from "preact";
+import { MINUTE_MS } from "../base/calendar";
+import { useData } from "../frame/useData";
+import { formatAgo, formatCost, formatDuration, formatMoment, formatShare } from "../text/format";
+import { agentLabel } from "../text/labels";
+import { Badge } from "../ui/Badge";
+import { Cost } from "../ui/Cost";
+import { Panel } from "../ui/Panel";
+import "./limits.css";
+import { Meter, toneOf } from "./Meter";
+import { text } from "./text";
+
+const WEEK_MINUTES = 10_080;
+const FIVE_HOURS_MINUTES = 300;
+
+/** An open window of GET /api/blocks. Only a reported one has a limit. */
+interface Block {
+  agent: string;
+  window_minutes: number;
+  end: string;
+  limit?: string;
+  used_percent?: number;
+  reported_at?: string;
+  cost_usd: number | null;
+  unpriced_calls: number;
+  burn: { usd_per_hour: number | null; full_at?: string };
+}
+
+function lengthOf(minutes: number): string {
+  if (minutes === WEEK_MINUTES) return text.week;
+  return minutes === FIVE_HOURS_MINUTES ? text.fiveHours : formatDuration(minutes * MINUTE_MS);
+}
+
+function nameOf({ agent, window_minutes, limit = agent }: Block): string {
+  const [group] = limit.split(".");
+  const parts = [agentLabel(agent), lengthOf(window_minutes), group === agent ? "" : group];
+  return parts.filter(Boolean).join(" · ");
+}
+
+function Row({ block }: { block: Block }): JSX.Element {
+  const { used_percent, reported_at, burn } = block;
+  const share = used_percent === undefined ? undefined : used_percent / 100;
+  const end = formatMoment(Date.parse(block.end));
+  const facts = [
+    burn.usd_per_hour !== null && text.perHour(formatCost(burn.usd_per_hour)),
+    share === undefined ? text.endsAbout(end) : text.resets(end),
+    reported_at && text.reported(formatAgo(Date.parse(reported_at))),
+  ];
+  return (
+    <li class="limits-row">
+      <bdi>{nameOf(block)}</bdi>
+      <Badge tone={toneOf(share ?? 0)}>
+        {share === undefined ? text.estimate : formatShare(share)}
+      </Badge>
+      {share !== undefined && <Meter share={share} />}
+      <small class="muted">
+        <Cost dollars={block.cost_usd} unpriced={block.unpriced_calls} /> ·{" "}
+        {facts.filter(Boolean).join(" · ")}
+      </small>
+      {burn.full_at && (
+        <small class="limits-warning">{text.fullAt(formatMoment(Date.parse(burn.full_at)))}</small>
+      )}
+    </li>
+  );
+}
+
+function byAgent(a: Block, b: Block): number {
+  return a.agent.localeCompare(b.agent) || a.window_minutes - b.window_minutes;
+}
+
+export function Limits(): JSX.Element {
+  const data = useData<{ blocks: Block[] }>("/api/blocks", { parameters: { active: "1" } });
+  return (
+    <Panel
+      title={text.limits}
+      data={data}
+      isEmpty={({ blocks }) => blocks.length === 0}
+      empty={text.noWindow}
+    >
+      {({ blocks }) => (
+        <>
+          <ul class="rows">
+            {[...blocks].sort(byAgent).map((block) => (
+              <Row key={nameOf(block)} block={block} />
+            ))}
+          </ul>
+          {blocks.some((block) => block.limit === undefined) && (
+            <p class="limits-note muted">{text.aboutEstimates}</p>
+          )}
+        </>
+      )}
+    </Panel>
+  );
+}
