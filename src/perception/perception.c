@@ -2,6 +2,8 @@
  * ledger. A session that is first met in either way is then recalled from the ledger as a whole. */
 #include "state.h"
 
+#include "tma1/base/fs.h"
+
 #include <stdlib.h>
 
 void perception_hold(struct perception *perception)
@@ -66,8 +68,12 @@ void perception_see(struct perception *perception, const struct record *record, 
         working_set_see(set_of(perception, origin->agent_source, origin->session_id), record, tick);
     if (!run || run->result == CHECK_UNKNOWN)
         return;
+    /* `cd ../other && make` says nothing of this project. */
+    struct origin place = *origin;
+    if (origin->cwd.len > 0 && !path_within(run->check.directory, origin->cwd))
+        place.cwd = run->check.directory;
     const struct agent_build build = {
-        .origin = origin,
+        .origin = &place,
         .tool_id = record->tool.id,
         .tag = run->check.parts[0].program.name,
         .command = run->check.text,

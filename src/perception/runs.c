@@ -118,11 +118,12 @@ static void clear_failures(struct runs *runs, size_t first_pass)
     }
 }
 
-const struct run *runs_see(struct runs *runs, const struct record *tool, const struct run *place)
+const struct run *runs_see(struct runs *runs, const struct record *tool, struct str cwd,
+                           const struct run *place)
 {
     struct run *run = xmalloc(sizeof(*run));
     *run = (struct run){.step = place->step, .at = place->at, .edits_before = place->edits_before};
-    if (!check_parse(&run->arena, tool->tool.command, tool->origin.cwd, &run->check)) {
+    if (!check_parse(&run->arena, tool->tool.command, cwd, &run->check)) {
         run_free(run);
         return NULL;
     }

@@ -46,9 +46,11 @@ struct runs {
 };
 
 void runs_release(struct runs *runs);
-/* Adds the end of a shell call, or corrects it. `place` gives its step, time and edits. Returns
- * the run until the next call, or NULL when it is no check or is older than all that are kept. */
-const struct run *runs_see(struct runs *runs, const struct record *tool, const struct run *place);
+/* Adds the end of a shell call that started in `cwd`, or corrects it. `place` gives its step, time
+ * and edits. Returns the run until the next call, or NULL when it is no check or is older than all
+ * that are kept. */
+const struct run *runs_see(struct runs *runs, const struct record *tool, struct str cwd,
+                           const struct run *place);
 
 /* False when the same command has passed or failed since. */
 bool runs_is_latest(const struct runs *runs, size_t index);

@@ -4,6 +4,7 @@
 #include "tma1/base/fs.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_one_of(char c, const char *set)
@@ -104,12 +105,27 @@ static bool take_joint(struct shell_line *line, enum shell_joint *joint)
     return true;
 }
 
-static void take_words(struct shell_line *line, struct simple_command *command)
+static bool take_bracket(struct shell_line *line, size_t *closed)
 {
+    if (take(line, ")")) {
+        *closed += *closed < line->depth;
+        return true;
+    }
+    if (!take(line, "("))
+        return false;
+    if (line->depth < SUBSHELLS_MAX)
+        line->outer_directories[line->depth++] = line->directory;
+    return true;
+}
+
+/* Returns how many subshells end with the command. */
+static size_t take_words(struct shell_line *line, struct simple_command *command)
+{
+    size_t closed = 0;
     command->count = 0;
     command->joint = JOINT_END;
     for (skip_blanks(line); line->rest.len > 0; skip_blanks(line)) {
-        if (take(line, "(") || take(line, ")") || skip_redirection(line))
+        if (take_bracket(line, &closed) || skip_redirection(line))
             continue;
         if (take_joint(line, &command->joint))
             break;
@@ -120,6 +136,7 @@ static void take_words(struct shell_line *line, struct simple_command *command)
     }
     if (command->joint == JOINT_OTHER && str_trim(line->rest).len == 0)
         command->joint = JOINT_END;
+    return closed;
 }
 
 static bool is_assignment(struct str word)
@@ -152,26 +169,50 @@ static size_t wrapper_length(const struct str words[], size_t count)
     return len;
 }
 
+static void drop_wrappers(struct simple_command *command)
+{
+    size_t len;
+    while (command->count > 0 && (len = wrapper_length(command->words, command->count)) > 0) {
+        command->count -= len;
+        memmove(command->words, command->words + len, command->count * sizeof(struct str));
+    }
+}
+
+static bool is_in_home(struct str path)
+{
+    static const char *const homes[] = {"~", "$HOME", "${HOME}", NULL};
+    struct str first;
+    return str_split(&path, '/', &first) && str_is_any(first, homes);
+}
+
+/* Returns false for any other command. Where a variable or a command names the folder, the best
+ * guess is the one it is in already. */
+static bool change_directory(struct shell_line *line, const struct simple_command *command)
+{
+    if (command->count < 2 ||
+        (!str_is(command->words[0], "cd") && !str_is(command->words[0], "pushd")))
+        return false;
+    struct str path = shell_unquoted(command->words[command->count - 1]);
+    if (path.len > 0 && (is_in_home(path) || !is_one_of(path.ptr[0], "$`\"-")))
+        line->directory = shell_resolve(line->arena, line->directory, path);
+    return true;
+}
+
 bool shell_next(struct shell_line *line, struct simple_command *command)
 {
     while (line->rest.len > 0) {
-        take_words(line, command);
-        if (command->count == 0)
-            continue;
+        size_t closed = take_words(line, command);
         command->is_piped_into = line->last_joint == JOINT_PIPE;
-        line->last_joint = command->joint;
-        size_t len;
-        while (command->count > 0 && (len = wrapper_length(command->words, command->count)) > 0) {
-            command->count -= len;
-            memmove(command->words, command->words + len, command->count * sizeof(struct str));
-        }
+        if (command->count > 0)
+            line->last_joint = command->joint;
+        drop_wrappers(command);
         command->directory = line->directory;
-        bool is_cd = command->count > 1 &&
-                     (str_is(command->words[0], "cd") || str_is(command->words[0], "pushd"));
-        if (is_cd)
-            line->directory =
-                shell_resolve(line->arena, line->directory, shell_unquoted(command->words[1]));
-        else if (command->count > 0)
+        bool is_cd = change_directory(line, command);
+        if (closed > 0) {
+            line->depth -= closed;
+            line->directory = line->outer_directories[line->depth];
+        }
+        if (!is_cd && command->count > 0)
             return true;
     }
     return false;
@@ -198,8 +239,12 @@ static void follow(struct buf *out, struct str path)
 struct str shell_resolve(struct arena *arena, struct str directory, struct str path)
 {
     struct buf out = BUF_INIT;
-    if (!str_starts(path, "/"))
+    if (is_in_home(path)) {
+        str_split(&path, '/', &directory);
+        follow(&out, str_of(getenv("HOME")));
+    } else if (!str_starts(path, "/")) {
         follow(&out, directory);
+    }
     follow(&out, path);
     struct str resolved = arena_copy(arena, str_or(buf_str(&out), STR("/")));
     buf_release(&out);
@@ -226,7 +271,8 @@ void shell_find_reads(struct arena *arena, struct str text, struct str directory
         for (size_t i = first; i < command.count; i++) {
             struct str word = shell_unquoted(command.words[i]);
             int64_t number;
-            if (word.len > 0 && !is_one_of(word.ptr[0], "-$~") && !str_to_int(word, &number))
+            bool is_path = word.len > 0 && (is_in_home(word) || !is_one_of(word.ptr[0], "-$~"));
+            if (is_path && !str_to_int(word, &number))
                 found(shell_resolve(arena, command.directory, word), arg);
         }
     }

@@ -6,6 +6,7 @@
 #include "tma1/base/arena.h"
 
 #define SHELL_WORDS_MAX 48
+#define SUBSHELLS_MAX 4
 
 enum shell_joint {
     JOINT_END,
@@ -31,13 +32,15 @@ struct shell_line {
     struct arena *arena; /* for directories */
     struct str heredoc_end;
     enum shell_joint last_joint;
+    struct str outer_directories[SUBSHELLS_MAX]; /* where each open "(" began */
+    size_t depth;
 };
 
 /* Takes the next command other than `cd`. Its words point into the line. */
 bool shell_next(struct shell_line *line, struct simple_command *command);
 /* A word without the quotes around it. */
 struct str shell_unquoted(struct str word);
-/* `path` as seen from `directory`, without "." and "..". */
+/* `path` as seen from `directory`, without "." and "..". "~" and $HOME are this user's. */
 struct str shell_resolve(struct arena *arena, struct str directory, struct str path);
 /* Calls `found` with each file that the line prints, as `cat` and `sed -n` do. */
 void shell_find_reads(struct arena *arena, struct str text, struct str directory,

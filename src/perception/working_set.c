@@ -73,9 +73,9 @@ static void find_files(struct working_set *set, struct step *step, const struct 
     struct span files, file;
     (void)span_parse(record->tool.files, &files, NULL);
     for (struct span_cursor at = span_elements(files); span_next_element(&at, &file);)
-        list_file(shell_resolve(&scraps, record->origin.cwd, span_text(&scraps, file)), &list);
+        list_file(shell_resolve(&scraps, step->cwd, span_text(&scraps, file)), &list);
     if (list.count == 0 && step->kind == TOOL_SHELL)
-        shell_find_reads(&scraps, record->tool.command, record->origin.cwd, list_file, &list);
+        shell_find_reads(&scraps, record->tool.command, step->cwd, list_file, &list);
     arena_release(&scraps);
     if (list.count == 0)
         return;
@@ -83,6 +83,13 @@ static void find_files(struct working_set *set, struct step *step, const struct 
     step->files =
         (struct known_file **)arena_alloc(&set->arena, list.count * sizeof(struct known_file *));
     memcpy((void *)step->files, (void *)list.files, list.count * sizeof(struct known_file *));
+}
+
+/* Shares the text with the step before, which nearly always has the same. */
+static struct str keep_cwd(struct working_set *set, const struct step *step, struct str cwd)
+{
+    return step > set->steps && str_equal(step[-1].cwd, cwd) ? step[-1].cwd
+                                                             : arena_copy(&set->arena, cwd);
 }
 
 static void name_step(struct working_set *set, struct step *step, const struct tool *tool)
@@ -176,6 +183,8 @@ static const struct run *see_tool(struct working_set *set, const struct record *
     struct step *step = &set->steps[index];
     if (!step->tool)
         name_step(set, step, tool);
+    if (step->cwd.len == 0)
+        step->cwd = keep_cwd(set, step, record->origin.cwd);
     bool has_ended = end_step(set, step, tool, tick);
     bool touches_files =
         step->kind == TOOL_READ || step->kind == TOOL_EDIT || step->kind == TOOL_SHELL;
@@ -189,7 +198,7 @@ static const struct run *see_tool(struct working_set *set, const struct record *
         return NULL;
     const struct run place = {
         .step = index, .at = step->end_at, .edits_before = step->edits_before};
-    return runs_see(&set->runs, record, &place);
+    return runs_see(&set->runs, record, step->cwd, &place);
 }
 
 void working_set_note_context(struct working_set *set, struct context_size size)

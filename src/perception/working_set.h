@@ -39,6 +39,7 @@ struct step {
     int64_t end_rank;
     int64_t edits_before; /* of the session, when it ended */
     struct str command;   /* its opening */
+    struct str cwd;       /* at its start; a `cd` in the command has moved that of its end */
     struct known_file **files;
     size_t file_count;
     bool has_edited;

@@ -195,3 +195,26 @@ def test_an_agents_own_builds_are_the_projects_build_status(claude):
     assert claude.prompt() == ""
     claude.run("make")
     assert "build: ✅ make exit=0" in claude.prompt()
+
+
+def test_a_check_ran_where_it_started_although_the_shell_has_moved(daemon):
+    """Claude Code keeps the folder of a command that succeeds, and names that at its end."""
+    claude = Agent(daemon)
+    claude.start()
+    fail_thrice(claude, "cd api && make")
+    assert claude.standing() == [REPEATED]
+    call = {"tool_name": "Bash", "tool_input": {"command": "cd api && make"}}
+    call["tool_use_id"] = new_id()
+    claude.hook("PreToolUse", **call)
+    claude.hook("PostToolUse", tool_response={"stdout": ""}, cwd=f"{claude.cwd}/api", **call)
+    assert claude.standing() == []
+    daemon.restart()
+    assert claude.load().stop() == ""
+    assert claude.replayed() == []
+
+
+def test_a_build_elsewhere_is_that_folders_status(claude):
+    other = Agent(claude.machine).load()
+    claude.run(f"cd {other.cwd} && make", compiler_error(), 2)
+    assert other.ask("bundle")["build"]["tag"] == "make"
+    assert "build" not in claude.ask("bundle")

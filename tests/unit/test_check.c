@@ -4,6 +4,8 @@
 
 #include "tma1/agents/derive.h"
 
+#include <stdlib.h>
+
 static struct arena arena;
 
 static int release(void **state)
@@ -115,9 +117,16 @@ static void keys_leave_out_what_surrounds_the_check(void **state)
     const char *const same[] = {
         "cd /shop/api && go test ./x",
         "cd api; A=1 B='x y' go  test ./x 2>&1 | tail -20",
+        "(cd web && npm install) && cd api && go test ./x",
+        "(cd web; (cd a); ls\n); cd -P api; go test ./x",
+        "cd ~/api && go test ./x",
+        "cd \"$HOME/api\" && go test ./x",
+        "cd \"$(git rev-parse --show-toplevel)\" && cd api && go test ./x",
+        "))(((((((ls)))))))); cd api; go test ./x",
         "(cd web/../api && env -i A=1 time go test ./x > log)",
         "cd api\npython3 - <<'EOF'\nmake\nEOF\ngofmt -w . && go test \\\n ./x || true",
     };
+    assert_int_equal(setenv("HOME", "/shop", 1), 0);
     for (size_t i = 0; i < COUNT_OF(same); i++) {
         struct check check = parsed(same[i]);
         assert_str(check.text, "go test ./x");
