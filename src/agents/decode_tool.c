@@ -69,8 +69,8 @@ void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct
     tool->error_signature = records_copy(out, line, DERIVE_SIGNATURE_MAX);
     tool->failed_tests = keep_list(&tests, out);
     struct buf places = BUF_INIT;
-    if (is_shell && line.len > 0)
-        tool->verdict = derive_verdict(output, &places);
+    if (is_shell)
+        tool->verdict = line.len > 0 ? derive_verdict(output, &places) : derive_summary(output);
     tool->error_places = keep_list(&places, out);
     buf_release(&signature);
 }

@@ -10,6 +10,7 @@
 
 #define PLACE_MAX_BYTES 512
 #define EXTENSION_MAX_BYTES 6
+#define SUMMARY_BYTES 1024
 
 /* True when `word` follows a number above 0, as in "3 failed". */
 static bool counts_some(struct str line, const char *word)
@@ -46,7 +47,19 @@ static bool sums_up_failure(struct str line)
         "FAIL\t",
         "FAIL ",
         "FAILED ",
+        "FAILED: ",
         "FAILURES!",
+        "ERRORS!",
+        "Failed!  - ",
+        "Failed to compile",
+        "Result: FAIL",
+        "** BUILD FAILED",
+        "** TEST FAILED",
+        "[ERROR] Failed to execute goal",
+        "error Command failed with exit code",
+        "error: test failed",
+        "task: Failed to run task",
+        "gmake: *** ",
         "BUILD FAILED",
         "[INFO] BUILD FAILURE",
         "Build FAILED",
@@ -62,15 +75,23 @@ static bool sums_up_failure(struct str line)
     static const char *const counted[] = {" failed",   " failing",     " fail",         " failure",
                                           " failures", " test failed", " tests failed", NULL};
     bool is_tap = str_starts(line, "# fail ") || str_starts(line, "ℹ fail ");
+    bool is_sub_make = str_starts(line, "make[") || str_starts(line, "gmake[");
     return str_is(line, "FAIL") || str_starts_any(line, openings) || counts_any(line, counted) ||
            (is_tap && !str_ends(line, " 0")) || str_ends(line, " ERROR task failed") ||
-           (str_starts(line, "make[") && str_contains(line, "]: *** "));
+           str_ends(line, "Some tests failed.") || (is_sub_make && str_contains(line, "]: *** "));
 }
 
 static bool counts_errors(struct str line)
 {
     static const char *const counted[] = {" error", " errors", " issues", NULL};
-    return counts_any(line, counted);
+    return counts_any(line, counted) && !str_ends(line, " 0 remaining).");
+}
+
+static bool is_missing_program(struct str line)
+{
+    bool is_dash = str_contains(line, "sh: ") && str_ends(line, ": not found");
+    return is_dash || str_contains(line, ": command not found") ||
+           str_contains(line, ": No module named ");
 }
 
 static bool sums_up_success(struct str line)
@@ -164,6 +185,7 @@ enum verdict derive_verdict(struct str output, struct buf *places)
     struct test_reader reader = {0};
     struct places named = {0};
     bool has_failed = false, has_passed = false, has_error = false, has_placed_error = false;
+    bool ends_well = false;
     struct str line;
     while (str_split(&output, '\n', &line)) {
         line = derive_visible_text(line, &scratch);
@@ -175,8 +197,11 @@ enum verdict derive_verdict(struct str output, struct buf *places)
         bool is_placed =
             !str_contains(text, "warning") && list_places(&named, text, is_error || is_failure);
         has_failed |= is_failure;
-        has_passed |= !is_failure && sums_up_success(text);
-        has_error |= is_error || counts_errors(text);
+        bool has_count = counts_errors(text);
+        bool is_success = !is_failure && !has_count && sums_up_success(text);
+        has_passed |= is_success;
+        ends_well = is_success || (ends_well && !is_failure);
+        has_error |= is_error || has_count || is_missing_program(text);
         /* A test's own log lines are indented; a compiler's or linter's are not. */
         has_placed_error |= is_error && is_placed && text.ptr == line.ptr;
     }
@@ -187,9 +212,21 @@ enum verdict derive_verdict(struct str output, struct buf *places)
     }
     buf_release(&named.list);
     buf_release(&scratch);
+    /* A test that passed on a retry, or only logged a failure: a true exit code knows better. */
     if (has_failed)
-        return VERDICT_FAILED;
+        return ends_well ? VERDICT_ERRORS : VERDICT_FAILED;
     return has_placed_error || (has_error && !has_passed) ? VERDICT_ERRORS : VERDICT_NONE;
+}
+
+enum verdict derive_summary(struct str output)
+{
+    if (output.len > SUMMARY_BYTES &&
+        !str_after(str_skip(output, output.len - SUMMARY_BYTES), "\n", &output))
+        return VERDICT_NONE;
+    struct buf places = BUF_INIT;
+    enum verdict verdict = derive_verdict(output, &places);
+    buf_release(&places);
+    return verdict;
 }
 
 bool derive_names_cause(struct str signature)

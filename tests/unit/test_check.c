@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "../../src/agents/decode.h"
 #include "../../src/perception/check.h"
 
 #include "tma1/agents/derive.h"
@@ -171,13 +172,13 @@ static void coverage(void **state)
 static enum check_result judged(const char *command, int64_t exit_code, const char *output)
 {
     struct check check = parsed(command);
-    struct buf places = BUF_INIT;
-    const struct tool tool = {
+    struct records records = {0};
+    struct tool tool = {
         .outcome = exit_code == 0 ? OUTCOME_OK : OUTCOME_FAILED,
         .exit_code = KNOWN(exit_code),
-        .verdict = derive_verdict(str_of(output), &places),
     };
-    buf_release(&places);
+    tool_set_output(&tool, str_of(output), true, &records);
+    records_release(&records);
     return check_judge(&check, &tool);
 }
 
@@ -197,6 +198,18 @@ static void a_piped_run_is_judged_by_its_output(void **state)
         "\033[31merror[E0308]\033[0m: mismatched types",
         "ok  \tshop\t0.1s\ncart.go:3:1: undefined: x",
         "50% tests passed, 1 tests failed out of 2",
+        " 4 pass\n 1 fail\nRan 5 tests across 1 file. [9.00ms]",
+        "3 examples, 1 failure",
+        "=== 40 passed, 1 error in 1.2s ===",
+        "--- FAIL: TestA (0.00s)\nok  \tshop/tax\t0.1s",
+        "gmake[1]: *** [CMakeFiles/Makefile2:83: all] Error 2",
+        "Failed!  - Failed:     1, Passed:     3, Skipped:     0, Total:     4",
+        "[ERROR] Failed to execute goal on project shop",
+        "ERRORS!\nTests: 3, Assertions: 2, Errors: 1.",
+        "error Command failed with exit code 1.",
+        "00:02 +3 -1: Some tests failed.",
+        "bash: line 1: pytest: command not found",
+        "/usr/bin/python3: No module named pytest",
     };
     const char *const passes[] = {
         "",
@@ -208,6 +221,8 @@ static void a_piped_run_is_judged_by_its_output(void **state)
         "    a_test.go:9: error: expected\nPASS",
         "a.c:3:1: warning: unused",
         "✓ retries after 3 failed attempts",
+        "Found 3 errors (3 fixed, 0 remaining).",
+        "Passed!  - Failed:     0, Passed:     4, Skipped:     0, Total:     4",
         "100% tests passed, 0 tests failed out of 2",
     };
     for (size_t i = 0; i < COUNT_OF(failures); i++) {
@@ -225,6 +240,9 @@ static void an_exit_code_counts_where_it_is_the_checks_own(void **state)
     (void)state;
     assert_int_equal(judged("make", 2, ""), CHECK_FAILED);
     assert_int_equal(judged("make", 0, "Error: only logged"), CHECK_PASSED);
+    assert_int_equal(judged("pytest -s", 0, "mail: 2 failed, 3 sent\n9 passed in 1s"),
+                     CHECK_PASSED);
+    assert_int_equal(judged("sh test.sh", 0, "9 passed\n1 failed"), CHECK_FAILED);
     assert_int_equal(judged("make && ./app", 1, "usage: app"), CHECK_UNKNOWN);
     assert_int_equal(judged("make | grep error", 1, ""), CHECK_UNKNOWN);
     assert_int_equal(judged("make &", 0, ""), CHECK_UNKNOWN);

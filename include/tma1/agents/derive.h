@@ -20,6 +20,8 @@ void derive_failure(struct str output, struct buf *signature, struct buf *tests)
 /* Judges a command by its output alone. Appends to `places` a JSON array of the files that its
  * errors name, each as "path" or "path:line", unless there are none. */
 enum verdict derive_verdict(struct str output, struct buf *places);
+/* The same for output without an error line, where only a closing summary can tell. */
+enum verdict derive_summary(struct str output);
 /* False for a signature that says only that something failed. */
 bool derive_names_cause(struct str signature);
 

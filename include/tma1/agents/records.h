@@ -157,7 +157,7 @@ extern const char *const outcome_names[];
 /* What a command's output says of it, whatever its exit code. */
 enum verdict {
     VERDICT_NONE,
-    VERDICT_ERRORS,     /* it holds errors, and nothing says that all went well */
+    VERDICT_ERRORS,     /* it holds errors, which only a true exit code of 0 excuses */
     VERDICT_FAILED,     /* it says that a build or test failed */
     VERDICT_UNFINISHED, /* the command never ran, or went on in the background */
     VERDICT_COUNT,
