@@ -31,6 +31,18 @@ static struct str operand_of(struct str word, struct check_part *part)
     return is_value || str_is(word, "run") ? STR_EMPTY : word;
 }
 
+/* True for a flag whose next word says how the check runs, and not what it checks. */
+static bool precedes_setting(struct program program, struct str word)
+{
+    static const char *const anywhere[] = {
+        "--tb",     "--reporter",       "--color",         "--cov",    "--cov-report",
+        "--format", "--message-format", "--output-format", "--config", "-coverprofile",
+        NULL};
+    static const char *const of_pytest[] = {"-n", "-p", "-o", "-W", "-r", "--dist", NULL};
+    return str_is_any(word, anywhere) ||
+           (str_is(program.name, "pytest") && str_is_any(word, of_pytest));
+}
+
 static void add_part(struct parse *parse, const struct simple_command *command,
                      struct program program)
 {
@@ -47,6 +59,8 @@ static void add_part(struct parse *parse, const struct simple_command *command,
     part->program.name = arena_copy(parse->arena, program.name);
     part->program.verb = arena_copy(parse->arena, program.verb);
     for (size_t i = program.first_argument; i < command->count; i++) {
+        if (precedes_setting(program, command->words[i - 1]))
+            continue;
         struct str operand = operand_of(command->words[i], part);
         struct str path = shell_resolve(parse->arena, command->directory, operand);
         if (!str_equal(path, shell_resolve(parse->arena, command->directory, STR_EMPTY)))

@@ -66,7 +66,8 @@ void perception_see(struct perception *perception, const struct record *record, 
     const struct origin *origin = &record->origin;
     const struct run *run =
         working_set_see(set_of(perception, origin->agent_source, origin->session_id), record, tick);
-    if (!run || run->result == CHECK_UNKNOWN)
+    /* The wrapper reports its own runs. */
+    if (!run || run->result == CHECK_UNKNOWN || str_contains(record->tool.command, "tma1 build "))
         return;
     /* `cd ../other && make` says nothing of this project. */
     struct origin place = *origin;

@@ -106,6 +106,7 @@ static struct program interpreted(const struct simple_command *command, struct s
         struct str flag = word_at(command, at);
         if (str_is(flag, "-m"))
             return program_at(command, at + 1);
+        at += str_is(flag, "-W") || str_is(flag, "-X") || str_is(flag, "--import");
         if (str_is(flag, "--test"))
             return (struct program){CHECK_TEST, name, flag, .first_argument = at + 1};
         bool runs_no_file = str_is(flag, "-") || str_is(flag, "-c") ||

@@ -147,26 +147,37 @@ static bool is_assignment(struct str word)
     return len > 0 && str_starts(str_skip(word, len), "=");
 }
 
+/* The index of the first word from `at` on that is no flag, flag's value or number. */
+static size_t skip_wrapper_flags(const struct str words[], size_t count, size_t at)
+{
+    static const char *const with_value[] = {
+        "--with",     "--extra", "--group",    "--python",       "--project", "--package", "--from",
+        "--env-file", "--tag",   "--debounce", "--filter-regex", "-u",        "-s",        NULL};
+    while (at < count && is_one_of(words[at].ptr[0], "-0123456789"))
+        at += str_is_any(words[at], with_value) ? 2 : 1;
+    return at < count ? at : count;
+}
+
 /* How many of the leading words only run the rest. */
 static size_t wrapper_length(const struct str words[], size_t count)
 {
     static const char *const alone[] = {
-        "env", "time",     "timeout", "gtimeout", "nice", "sudo", "nohup", "exec", "npx", "bunx",
-        "uvx", "xvfb-run", "if",      "then",     "else", "do",   "!",     "{",    NULL};
-    static const char *const with_run[] = {"uv", "poetry", "pipenv", "pdm", "hatch", "rye", NULL};
+        "env",  "time", "timeout", "gtimeout", "nice",     "sudo",      "nohup",
+        "exec", "npx",  "bunx",    "uvx",      "xvfb-run", "cross-env", "stdbuf",
+        "if",   "then", "else",    "do",       "!",        "{",         NULL};
+    static const char *const with_run[] = {"uv",    "poetry", "pipenv",   "pdm",
+                                           "hatch", "rye",    "coverage", NULL};
     static const char *const with_exec[] = {"bundle", "mise", "npm", "pnpm", "yarn", NULL};
-    struct str second = count > 1 ? words[1] : STR_EMPTY;
-    size_t len = 0;
     if (is_assignment(words[0]))
         return 1;
-    if (str_is_any(words[0], alone))
-        len = 1;
-    else if ((str_is_any(words[0], with_run) && str_is(second, "run")) ||
-             (str_is_any(words[0], with_exec) && str_is(second, "exec")))
-        len = 2;
-    while (len > 0 && len < count && is_one_of(words[len].ptr[0], "-0123456789"))
-        len++;
-    return len;
+    struct str name = path_base(words[0]);
+    struct str verb = count > 1 ? words[1] : STR_EMPTY;
+    if (str_is_any(name, alone))
+        return skip_wrapper_flags(words, count, 1);
+    bool wraps = (str_is_any(name, with_run) && str_is(verb, "run")) ||
+                 (str_is_any(name, with_exec) && str_is(verb, "exec")) ||
+                 (str_is(name, "tma1") && str_is(verb, "build"));
+    return wraps ? skip_wrapper_flags(words, count, 2) : 0;
 }
 
 static void drop_wrappers(struct simple_command *command)

@@ -218,3 +218,9 @@ def test_a_build_elsewhere_is_that_folders_status(claude):
     claude.run(f"cd {other.cwd} && make", compiler_error(), 2)
     assert other.ask("bundle")["build"]["tag"] == "make"
     assert "build" not in claude.ask("bundle")
+
+
+def test_a_wrapped_build_counts_for_the_rules_but_is_not_stored_twice(claude):
+    fail_thrice(claude, "tma1 build -- make")
+    assert "build" not in claude.ask("bundle")
+    assert '"make" failed 3 times' in claude.stop()
