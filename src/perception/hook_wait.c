@@ -30,6 +30,14 @@ struct hook_wait {
 static enum occasion occasion_of(const struct hook_wait *hook, struct span payload)
 {
     struct str type = hook->event->event.type;
+    if (str_is(type, "PreToolUse"))
+        return hook->tool && hook->tool->tool.kind == TOOL_EDIT ? OCCASION_BEFORE_EDIT
+                                                                : OCCASION_NONE;
+    if (str_is(type, "PostToolUse") || str_is(type, "PostToolUseFailure"))
+        return OCCASION_AFTER_TOOL;
+    /* The rest is for the main thread, and a subagent must not use it up. */
+    if (hook->event->origin.agent_id.len > 0)
+        return OCCASION_NONE;
     if (str_is(type, "SessionStart")) {
         struct span source = span_get(payload, "source");
         return span_is(source, "startup") || span_is(source, "clear") ? OCCASION_START
@@ -37,11 +45,6 @@ static enum occasion occasion_of(const struct hook_wait *hook, struct span paylo
     }
     if (str_is(type, "UserPromptSubmit"))
         return OCCASION_PROMPT;
-    if (str_is(type, "PreToolUse"))
-        return hook->tool && hook->tool->tool.kind == TOOL_EDIT ? OCCASION_BEFORE_EDIT
-                                                                : OCCASION_NONE;
-    if (str_is(type, "PostToolUse") || str_is(type, "PostToolUseFailure"))
-        return OCCASION_AFTER_TOOL;
     if (str_is(type, "Stop"))
         return span_is_true(span_get(payload, "stop_hook_active")) ? OCCASION_NONE : OCCASION_STOP;
     /* No other agent shows this answer to its summariser. */
@@ -85,11 +88,13 @@ static void add_answer(struct buf *text, struct hook_wait *hook, struct working_
 {
     struct perception *perception = hook->wait.perception;
     const struct origin *origin = &hook->event->origin;
-    struct scene scene = perception_scene(perception, set, buf_str(&set->cwd));
-    hook->project = scene.project ? scene.project->name : path_base(buf_str(&set->cwd));
+    /* A subagent may have a worktree of its own. */
+    struct str cwd = str_or(origin->cwd, buf_str(&set->cwd));
+    struct scene scene = perception_scene(perception, set, cwd);
+    hook->project = scene.project ? scene.project->name : path_base(cwd);
     struct question question = {hook->occasion, origin->agent_id, .emit = log_emission,
                                 .arg = hook};
-    if (hook->tool)
+    if (hook->tool && set->step_count > 0)
         question.step = hook->tool->tool.id.len > 0 ? working_set_step(set, hook->tool->tool.id)
                                                     : &set->steps[set->step_count - 1];
     if (hook->occasion != OCCASION_NONE && answer_add(text, scene, &question, &set->told))
@@ -168,7 +173,9 @@ static void take_note(struct hook_wait *hook, struct span payload)
 {
     struct perception *perception = hook->wait.perception;
     const struct origin *origin = &hook->event->origin;
-    moment tick = perception_now(perception) % MOMENTS_PER_MS;
+    /* If its millisecond is over by now, it was the last hook of that. */
+    moment now = perception_now(perception);
+    moment tick = MS_OF(now) > origin->time_ms ? MOMENTS_PER_MS - 1 : now % MOMENTS_PER_MS;
     sensors_see(perception->sensors, &hook->records);
     for (struct record *record = hook->records.first; record; record = record->next) {
         if (record->kind == RECORD_TOOL && record->tool.name.len > 0)

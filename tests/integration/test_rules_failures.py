@@ -224,3 +224,11 @@ def test_a_wrapped_build_counts_for_the_rules_but_is_not_stored_twice(claude):
     fail_thrice(claude, "tma1 build -- make")
     assert "build" not in claude.ask("bundle")
     assert '"make" failed 3 times' in claude.stop()
+
+
+def test_a_subagent_does_not_use_up_what_the_main_thread_is_due(claude):
+    claude.run("make")
+    claude.edit("src/cart.c")
+    for event in ("UserPromptSubmit", "PreCompact", "SessionStart"):
+        assert claude.send(event, agent_id="a1") == ""
+    assert "unverified_edits" in claude.prompt()

@@ -41,6 +41,21 @@ def test_a_stale_file_is_named_before_its_edit(project, source):
     assert ("stale_file_view", "pre_tool_use") in agent.replayed()
 
 
+def test_a_subagent_in_its_own_worktree_hears_of_a_stale_file(project):
+    main = join(project)
+    main.read("tax.c")
+    path = project.path.with_name(new_id())
+    project.git("worktree", "add", "--detach", path)
+    worktree = Project(project.machine, path, git=False).watch()
+    subagent = Agent(project.machine, path)
+    subagent.session, subagent.extra = main.session, {"agent_id": "a1"}
+    subagent.read("cart.c")
+    subagent.read("other.c")
+    worktree.write("cart.c")
+    worktree.expect(("file_modified", "cart.c"))
+    assert "stale_file_view" in subagent.edit("cart.c")
+
+
 def test_outside_changes_are_named_once_and_only_for_files_seen(project):
     agent = join(project)
     agent.read("cart.c")
