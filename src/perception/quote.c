@@ -22,8 +22,12 @@ static bool is_unseen(uint32_t c)
 
 static bool opens_tag(struct str after)
 {
-    return str_starts(str_trim(after), "/") ||
-           (after.len > 0 && isalpha((unsigned char)after.ptr[0]));
+    if (after.len > 0 && isalpha((unsigned char)after.ptr[0]))
+        return true;
+    uint32_t c = ' ';
+    while (after.len > 0 && (c == ' ' || is_unseen(c)))
+        c = text_next(&after);
+    return c == '/';
 }
 
 const char *quote_text(struct arena *arena, struct str text)
@@ -37,7 +41,7 @@ const char *quote_text(struct arena *arena, struct str text)
             buf_add_cstr(&out, " · ");
         else if (c == '"')
             buf_add_cstr(&out, "\\\"");
-        else if (c == '\\' && (rest.len == 0 || str_starts(rest, "\"")))
+        else if (c == '\\')
             buf_add_cstr(&out, "\\\\");
         else if (c == '<' && opens_tag(rest))
             buf_add_cstr(&out, "‹");

@@ -77,7 +77,8 @@ static void note_outside_change(struct survey *survey, const struct change_seen 
     struct known_file *file = map_get(&scene->set->files, change->path);
     moment changed_at = MOMENT_OF(change->time_ms);
     moment seen_at = file ? file_seen_at(file) : 0;
-    if (seen_at == 0 || changed_at <= seen_at)
+    /* A write and a whole read after it do not fit into one millisecond; the reverse does. */
+    if (seen_at == 0 || change->time_ms < MS_OF(seen_at))
         return;
     bool is_edited = file->attempt_at >= changed_at && seen_at >= scene->now - VIEW_WINDOW;
     if ((!is_edited && changed_at < scene->now - OUTSIDE_WINDOW) || !is_first_meeting(survey, file))
