@@ -2,8 +2,10 @@
 #include "decode.h"
 
 #include "tma1/base/mask.h"
+#include "tma1/base/text.h"
 
 #define COMMAND_MAX 4096
+#define OUTPUT_END_BYTES ((size_t)64 * 1024)
 
 static bool is_shell_flag(struct span word)
 {
@@ -54,9 +56,24 @@ static struct str keep_list(struct buf *list, struct records *out)
     return kept;
 }
 
+/* A hook waits while its output is judged. Of a long one, the first error and the summary do. */
+static struct str ends_of(struct str output, struct buf *ends)
+{
+    if (output.len <= 2 * OUTPUT_END_BYTES)
+        return output;
+    struct str tail = str_skip(output, output.len - OUTPUT_END_BYTES), cut_line;
+    str_split(&tail, '\n', &cut_line);
+    buf_add_str(ends, text_cut(output, OUTPUT_END_BYTES));
+    buf_add_char(ends, '\n');
+    buf_add_str(ends, tail);
+    return buf_str(ends);
+}
+
 void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct records *out)
 {
     tool->result_bytes = KNOWN((int64_t)output.len);
+    struct buf ends = BUF_INIT;
+    output = ends_of(output, &ends);
     struct buf signature = BUF_INIT;
     struct buf tests = BUF_INIT;
     if (is_shell)
@@ -73,6 +90,7 @@ void tool_set_output(struct tool *tool, struct str output, bool is_shell, struct
         tool->verdict = line.len > 0 ? derive_verdict(output, &places) : derive_summary(output);
     tool->error_places = keep_list(&places, out);
     buf_release(&signature);
+    buf_release(&ends);
 }
 
 void open_calls_add(struct open_calls *open, struct str id, int64_t note)

@@ -146,9 +146,11 @@ struct places {
 
 static void list_place(struct places *places, struct str path, struct str number)
 {
+    if (places->count == DERIVE_PLACES_MAX)
+        return;
     struct buf entry = BUF_INIT;
     buf_printf(&entry, "\"%.*s%c", STR_ARG(path), number.len > 0 ? ':' : '"');
-    if (places->count < DERIVE_PLACES_MAX && !str_contains(buf_str(&places->list), entry.data)) {
+    if (!str_contains(buf_str(&places->list), entry.data)) {
         if (number.len > 0)
             buf_printf(&entry, "%.*s\"", STR_ARG(number));
         buf_printf(&places->list, "%s%s", places->count++ > 0 ? "," : "", entry.data);

@@ -262,6 +262,24 @@ static void an_exit_code_counts_where_it_is_the_checks_own(void **state)
                      CHECK_UNKNOWN);
 }
 
+static enum check_result judged_in_long_output(const char *line, size_t position)
+{
+    struct buf output = BUF_INIT;
+    for (size_t i = 0; i <= 20000; i++)
+        buf_printf(&output, "%s\n", i == position ? line : "compiling one more file");
+    enum check_result result = judged("make | cat", 0, buf_cstr(&output));
+    buf_release(&output);
+    return result;
+}
+
+static void a_long_output_is_judged_by_its_ends(void **state)
+{
+    (void)state;
+    assert_int_equal(judged_in_long_output("a.c:1:1: error: no", 1), CHECK_FAILED);
+    assert_int_equal(judged_in_long_output("a.c:1:1: error: no", 10000), CHECK_PASSED);
+    assert_int_equal(judged_in_long_output("3 failing", 20000), CHECK_FAILED);
+}
+
 static void places_named_by_errors(void **state)
 {
     (void)state;
@@ -306,6 +324,7 @@ int main(void)
         cmocka_unit_test(coverage),
         cmocka_unit_test(a_piped_run_is_judged_by_its_output),
         cmocka_unit_test(an_exit_code_counts_where_it_is_the_checks_own),
+        cmocka_unit_test(a_long_output_is_judged_by_its_ends),
         cmocka_unit_test(places_named_by_errors),
         cmocka_unit_test(files_that_a_command_prints),
     };
