@@ -149,7 +149,8 @@ static void describe(struct wait *wait)
     struct description *description = CONTAINER_OF(wait, struct description, wait);
     struct perception *perception = wait->perception;
     const struct inquiry *inquiry = &description->inquiry;
-    const struct working_set *set = find_caller(perception, &inquiry->caller);
+    const struct working_set *set =
+        inquiry->topic == TOPIC_FINDINGS ? NULL : find_caller(perception, &inquiry->caller);
     struct str cwd = inquiry->caller.cwd;
     if (set && (cwd.len == 0 || inquiry->topic != TOPIC_BUNDLE))
         cwd = buf_str(&set->cwd);

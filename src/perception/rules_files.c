@@ -122,9 +122,9 @@ static void note_peer_file(struct survey *survey, const struct working_set *peer
 {
     const struct scene *scene = survey->scene;
     struct known_file *file = map_get(&scene->set->files, theirs->path);
-    moment seen_at = file ? file_seen_at(file) : 0;
-    if (seen_at < scene->now - VIEW_WINDOW)
+    if (!file || file_seen_at(file) < scene->now - VIEW_WINDOW)
         return;
+    moment seen_at = file_seen_at(file);
     /* Where both write the file, an edit that has only begun is a conflict already. */
     bool is_shared = file->attempt_at >= scene->now - VIEW_WINDOW;
     moment changed_at = is_shared && file->edit_at ? later_of(theirs->attempt_at, theirs->edit_at)

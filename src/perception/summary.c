@@ -69,8 +69,8 @@ static void rank_files(struct summary *summary, const struct working_set *set)
 struct summary summary_of(const struct working_set *set)
 {
     struct summary summary = {0};
-    for (const struct step *step = set->steps; step && step < set->steps + set->step_count;
-         step++) {
+    for (size_t i = 0; i < set->step_count; i++) {
+        const struct step *step = &set->steps[i];
         if (summary.started_at == 0 || step->start_at < summary.started_at)
             summary.started_at = step->start_at;
         summary.last_at = later_of(summary.last_at, later_of(step->start_at, step->end_at));
