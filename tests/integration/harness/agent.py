@@ -5,6 +5,7 @@ import time
 from urllib.parse import urlencode
 
 from .files import new_id
+from .net import wait_until
 
 GO_TEST_FAILS = "--- FAIL: TestTotal (0.01s)\n    cart_test.go:9: got 3, want 4\nFAIL\n"
 
@@ -61,6 +62,8 @@ class Agent:
 
     def load(self):
         """A hook does without what is not read in time. This reads it, so that none has to."""
+        build = f"/api/project/build?{urlencode({'cwd': self.cwd})}"
+        wait_until(lambda: self.machine.http("GET", build).status == 200, "the project's history")
         self.ask("bundle")
         return self
 
