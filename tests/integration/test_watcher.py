@@ -265,7 +265,8 @@ def test_a_huge_project_is_watched_at_its_top_and_where_the_agent_reads(shared):
     folders = {folder.stat().st_ino for folder in (project.path / "many").iterdir()}
     project.watch().write("go.mod")
     project.expect((MODIFIED, "go.mod"))
-    assert len(watched_inodes(shared) & folders) == 2048 - 2  # the root and many/
+    room = 2048 - 2  # the root and many/
+    wait_until(lambda: len(watched_inodes(shared) & folders) == room, "the watches")
     project.tool("Read", file_path=f"{project.path}/many/0/deep/a.txt")()
     project.ask("changes")
     project.write("many/0/deep/a.txt")
