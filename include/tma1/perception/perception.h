@@ -23,9 +23,9 @@ typedef void (*hook_answered)(struct hook_answer answer, void *arg);
 
 /* Takes note of a hook, and calls `answered` exactly once: before this returns unless something has
  * to be read first, and after 300 ms at the latest. The sender listens for `patience_ms` more; when
- * that is too little, the answer is empty and nothing is used up. `hook` is valid JSON with an
- * event name, and is borrowed only for this call. */
-void perception_hook(struct perception *perception, const struct envelope *hook,
+ * that is too little, the answer is empty and nothing is used up. `envelope` holds valid JSON
+ * with an event name, and is borrowed only for this call. */
+void perception_hook(struct perception *perception, const struct envelope *envelope,
                      int64_t patience_ms, hook_answered answered, void *arg);
 
 /* Who asks. The first of these that finds a session counts: its id, one of its tool calls, or
