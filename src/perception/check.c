@@ -163,8 +163,7 @@ static bool part_covers(const struct check_part *wider, const struct check_part 
     const struct program *wide = &wider->program, *narrow = &narrower->program;
     if (!str_equal(wide->name, narrow->name))
         return wider->operand_count == 0 && vantage >= ABOVE && program_stands_for(wide, narrow);
-    bool builds_too = wide->tests_build && wide->kind == CHECK_TEST && narrow->kind == CHECK_BUILD;
-    if (!str_equal(wide->verb, narrow->verb) && !builds_too)
+    if (!program_includes(wide, narrow))
         return false;
     if (wider->operand_count == 0)
         return vantage == BESIDE || (vantage == ABOVE && wider->is_recursive);

@@ -5,6 +5,8 @@
 #include <ctype.h>
 
 static const char *const package_managers[] = {"npm", "pnpm", "yarn", "bun", "composer", NULL};
+static const char *const makers[] = {"make",   "gmake",   "ninja", "mvn", "mvnw",
+                                     "gradle", "gradlew", "sbt",   NULL};
 
 static enum check_kind kind_of_tool(struct str name)
 {
@@ -167,8 +169,6 @@ static struct program with_verb(const struct simple_command *command, struct pro
 
 static struct program program_at(const struct simple_command *command, size_t at)
 {
-    static const char *const makers[] = {"make",   "gmake",   "ninja", "mvn", "mvnw",
-                                         "gradle", "gradlew", "sbt",   NULL};
     static const char *const task_runners[] = {"make", "gmake", "just", "task", "mise",
                                                "rake", "turbo", "nx",   NULL};
     static const char *const compilers[] = {"go",  "cargo", "dotnet", "swift", "zig",
@@ -219,4 +219,18 @@ bool program_stands_for(const struct program *task, const struct program *other)
         "ava", "node",    "eslint",  "oxlint", "biome", "phpunit", "phpstan", NULL};
     bool is_script = str_is_any(task->name, package_managers) && str_is_any(other->name, packaged);
     return task->kind == other->kind && (is_script || (task->runs_tasks && !other->runs_tasks));
+}
+
+bool program_includes(const struct program *wide, const struct program *narrow)
+{
+    static const char *const main_targets[] = {"", "all", "build", NULL};
+    if (str_equal(wide->verb, narrow->verb))
+        return true;
+    if (str_is(wide->name, "cargo") && str_is(narrow->verb, "check"))
+        return true; /* whatever else it checks, it compiles first */
+    bool is_main_build =
+        str_is_any(narrow->name, makers) &&
+        (str_is_any(narrow->verb, main_targets) || str_starts(narrow->verb, "compile"));
+    return wide->kind == CHECK_TEST && narrow->kind == CHECK_BUILD &&
+           (wide->tests_build || is_main_build);
 }

@@ -24,6 +24,8 @@ struct program {
 struct program program_of(const struct simple_command *command);
 /* True when `task` is one of the project's own, and may well run `other`. */
 bool program_stands_for(const struct program *task, const struct program *other);
+/* For two verbs of one program: true when the first does all that the second does. */
+bool program_includes(const struct program *wide, const struct program *narrow);
 bool program_is_shell(struct str word);
 
 #endif
