@@ -137,11 +137,15 @@ export function startDashboard(
 
 let recordings: { daemon: Daemon; started?: Promise<void> } | undefined;
 
+export function copyRecordings(home: string): void {
+  for (const agent of ["claude-code", "codex"]) {
+    cpSync(path.join(FIXTURES, agent, "home"), home, { recursive: true });
+  }
+}
+
 async function startRecordings(daemon: Daemon): Promise<void> {
   afterAll(() => daemon.remove());
-  for (const agent of ["claude-code", "codex"]) {
-    cpSync(path.join(FIXTURES, agent, "home"), daemon.home, { recursive: true });
-  }
+  copyRecordings(daemon.home);
   await daemon.start();
 }
 

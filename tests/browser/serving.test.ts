@@ -1,6 +1,7 @@
 /** How the daemon serves the dashboard's files. */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import { gzipSync } from "node:zlib";
 import { recordedDashboard } from "./browser";
 
 const TYPES = {
@@ -23,6 +24,11 @@ describe("the dashboard's files", () => {
       assert.match(policy, /default-src 'none'.*frame-ancestors 'none'/);
       assert.doesNotMatch(policy, /unsafe|\*|:/);
     }
+  });
+
+  it("hold less than 250 kB of gzipped script", async () => {
+    const script = await (await fetch(`${daemon.origin}/app.js`)).arrayBuffer();
+    assert.ok(gzipSync(script).length < 250_000);
   });
 
   it("are sent again only when the browser's copy differs", async () => {
