@@ -37,7 +37,7 @@ const struct sample_project sample_projects[SAMPLE_PROJECTS] = {
                      "+    assert settle_{}(session, KEY).settled_at == first.settled_at\n",
         .test = "pytest tests/test_{}.py -q",
         .test_passes = "22 passed in 3.41s",
-        .test_fails = "E   TimeoutError: lock on {} row not acquired within 5s\n"
+        .test_fails = "E   TimeoutError: the {} row is still locked\n"
                       "FAILED tests/test_{}.py::test_{}_settles_once\n1 failed, 21 passed in 8.02s",
         .lint = "ruff check billing",
         .deploy = "alembic upgrade head",

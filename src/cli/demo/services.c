@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-#define RUN_EVERY_MS (9 * MS_PER_HOUR)
-#define LONGEST_RUN_MS MS_PER_MINUTE
+#define LONGEST_GAP_MS (12 * MS_PER_HOUR)
+#define LAST_RUN_AGO_MS (5 * MS_PER_HOUR)
+#define RUNNING_FOR_MS (8 * MS_PER_DAY)
 
 static const struct {
     const char *asks;
@@ -47,9 +48,6 @@ static void add_chat(struct service *bot, struct stage_span *root, int input, co
     struct buf attributes = BUF_INIT;
     stage_text(&attributes, "gen_ai.operation.name", "chat");
     stage_text(&attributes, "gen_ai.request.model", is_small ? "gpt-5-mini" : "gpt-5.4");
-    char *day = xasprintf("support-%d", (int)(root->start_ms / MS_PER_DAY));
-    stage_text(&attributes, "gen_ai.conversation.id", day);
-    free(day);
     stage_number(&attributes, "gen_ai.usage.input_tokens", input);
     stage_number(&attributes, "gen_ai.usage.output_tokens", stage_pick(&bot->luck, 60, 500));
     stage_json(stage_item(&attributes),
@@ -98,10 +96,12 @@ static struct buf *in_channel(struct buf *attributes, size_t run)
     static const char *const channels[] = {"telegram", "slack", "discord"};
     const char *channel = channels[run % COUNT_OF(channels)];
     char *key = xasprintf("agent:main:%s", channel);
+    char *id = xasprintf("%s-chat-%zu", channel, run);
     stage_text(attributes, "openclaw.channel", channel);
     stage_text(attributes, "openclaw.sessionKey", key);
-    stage_text(attributes, "openclaw.sessionId", key);
+    stage_text(attributes, "openclaw.sessionId", id);
     free(key);
+    free(id);
     return attributes;
 }
 
@@ -155,9 +155,9 @@ static void send_runs(struct stage *stage, const char *name, int64_t from_ms, in
                       void (*add_run)(struct service *service, struct stage_span root, size_t run))
 {
     struct service service = {.luck = (unsigned char)name[0]};
-    int64_t ms = before_ms - LONGEST_RUN_MS - 40 * MS_PER_MINUTE;
-    for (size_t run = 0; ms >= from_ms; run++) {
-        int64_t gap_ms = stage_pick(&service.luck, (int)MS_PER_HOUR, (int)RUN_EVERY_MS);
+    int64_t ms = before_ms - LAST_RUN_AGO_MS;
+    for (size_t run = 0; ms >= from_ms && ms >= before_ms - RUNNING_FOR_MS; run++) {
+        int64_t gap_ms = stage_pick(&service.luck, (int)MS_PER_HOUR, (int)LONGEST_GAP_MS);
         const struct stage_span root = {.trace = service.luck, .id = service.luck, .start_ms = ms};
         add_run(&service, root, run);
         ms -= gap_ms;

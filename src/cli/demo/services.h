@@ -4,7 +4,7 @@
 
 #include "stage.h"
 
-/* Sends what they did between those times. */
+/* Sends what they did between those times, in the last few days. */
 void demo_send_services(struct stage *stage, int64_t from_ms, int64_t before_ms);
 
 #endif

@@ -41,12 +41,12 @@ function List(props: { files: EditedFile[]; open?: string; address: Address }): 
               aria-current={path === open || undefined}
             >
               <FileName name={name} />
-              <span class="facts">{formatAgo(last_ms)}</span>
               <span class="facts">
                 {project && <bdi class="facts-project">{project}</bdi>}
                 <span>{text.edits(edits)}</span>
                 <span>{text.sessions(sessions)}</span>
               </span>
+              <span class="facts">{formatAgo(last_ms)}</span>
             </a>
           </li>
         ))}

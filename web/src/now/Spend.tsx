@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Report } from "../api/usage";
-import { addDays, HOUR_MS, localDay, startOf, type Day } from "../base/calendar";
+import { EARLIEST_DAY, HOUR_MS, LATEST_DAY, localDay, type Day } from "../base/calendar";
 import { groupBy } from "../base/groups";
 import { formatAddress, type Address } from "../frame/address";
 import { intervalOf, spanOf, type NamedRange } from "../frame/ranges";
@@ -16,7 +16,7 @@ import { allTokens, sumFigures } from "../usage/figures";
 import { useUsage } from "../usage/useUsage";
 import { text } from "./text";
 
-const PERIODS = ["yesterday", "this-week", "last-week", "this-month", "last-month"] as const;
+const PERIODS = ["yesterday", "this-week", "last-week", "this-month", "last-month", "all"] as const;
 const SHOWN_PROJECTS = 5;
 const BY_PROJECT = { stack: "project" };
 
@@ -77,7 +77,7 @@ export function Today(): JSX.Element {
 }
 
 function Period({ range, today, rows }: Report & { range: NamedRange; today: Day }): JSX.Element {
-  const { since = today, until = today } = spanOf(range, today) ?? {};
+  const { since = EARLIEST_DAY, until = LATEST_DAY } = spanOf(range, today) ?? {};
   const figures = sumFigures(rows.filter(({ day = "" }) => day >= since && day <= until));
   return (
     <a class="now-period" href={linkTo("usage", range, BY_PROJECT)}>
@@ -91,8 +91,7 @@ function Period({ range, today, rows }: Report & { range: NamedRange; today: Day
 
 export function Earlier(): JSX.Element {
   const today = localDay(Date.now());
-  const since = startOf("month", addDays(startOf("month", today), -1));
-  const usage = useUsage({ range: { since, until: today }, by: ["day"] });
+  const usage = useUsage({ range: "all", by: ["day"] });
   return (
     <Panel title={text.spend.earlier} data={usage}>
       {(report) => (

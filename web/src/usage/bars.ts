@@ -18,7 +18,7 @@ import type { Metric } from "./view";
 export const MAX_SERIES = 8;
 
 const MAX_DAYS_BY_DAY = 120;
-const MAX_DAYS_BY_WEEK = 730;
+const MAX_DAYS_BY_WEEK = 366;
 const MIN_DAYS_OF_ALL_TIME = 7;
 
 export interface Series {
