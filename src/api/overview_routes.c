@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 #define MOST_SESSIONS 100
-#define MOST_LISTED_EDITS 5000
+#define MOST_LISTED_EDITS 2000
 #define MOST_EDITS_OF_FILE 100
 #define PATH_PART_MAX 4096
 /* Only sessions heard from this lately can be running or waiting. */
@@ -33,29 +33,29 @@ struct overview {
     struct read reads[MOST_READS + 1];
 };
 
-static void write_project(struct str root, void *arg)
+static void write_projects(struct writer *out, const struct projects *projects)
 {
-    struct slow_reply *reply = arg;
-    write_open(&reply->out, NULL, '[');
-    write_text(&reply->out, NULL, root);
-    write_text(&reply->out, NULL, projects_name(&reply->filter.projects, root));
-    write_close(&reply->out, ']');
+    struct str root;
+    write_open(out, "projects", '[');
+    for (size_t at = 0; map_next(&projects->roots, &at, &root);) {
+        write_open(out, NULL, '[');
+        write_text(out, NULL, root);
+        write_text(out, NULL, projects_name(projects, root));
+        write_close(out, ']');
+    }
+    write_close(out, ']');
 }
 
 static void write_overview(struct slow_reply *reply)
 {
-    const struct overview *overview = *(const struct overview **)reply->context;
+    const struct overview *overview = reply->context;
     write_open(&reply->out, NULL, '{');
     write_int(&reply->out, "now_ms", clock_now_ms());
     if (overview->most_rows > 0)
         write_int(&reply->out, "limit", overview->most_rows);
     for (size_t i = 0; overview->reads[i].member; i++)
         result_write_objects(&reply->out, overview->reads[i].member, reply->bodies[i]);
-    write_open(&reply->out, "projects", '[');
-    struct str root;
-    for (size_t at = 0; map_next(&reply->filter.projects.roots, &at, &root);)
-        write_project(root, reply);
-    write_close(&reply->out, ']');
+    write_projects(&reply->out, &reply->filter.projects);
     write_close(&reply->out, '}');
 }
 
@@ -82,7 +82,7 @@ static void list_sessions(struct buf *values, struct str body, int64_t since_ms)
 
 static void ask_about_sessions(struct slow_reply *reply)
 {
-    const struct overview *overview = *(const struct overview **)reply->context;
+    const struct overview *overview = reply->context;
     int64_t since_ms = overview->follows_only_recent ? clock_now_ms() - RECENT_MS : 0;
     struct buf sessions = BUF_INIT;
     if (overview->reads[1].member)
@@ -105,8 +105,7 @@ static void answer(struct api *api, struct http_request *request, struct filter 
     filter_add_bucket(&bucket, filter);
     filter_add_usage_source(&source, filter);
     struct slow_reply *reply = slow_reply_new(api, request, filter);
-    reply->context = arena_alloc(&reply->arena, sizeof(const struct overview *));
-    *(const struct overview **)reply->context = overview;
+    reply->context = (void *)overview; /* only read */
     SQL_RENDER(&reply->statements[0], overview->reads[0].statement, own,
                SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)),
                SQL_ARG_FRAGMENT("bucket", buf_str(&bucket)),
@@ -224,14 +223,17 @@ static void share_out_costs(struct slow_reply *reply)
 
 static void answer_token_costs(struct api *api, struct http_request *request, struct filter *filter)
 {
-    struct buf conditions = BUF_INIT;
+    struct buf conditions = BUF_INIT, source = BUF_INIT;
     filter_add_conditions(&conditions, filter, FILTER_ALL);
+    filter_add_usage_source(&source, filter);
     struct slow_reply *reply = slow_reply_new(api, request, filter);
     char *prices_path = config_path(api->config, PRICES_FILE);
     reply->context = (char *)arena_printf(&reply->arena, "%s", prices_path).ptr;
-    SQL_RENDER(&reply->statements[0], "reports/spending#by_rate",
+    SQL_RENDER(&reply->statements[0], "reports/spending#priced",
+               SQL_ARG_FRAGMENT("source", buf_str(&source)),
                SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
     free(prices_path);
+    buf_release(&source);
     buf_release(&conditions);
     slow_reply_read(reply, share_out_costs);
 }

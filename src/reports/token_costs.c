@@ -6,7 +6,6 @@
 
 enum {
     MODEL,
-    SPEED,
     NANOS,
     INPUT,
     OUTPUT,
@@ -37,7 +36,6 @@ static void share_out(const struct prices *prices, const struct span cells[], in
     for (size_t i = 0; i < KIND_COUNT; i++) {
         int64_t nanos;
         parts[i].model = span_raw(cells[MODEL]);
-        parts[i].speed = span_raw(cells[SPEED]);
         parts[i].is_sum = true;
         if (prices_cost(prices, &parts[i], &nanos))
             listed[i] = (double)nanos;

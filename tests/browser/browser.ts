@@ -23,6 +23,8 @@ function findChromium(): string {
 interface VisitOptions extends BrowserContextOptions {
   /** Runs before the page loads. */
   prepare?: (page: Page) => Promise<unknown>;
+  /** The same for page.route alone, which needs no new profile. */
+  route?: (page: Page) => Promise<unknown>;
   /** The test makes requests fail, which the browser reports on its console. */
   requestsFail?: boolean;
 }
@@ -37,8 +39,8 @@ export interface Dashboard {
   daemon: Daemon;
   /**
    * Loads the address afresh and runs `act`. Fails on any console message, and on a request to
-   * another origin. With no option but `viewport` or `requestsFail` it reuses a tab, which is
-   * several times cheaper than a new profile.
+   * another origin. With no option but `viewport`, `route` or `requestsFail` it reuses a tab,
+   * which is several times cheaper than a new profile.
    */
   visit: Visit;
 }
@@ -103,7 +105,7 @@ async function reset(page: Page, origin: string): Promise<void> {
 
 export function visitor(server: { origin: string }): Visit {
   return async (hash, act, options = {}) => {
-    const { prepare, requestsFail = false, viewport, ...profile } = options;
+    const { prepare, route, requestsFail = false, viewport, ...profile } = options;
     const shares = !prepare && Object.keys(profile).length === 0;
     const page = await (shares ? (sharedTab ??= newTab()) : newTab(profile));
     const stopWatching = watch(page, server.origin, requestsFail);
@@ -111,6 +113,7 @@ export function visitor(server: { origin: string }): Visit {
       await page.setViewportSize(viewport ?? VIEWPORT);
       if (process.env.TMA1_FRESH_WEB) await useFreshBundle(page);
       await prepare?.(page);
+      await route?.(page);
       await page.goto(`${server.origin}/${hash}`);
       await act(page);
       assert.deepEqual(stopWatching(), []);

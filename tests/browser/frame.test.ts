@@ -47,8 +47,7 @@ describe("with no history", () => {
         assert.equal(await page.getByRole("progressbar").count(), 0);
       },
       {
-        prepare: (page) =>
-          alterStatus(page, 200, { ingest, warnings: ["the <b>disk</b> is full"] }),
+        route: (page) => alterStatus(page, 200, { ingest, warnings: ["the <b>disk</b> is full"] }),
       },
     );
   });
@@ -64,7 +63,7 @@ describe("with no history", () => {
       },
       {
         requestsFail: true,
-        prepare: (page) => alterStatus(page, 503, { error: "the store is starting" }),
+        route: (page) => alterStatus(page, 503, { error: "the store is starting" }),
       },
     ));
 
@@ -78,7 +77,7 @@ describe("with no history", () => {
         assert.equal(await page.getByRole("alert").count(), 0);
         await page.unrouteAll({ behavior: "wait" });
       },
-      { requestsFail: true, prepare: (page) => alterStatus(page, 503, { download }) },
+      { requestsFail: true, route: (page) => alterStatus(page, 503, { download }) },
     );
   });
 

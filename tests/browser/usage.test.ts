@@ -115,52 +115,47 @@ describe("the Usage page", () => {
           Today: "unknown",
           "This month": "$7.00+",
           "This week": "unknown",
-          "Last month": "$8.00",
           "Last 7 days": "$2.00+",
           "Last 30 days": "$15.00+",
+          "Last month": "$8.00",
         };
         for (const [range, cost] of Object.entries(costs)) {
           await choose(page, "Range", range);
           await becomes(() => total(page, "Cost"), cost);
         }
+        await choose(page, "Range", "Custom dates");
+        await becomes(() => hash(page), "#usage/2024-02-01..2024-02-29");
       },
       MARCH_13,
     ));
 
   it("keeps filters in the address, through a reload and back", () =>
-    visit(
-      "#usage/all",
-      async (page) => {
-        const cost = (): Promise<string | null> => total(page, "Cost");
-        await choose(page, "Range", "Last week");
-        await press(page, "Show only api");
-        await becomes(cost, "$3.00");
-        await becomes(() => hash(page), "#usage/last-week?project=api");
+    visit("#usage/all", async (page) => {
+      const cost = (): Promise<string | null> => total(page, "Cost");
+      await page.goto(`${daemon.origin}/#usage/2024-03-04..2024-03-10`);
+      await becomes(cost, "$7.00");
+      await press(page, "Show only api");
+      await becomes(cost, "$3.00");
+      await becomes(() => hash(page), "#usage/2024-03-04..2024-03-10?project=api");
 
-        await page.reload();
-        await becomes(cost, "$3.00");
-        await becomes(() => control(page, "Project").inputValue(), "api");
+      await page.reload();
+      await becomes(cost, "$3.00");
+      await becomes(() => control(page, "Project").inputValue(), "api");
 
-        await page.goBack();
-        await becomes(cost, "$7.00");
-        await becomes(() => control(page, "Project").inputValue(), "");
-        await page.goBack();
-        await becomes(cost, "$15.00+");
-      },
-      MARCH_13,
-    ));
+      await page.goBack();
+      await becomes(cost, "$7.00");
+      await becomes(() => control(page, "Project").inputValue(), "");
+      await page.goBack();
+      await becomes(cost, "$15.00+");
+    }));
 
   it("takes custom dates typed key by key", () =>
-    visit(
-      "#usage/last-month",
-      async (page) => {
-        await choose(page, "Range", "Custom dates");
-        await page.getByLabel("To", { exact: true }).pressSequentially("03042024");
-        await becomes(() => hash(page), "#usage/2024-02-01..2024-03-04");
-        await becomes(() => total(page, "Cost"), "$13.00");
-      },
-      MARCH_13,
-    ));
+    visit("#usage/2024-02-01..2024-02-29", async (page) => {
+      await becomes(() => total(page, "Cost"), "$8.00");
+      await page.getByLabel("To", { exact: true }).pressSequentially("03042024");
+      await becomes(() => hash(page), "#usage/2024-02-01..2024-03-04");
+      await becomes(() => total(page, "Cost"), "$13.00");
+    }));
 
   it("leaves a half-typed date alone when the page catches up with an earlier key", () =>
     visit("#usage/2024-02-01..2024-02-29", async (page) => {
@@ -214,7 +209,7 @@ describe("the Usage page", () => {
       (page) => becomes(() => columns(page, "Day", "Cost"), ["Wed, Mar 6, 2024 | $2.00"]),
       {
         requestsFail: true,
-        prepare: (page) =>
+        route: (page) =>
           page.route(/timezone=/, (route) =>
             route.continue({ url: route.request().url().replace("timezone=", "timezone=Mars") }),
           ),
