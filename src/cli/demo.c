@@ -27,6 +27,15 @@ struct demo {
     bool is_stopping;
 };
 
+/* A signal to stop came before the daemon listened for one. */
+static volatile sig_atomic_t stopped_early;
+
+static void on_early_stop(int number)
+{
+    (void)number;
+    stopped_early = 1;
+}
+
 /* Returns false once the daemon is stopping. */
 static bool wait_a_tick(struct demo *demo, uint64_t ns)
 {
@@ -77,6 +86,8 @@ static int serve(struct demo *demo, struct config *config, struct error *err)
     struct daemon *daemon = daemon_start(config, err);
     if (!daemon)
         return -1;
+    if (stopped_early)
+        (void)raise(SIGTERM);
     demo->stage.url = daemon_url(daemon);
     daemon_on_stopping(daemon, on_stopping, demo);
     uv_thread_t thread;
@@ -179,10 +190,12 @@ static int run(const struct invocation *invocation, struct error *err)
     if (read_number(invocation, "days", 1, MOST_DAYS, &demo.days, err) < 0 ||
         read_number(invocation, "port", 0, UINT16_MAX, &port, err) < 0)
         return -1;
+    (void)signal(SIGINT, on_early_stop);
+    (void)signal(SIGTERM, on_early_stop);
+    (void)signal(SIGHUP, on_hangup);
     char *home = make_home(err);
     if (!home)
         return -1;
-    (void)signal(SIGHUP, on_hangup);
     (void)fputs("Making sample data...\n", stderr);
     demo.stage.home = home;
     int rc = run_in_home(&demo, port, err);

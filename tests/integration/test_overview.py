@@ -13,7 +13,7 @@ MINUTE = 60_000
 MODEL = "claude-sonnet-4-6"
 # The minute of each call. Its output is a power of two, so a sum names the calls in it.
 MINUTES = (0, 7, 14, 15, 22, 31, 44, 50)
-ODD_PATH = "/home/dev/shop/it's 100%_\"é\".py"
+ODD_PATH = '/home/dev/shop/it\'s 100%_"é".py'
 
 
 def get(machine, route, **parameters):
@@ -46,9 +46,14 @@ def ids(shared):
         "output_tokens": 2000,
         "cache_read_input_tokens": 100_000,
         "cache_creation_input_tokens": 30_000,
-        "cache_creation": {"ephemeral_5m_input_tokens": 20_000, "ephemeral_1h_input_tokens": 10_000},
+        "cache_creation": {
+            "ephemeral_5m_input_tokens": 20_000,
+            "ephemeral_1h_input_tokens": 10_000,
+        },
     }
-    append(claude_path(shared.home, cached), claude_reply(cached, "c", usage, cwd="/home/dev/cached"))
+    append(
+        claude_path(shared.home, cached), claude_reply(cached, "c", usage, cwd="/home/dev/cached")
+    )
 
     lines = [
         claude_user(author, "Rename it"),

@@ -131,7 +131,7 @@ static void make_call(struct play *play)
 {
     const struct sample_turn *turn = &play->part.task->turns[play->turn];
     const struct voice *voice = play->part.voice;
-    char letter = play->detours > 0 ? "rsr"[play->detours-- % 3] : *play->next_move++;
+    char letter = *(play->detours > 0 ? &"rsr"[play->detours-- % 3] : play->next_move++);
     struct move *move = &play->move;
     *move = (struct move){
         .id = arena_printf(&play->arena, "%.8s%04d", play->id, ++play->moves_made).ptr,
