@@ -1,6 +1,7 @@
 /** What stands beside the transcript. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { kindLabel } from "../../anomalies/findings";
 import { pageHref, type Address } from "../../frame/address";
 import { formatCompact, formatCount, formatDuration } from "../../text/format";
 import { Badge } from "../../ui/Badge";
@@ -27,7 +28,7 @@ export function Finding({ anomaly }: { anomaly: Anomaly }): JSX.Element {
   return (
     <>
       <Badge tone={anomaly.severity === "high" ? "error" : "warning"}>
-        {anomaly.kind.replaceAll("_", " ")}
+        {kindLabel(anomaly.kind)}
       </Badge>
       <span>{anomaly.evidence}</span>
     </>
@@ -42,9 +43,12 @@ function Anomalies({ story, jump }: InsightProps): JSX.Element | null {
       <ul class="sessions-findings">
         {value?.map((anomaly, index) => (
           <li key={index}>
-            <button type="button" onClick={() => jump(stepAt(story.steps, Date.parse(anomaly.ts)))}>
+            <button
+              type="button"
+              title={anomaly.suggestion}
+              onClick={() => jump(stepAt(story.steps, Date.parse(anomaly.ts)))}
+            >
               <Finding anomaly={anomaly} />
-              <small>{anomaly.suggestion}</small>
             </button>
           </li>
         ))}
