@@ -44,6 +44,8 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `${done} of ${counted(total, "file", "files")} read. Figures are incomplete until this ends.`,
       demo: "Sample data",
+      demoSources:
+        "These are made-up agents in a temporary folder. The commands below would connect your real agents to this demo, so do not run them.",
       demoHelp: "Everything here was made up by tma1 demo, and is deleted when it stops.",
     },
     filters: {
@@ -77,9 +79,6 @@ export const text = translated({
       lead: "tma1 is running and has found no model calls on this machine.",
       runTitle: "Run a coding agent",
       run: "tma1 reads Claude Code's history from `~/.claude/projects`, Codex's from `~/.codex/sessions`, and other agents' likewise. New calls appear here by themselves.",
-      otlpTitle: "Or send OpenTelemetry",
-      otlp: "Point the exporter of an agent or SDK at this daemon:",
-      anySdk: "Any SDK",
       demo: "To see every page with sample data, run `tma1 demo`.",
       importing: "Reading your history",
       importingLead: "The first figures appear in a moment.",
@@ -129,6 +128,8 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `已读取 ${done} 个，共 ${counted(total, "个文件")}。完成前数据不完整。`,
       demo: "示例数据",
+      demoSources:
+        "这些是临时目录中虚构的智能体。下面的命令会把你真实的智能体连接到此演示，请不要运行。",
       demoHelp: "这里的一切都由 tma1 demo 虚构，停止后即删除。",
     },
     filters: {
@@ -162,9 +163,6 @@ export const text = translated({
       lead: "tma1 正在运行，但尚未在本机发现模型调用。",
       runTitle: "运行一个编程智能体",
       run: "tma1 从 `~/.claude/projects` 读取 Claude Code 的历史，从 `~/.codex/sessions` 读取 Codex 的历史，其他智能体同理。新的调用会自动出现。",
-      otlpTitle: "或发送 OpenTelemetry 数据",
-      otlp: "把智能体或 SDK 的导出器指向本守护进程：",
-      anySdk: "任意 SDK",
       demo: "运行 `tma1 demo` 可用示例数据查看所有页面。",
       importing: "正在读取历史记录",
       importingLead: "数据稍后就会出现。",
@@ -215,6 +213,8 @@ export const text = translated({
       importingHelp: (done: string, total: number) =>
         `Leídos ${done} de ${counted(total, "archivo", "archivos")}. Las cifras están incompletas hasta que termine.`,
       demo: "Datos de ejemplo",
+      demoSources:
+        "Son agentes inventados en una carpeta temporal. Los comandos de abajo conectarían tus agentes reales a esta demostración: no los ejecutes.",
       demoHelp: "Todo esto lo inventó tma1 demo y se borra al detenerlo.",
     },
     filters: {
@@ -248,9 +248,6 @@ export const text = translated({
       lead: "tma1 está en marcha y no ha encontrado llamadas a modelos en este equipo.",
       runTitle: "Ejecuta un agente de programación",
       run: "tma1 lee el historial de Claude Code en `~/.claude/projects`, el de Codex en `~/.codex/sessions`, y así con otros agentes. Las llamadas nuevas aparecen solas.",
-      otlpTitle: "O envía OpenTelemetry",
-      otlp: "Apunta el exportador de un agente o SDK a este servicio:",
-      anySdk: "Cualquier SDK",
       demo: "Para ver todas las páginas con datos de ejemplo, ejecuta `tma1 demo`.",
       importing: "Leyendo tu historial",
       importingLead: "Las primeras cifras aparecerán en un momento.",

@@ -1,6 +1,7 @@
 import "./sources.css";
 import type { JSX } from "preact";
-import type { Page } from "../frame/page";
+import type { Page, PageProps } from "../frame/page";
+import { text as frame } from "../frame/text";
 import { useData } from "../frame/useData";
 import { formatClockSeconds, formatCount } from "../text/format";
 import { agentLabel } from "../text/labels";
@@ -10,6 +11,7 @@ import { Blank } from "../ui/Blank";
 import { CopyButton } from "../ui/CopyButton";
 import { Icon } from "../ui/Icon";
 import { Loaded } from "../ui/Loaded";
+import { Notice } from "../ui/Notice";
 import { Card } from "../ui/Panel";
 import { Stat, Stats } from "../ui/Stat";
 import { AgentTable, STATUS_TONES } from "./AgentTable";
@@ -114,10 +116,13 @@ function Checked({ report, recheck }: { report: Report; recheck: () => void }): 
   );
 }
 
-function Sources(): JSX.Element {
+function Sources({ health }: PageProps): JSX.Element {
   const data = useData<Report>("/api/doctor");
   return (
-    <Loaded data={data}>{(report) => <Checked report={report} recheck={data.reload} />}</Loaded>
+    <>
+      {health.status?.demo && <Notice tone="warning">{frame.notices.demoSources}</Notice>}
+      <Loaded data={data}>{(report) => <Checked report={report} recheck={data.reload} />}</Loaded>
+    </>
   );
 }
 
