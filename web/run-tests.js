@@ -9,11 +9,13 @@ import { build } from "esbuild";
 import { options } from "./build.js";
 
 const web = path.dirname(fileURLToPath(import.meta.url));
-const [directory, filter = ""] = process.argv.slice(2);
+const [directory, ...parts] = process.argv.slice(2);
 const names = readdirSync(directory).filter(
-  (name) => name.endsWith(".test.ts") && name.includes(filter),
+  (name) =>
+    name.endsWith(".test.ts") && (parts.length === 0 || parts.some((part) => name.includes(part))),
 );
-if (names.length === 0) throw new Error(`no test file in '${directory}' matches '${filter}'`);
+if (names.length === 0)
+  throw new Error(`no test file in '${directory}' matches '${parts.join(" ")}'`);
 
 const hasBrowser = existsSync(path.join(directory, "browser.ts"));
 const entry = `
