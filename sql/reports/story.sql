@@ -9,6 +9,9 @@ AND "tool_use_id" = :step;
 -- name: only_row
 AND ("source_record_id" = :step OR "tool_use_id" = :step);
 
+-- name: newest
+ORDER BY "ts" DESC LIMIT :count;
+
 -- name: calls
 SELECT "ts", "call_id", "agent_id", "model", "purpose", "status", "error", "calls", "input_tokens",
   "output_tokens", "reasoning_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd",
@@ -23,7 +26,7 @@ SELECT "ts", "tool_use_id", "agent_id", "tool_name", "kind", "files",
   "result_bytes", "error_signature", "lines_added", "lines_removed",
   substr("patch", 1, :body) AS patch_head
 FROM tma1_tool_calls
-WHERE :session :only;
+WHERE :session :only :newest;
 
 -- name: messages
 SELECT "ts", "source_record_id", "agent_id", "message_type", "origin", "tool_name", "tool_use_id",
@@ -32,7 +35,7 @@ SELECT "ts", "source_record_id", "agent_id", "message_type", "origin", "tool_nam
     THEN :prose ELSE :line END) AS content_head
 FROM tma1_messages
 WHERE :session :only AND "message_type" <> 'usage'
-  AND ("message_type" <> 'tool_result' OR :body > 0);
+  AND ("message_type" <> 'tool_result' OR :body > 0) :newest;
 
 -- name: events
 SELECT "ts", "source_record_id", "agent_id", "event_type", "agent_type", "tool_name",
@@ -40,7 +43,7 @@ SELECT "ts", "source_record_id", "agent_id", "event_type", "agent_type", "tool_n
 FROM tma1_hook_events
 WHERE :session :only AND ("injected" <> '' OR "event_type" IN ('SessionStart', 'SessionEnd',
   'PreCompact', 'PostCompact', 'PermissionRequest', 'PermissionDenied', 'Notification',
-  'Interrupt', 'StopFailure', 'SubagentStart', 'SubagentStop', 'TaskCreated', 'TaskCompleted'));
+  'Interrupt', 'StopFailure', 'SubagentStart', 'SubagentStop', 'TaskCreated', 'TaskCompleted')) :newest;
 
 -- name: hook_texts
 -- Stands in for the messages of a session that is known from its hooks alone.
@@ -49,7 +52,7 @@ SELECT "ts", "source_record_id", "agent_id", "event_type", "tool_use_id",
   CASE WHEN "tool_use_id" <> '' THEN '' ELSE "metadata" END AS other_members
 FROM tma1_hook_events
 WHERE :session :only AND "event_type" IN ('UserPromptSubmit', 'Stop', 'PreToolUse', 'PostToolUse',
-  'PostToolUseFailure');
+  'PostToolUseFailure') :newest;
 
 -- name: matches
 -- The engines share no function that finds a substring, but taking it out changes the text.

@@ -14,6 +14,8 @@
 #include <stdlib.h>
 
 #define CANDIDATES_NAMED 5
+/* Of models and tools. A shorter session is told whole about as quickly. */
+#define PREVIEW_FROM_CALLS 1000
 
 /* The first reads of a reply are those of story.h. */
 enum {
@@ -152,11 +154,15 @@ static void ask_story(struct slow_reply *reply, slow_step write)
 static void tell(struct story *story, const struct slow_reply *reply)
 {
     const struct question *question = reply->context;
+    *story = (struct story){.session = question->session};
+    story_read(story, reply->bodies);
+    if (question->scope.is_preview) {
+        story_keep_newest(story);
+        return;
+    }
     struct prices *prices = prices_load(question->prices_path.ptr, NULL);
     if (!prices)
         prices = prices_load(NULL, NULL);
-    *story = (struct story){.session = question->session};
-    story_read(story, reply->bodies);
     story_analyse(story, prices);
     prices_free(prices);
 }
@@ -194,7 +200,10 @@ static void write_story(struct slow_reply *reply)
     write_close(out, '}');
     write_text_if_any(out, "resume", buf_str(&resume));
     write_related(reply, &story.session);
-    story_write_analysis(out, &story);
+    if (question->scope.is_preview)
+        write_bool(out, "preview", true);
+    else
+        story_write_analysis(out, &story);
     story_write_steps(out, &story, question->scope.is_whole);
     write_close(out, '}');
     buf_release(&resume);
@@ -211,6 +220,14 @@ static void ask_json(struct slow_reply *reply)
                SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
     buf_release(&conditions);
     ask_story(reply, write_story);
+}
+
+static void ask_outline(struct slow_reply *reply)
+{
+    struct question *question = reply->context;
+    bool is_long = question->session.tool_calls + question->session.spent.calls > PREVIEW_FROM_CALLS;
+    question->scope.is_preview = is_long && form_int(question->form, "preview", 0, 0, 1);
+    ask_json(reply);
 }
 
 static void write_export(struct slow_reply *reply)
@@ -330,7 +347,7 @@ static void ask_about_session(struct api *api, struct http_request *request, str
         slow_step ask;
     } parts[] = {
         {"/export", ask_export},      {"/step", ask_step}, {"/matches", ask_matches},
-        {"/spans", ask_span_columns}, {"", ask_json},
+        {"/spans", ask_span_columns}, {"", ask_outline},
     };
     size_t i = 0;
     while (!str_ends(str_of(request->path), parts[i].ending))

@@ -7,9 +7,11 @@ import { describe, it } from "node:test";
 import type { Page } from "playwright-core";
 import { checkAccessibility, startDashboard } from "./browser";
 import { becomes } from "./eventually";
+import { OPUS } from "./history";
 
 const START = Date.parse("2026-01-05T09:00:00Z");
-const TURNS = 350;
+/** Enough calls for the session to be previewed first. */
+const TURNS = 1010;
 const HOSTILE = [
   "<img src='http://localhost:9/a.png' onerror='document.title=1'>",
   "![picture](http://localhost:9/b.png) [run](javascript:alert(1)) **bold**",
@@ -19,7 +21,8 @@ const HOSTILE = [
 function writeTurns(home: string, sessionId: string, turns: readonly [string, string][]): void {
   const lines = turns.flat().map((text, index) => {
     const role = index % 2 ? "assistant" : "user";
-    const message = { role, content: [{ type: "text", text }] };
+    const call = index % 2 && { id: randomUUID(), model: OPUS, usage: { output_tokens: 1000 } };
+    const message = { role, content: [{ type: "text", text }], ...call };
     const timestamp = new Date(START + 1000 * index).toISOString();
     return `${JSON.stringify({ type: role, sessionId, uuid: randomUUID(), timestamp, message })}\n`;
   });
@@ -38,13 +41,8 @@ describe("sessions as they happen", () => {
     writeTurns(home, "hostile", [["<b>Show</b> it", HOSTILE]]);
   });
 
-  async function hook(
-    session_id: string,
-    hook_event_name: string,
-    members: object,
-  ): Promise<string> {
-    const body = JSON.stringify({ session_id, hook_event_name, cwd: daemon.home, ...members });
-    return (await fetch(`${daemon.origin}/api/hooks`, { method: "POST", body })).text();
+  function hook(session_id: string, hook_event_name: string, members: object): Promise<void> {
+    return daemon.hook({ session_id, hook_event_name, cwd: daemon.home, ...members });
   }
 
   /** Events are not repeated, so a test must wait until the page hears them. */
@@ -62,8 +60,9 @@ describe("sessions as they happen", () => {
 
   it("opens a long session at its newest or at a moment, drawing only what is near", () =>
     visit("#sessions/sess-list/long/all", async (page) => {
+      await page.getByRole("heading", { name: `Turn ${TURNS}` }).waitFor();
       await becomes(() => isInView(page, `Say ${TURNS - 1}`), true);
-      assert.ok((await page.locator(".sessions-row").count()) < TURNS);
+      assert.ok((await page.locator(".sessions-row").count()) < TURNS / 4);
       await page.getByRole("button", { name: "Go to the start" }).click();
       await becomes(() => isInView(page, "Ask 0"), true);
       await page.goto(`${page.url()}?at=${START + 2000 * 170}`);

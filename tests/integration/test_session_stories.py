@@ -112,6 +112,16 @@ def test_long_text_is_cut_in_the_outline_and_whole_on_request(shared, session):
     assert [each["text"] for each in whole["steps"]] == [prompt]
 
 
+def test_a_long_session_has_a_preview_of_its_newest_steps(shared, session):
+    write(shared, session, *(reply(session, number, number) for number in range(1001)))
+    preview = shared.http("GET", f"/api/session?id={session}&preview=1").json()
+    whole = story_of(shared, session)
+    assert (preview["preview"], preview["session"]) == (True, whole["session"])
+    assert preview["steps"] == whole["steps"][-500:]
+    assert "calls" not in preview
+    assert len(whole["calls"]) == 1001
+
+
 def test_text_never_acts_on_a_terminal_or_as_markup(shared, session):
     controls = "\x1b]0;title\x07\x1b[2J\x9b1m\u202e"
     answer = "<img src=x> ![a](http://localhost/a.png) `<b>`\n- item\n  ```html\n  <p>open"

@@ -8,6 +8,7 @@
 
 #define STORY_UNKNOWN INT64_MIN
 #define STORY_RANKED 5
+#define STORY_PREVIEW_STEPS 500
 
 /* Steps of one millisecond come in this order. */
 enum step_type {
@@ -146,6 +147,7 @@ enum story_read {
 struct story_scope {
     bool is_whole;   /* whole texts, with inputs, results and patches; else an outline */
     struct str step; /* only the step with this id, unless it is empty */
+    bool is_preview; /* only enough for story_keep_newest */
 };
 
 /* Writes the first statements. Once they are answered, the second function may write one more. */
@@ -159,6 +161,8 @@ void story_ask_matches(const struct session_row *session, struct str text, struc
 
 /* Fills in steps and calls. The story borrows `bodies`. */
 void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT]);
+/* Keeps the main thread's last STORY_PREVIEW_STEPS steps, in place of an analysis. */
+void story_keep_newest(struct story *story);
 /* Fills in the rest. Without `prices`, every cost is of the kind COST_OTHER. */
 void story_analyse(struct story *story, const struct prices *prices);
 void story_release(struct story *story);

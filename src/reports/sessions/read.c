@@ -14,6 +14,7 @@ struct reader {
     struct story *story;
     struct arena *arena;
     struct map tools; /* steps, by tool_use_id */
+    bool has_results;
 };
 
 /* The first three cells of every row are its time, its id and its subagent. */
@@ -36,10 +37,10 @@ static struct story_step *add_step(struct reader *reader, enum step_type type,
 
 static void set_text(struct story_step *step, struct str text, struct span whole_length)
 {
-    int64_t length = (int64_t)text_count(text);
     step->text = text;
-    step->length = span_int_or(whole_length, length);
-    step->is_cut = step->length > length;
+    if (!span_int(whole_length, &step->length))
+        step->length = (int64_t)text_count(text);
+    step->is_cut = step->length > (int64_t)text.len || step->length > (int64_t)text_count(text);
 }
 
 static void read_call(struct reader *reader, const struct span cells[])
@@ -142,6 +143,7 @@ static void read_tool_use(struct reader *reader, const struct span cells[])
 static void read_message(struct reader *reader, const struct span cells[])
 {
     enum step_type type = span_is(cells[4], "person") ? STEP_PROMPT : STEP_CONTEXT;
+    reader->has_results |= span_is(cells[3], "tool_result");
     if (span_is(cells[3], "tool_use")) {
         read_tool_use(reader, cells);
         return;
@@ -157,7 +159,7 @@ static void read_message(struct reader *reader, const struct span cells[])
         set_text(add_step(reader, type, cells), text, cells[7]);
 }
 
-/* A second pass, since a result can come before its request. */
+/* After the others, since a result can come before its request. */
 static void read_result(struct reader *reader, const struct span cells[])
 {
     if (!span_is(cells[3], "tool_result"))
@@ -274,7 +276,8 @@ void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT])
     read_rows(&reader, bodies[STORY_CALLS], read_call);
     read_rows(&reader, bodies[STORY_TOOLS], read_tool);
     read_rows(&reader, bodies[STORY_MESSAGES], read_message);
-    read_rows(&reader, bodies[STORY_MESSAGES], read_result);
+    if (reader.has_results)
+        read_rows(&reader, bodies[STORY_MESSAGES], read_result);
     read_rows(&reader, bodies[STORY_EVENTS], read_event);
     read_rows(&reader, bodies[STORY_HOOK_TEXTS], read_hook_text);
     map_release(&reader.tools, NULL);
@@ -288,6 +291,17 @@ void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT])
         sort_steps(story);
     if (story->call_count > 0)
         qsort(story->calls, story->call_count, sizeof(*story->calls), compare_calls);
+}
+
+void story_keep_newest(struct story *story)
+{
+    size_t first = story->step_count > STORY_PREVIEW_STEPS ? story->step_count - STORY_PREVIEW_STEPS : 0;
+    size_t kept = 0;
+    for (size_t i = first; i < story->step_count; i++) {
+        if (story->steps[i]->agent_id.len == 0)
+            story->steps[kept++] = story->steps[i];
+    }
+    story->step_count = kept;
 }
 
 void story_analyse(struct story *story, const struct prices *prices)

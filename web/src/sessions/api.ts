@@ -123,6 +123,8 @@ export interface CarriedResult {
 }
 
 export interface Story {
+  /** It has only the newest steps of a long session, and nothing that follows from them. */
+  preview?: boolean;
   session: Session;
   resume?: string;
   related: { session_id: string; title: string; is: "parent" | "fork" }[];

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { kindLabel } from "../../anomalies/findings";
 import { pageHref, type Address } from "../../frame/address";
+import { common } from "../../text/common";
 import { formatCompact, formatCount, formatDuration } from "../../text/format";
 import { Badge } from "../../ui/Badge";
 import { Cost } from "../../ui/Cost";
@@ -192,13 +193,11 @@ export function Insights({
       aria-label={text.insights}
       tabIndex={0}
     >
-      <div>
-        <Anomalies story={story} jump={jump} />
+      {story.preview ? <p class="blank waiting">{common.loading}</p> : <div> <Anomalies story={story} jump={jump} />
         <Costs story={story} jump={jump} />
         <Subagents story={story} jump={jump} />
         <Files address={address} story={story} />
-        <TextShares story={story} />
-      </div>
+        <TextShares story={story} /> </div>}
     </div>
   );
 }

@@ -3,17 +3,14 @@ import type { JSX } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { oneOf } from "../../base/choices";
 import { formatAddress, withOptions, type Address } from "../../frame/address";
-import { useEvents } from "../../frame/events";
 import { navigate, replaceOptions, setOptions } from "../../frame/navigation";
-import { onRefresh, refreshSeconds } from "../../frame/refresh";
-import { useData, type Data } from "../../frame/useData";
 import { Loaded } from "../../ui/Loaded";
 import { Select } from "../../ui/Select";
 import { Tabs } from "../../ui/Tabs";
 import type { Step, Story } from "../api";
 import { LiveCanvas } from "../canvas/LiveCanvas";
 import { ReplayCanvas } from "../canvas/ReplayCanvas";
-import { isRecent, stepAt } from "../facts";
+import { stepAt } from "../facts";
 import { Insights } from "../insights/Insights";
 import { useKeys } from "../keys";
 import { listAddress, SEARCH_TAB } from "../links";
@@ -22,34 +19,10 @@ import { Transcript, type Target } from "../transcript/Transcript";
 import { Waterfall } from "../waterfall/Waterfall";
 import { Calls } from "./Calls";
 import { BackLink, Header } from "./Header";
+import { useStory } from "./useStory";
 
 const VIEWS = ["transcript", "waterfall", "calls"] as const;
 const LAYOUTS = ["all", "session", "transcript", "insights"] as const;
-/** Lets an event's rows reach the store. */
-const EVENT_DELAY_MS = 600;
-/** A longer session that has gone quiet is asked for again only when it acts. */
-const CHEAP_STEPS = 1000;
-
-function useStory(id: string): Data<Story> {
-  const story = useData<Story>("/api/session", { parameters: { id }, live: false });
-  const { value, reload } = story;
-  const follows = !value || value.steps.length < CHEAP_STEPS || isRecent(value.session);
-  useEffect(() => (follows ? onRefresh(reload) : undefined), [follows, reload]);
-
-  const timer = useRef<number>();
-  useEffect(() => () => clearTimeout(timer.current), []);
-  useEvents(({ session_id }) => {
-    if (session_id !== value?.session.session_id || refreshSeconds() === 0) return;
-    timer.current ??= window.setTimeout(
-      () => {
-        timer.current = undefined;
-        reload();
-      },
-      EVENT_DELAY_MS + (value?.steps.length ?? 0) / 10,
-    );
-  });
-  return story;
-}
 
 /** The step to show: the one last jumped to, else the one at the address's moment. */
 function useTarget(story: Story, address: Address): [Target | undefined, (step?: Step) => void] {
@@ -102,16 +75,17 @@ function Opened({ address, story }: { address: Address; story: Story }): JSX.Ele
           {layout !== "transcript" && <Insights address={address} story={story} jump={jump} />}
         </div>
       )}
-      {view === "waterfall" && <Waterfall story={story} jump={jump} />}
-      {view === "calls" && <Calls story={story} jump={jump} />}
-      {options.canvas === "replay" && <ReplayCanvas story={story} />}
-      {options.canvas === "live" && <LiveCanvas address={address} story={story} />}
+      {view === "waterfall" && !story.preview && <Waterfall story={story} jump={jump} />}
+      {view === "calls" && !story.preview && <Calls story={story} jump={jump} />}
+      {options.canvas === "replay" && !story.preview && <ReplayCanvas story={story} />}
+      {options.canvas === "live" && !story.preview && <LiveCanvas address={address} story={story} />}
     </>
   );
 }
 
 export function Detail({ address }: { address: Address }): JSX.Element {
-  const story = useStory(address.id);
+  const { at, view, canvas } = address.options;
+  const story = useStory(address.id, !at && !view && !canvas);
   useKeys({ Escape: () => navigate(listAddress) });
   // The link that opened the session may be gone, and the keyboard's focus with it.
   const panel = useRef<HTMLElement>(null);

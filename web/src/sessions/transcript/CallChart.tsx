@@ -128,6 +128,7 @@ export function CallChart({ story, reading, onPick }: CallChartProps): JSX.Eleme
   useLayoutEffect(() => {
     reading.current = (ms) => setRead(Math.max(0, countUpTo(columns, ms) - 1));
   }, [reading, columns]);
+  if (story.preview) return <div class="sessions-chart"><p /><svg aria-hidden="true" /></div>;
   if (columns.length < 2 || drawn.mostContext + drawn.mostCost === 0) return null;
 
   const within = (column: number): number => Math.max(0, Math.min(columns.length - 1, column));

@@ -69,7 +69,7 @@ export function Transcript({ story, target, jump }: TranscriptProps): JSX.Elemen
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const reading = useRef<(ms: number) => void>();
-  const [opensAtEnd] = useState(!target && (session.live || steps.length > STEPS_FROM_START));
+  const [opensAtEnd] = useState(!target && (session.live || story.preview === true || steps.length > STEPS_FROM_START));
   const sticksToEnd = useRef(opensAtEnd);
 
   const shown = useRef<Target>();
@@ -166,7 +166,7 @@ export function Transcript({ story, target, jump }: TranscriptProps): JSX.Elemen
     <div class="sessions-transcript">
       <CallChart story={story} reading={reading} onPick={(ms) => jump(stepAt(steps, ms))} />
       <Toolbar
-        {...{ steps, chips }}
+        steps={story.preview ? [] : steps} chips={chips}
         term={typed}
         onChip={(chip) => {
           setChips(toggled(chips, chip));

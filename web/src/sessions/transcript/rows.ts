@@ -76,7 +76,7 @@ function runFrom(steps: readonly Step[], from: number, first: Step): Step[] {
 
 /** Lists the steps of each thread. The first step of a subagent also stands in its parent's. */
 function byThread(steps: readonly Step[], threads: readonly Part[]): Step[][] {
-  const lists = threads.map((): Step[] => []);
+  const lists = Array.from({ length: Math.max(threads.length, 1) }, (): Step[] => []);
   for (const step of steps) {
     const own = lists[step.thread ?? 0];
     if (step.quiet || !own) continue;
