@@ -225,7 +225,8 @@ static void ask_json(struct slow_reply *reply)
 static void ask_outline(struct slow_reply *reply)
 {
     struct question *question = reply->context;
-    bool is_long = question->session.tool_calls + question->session.spent.calls > PREVIEW_FROM_CALLS;
+    bool is_long =
+        question->session.tool_calls + question->session.spent.calls > PREVIEW_FROM_CALLS;
     question->scope.is_preview = is_long && form_int(question->form, "preview", 0, 0, 1);
     ask_json(reply);
 }

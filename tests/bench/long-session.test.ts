@@ -126,8 +126,14 @@ describe("a session of 20,000 events", () => {
         await page.locator(".sessions-table").waitFor();
         openings.push(await page.evaluate(timeOpening, `sessions/sess-list/${SESSION}/all`));
       }
-      report("steps drawn", openings.map(([steps = 0]) => steps));
-      report("all drawn", openings.map(([, all = 0]) => all));
+      report(
+        "steps drawn",
+        openings.map(([steps = 0]) => steps),
+      );
+      report(
+        "all drawn",
+        openings.map(([, all = 0]) => all),
+      );
       report("frame", await page.locator(".sessions-steps").evaluate(timeFrames));
     }));
 });

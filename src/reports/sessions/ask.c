@@ -21,11 +21,13 @@ static void ask(struct buf *statement, const char *name, const char *only_name,
     add_session(&of_session, session);
     /* A tool call has a message too, which is no step of its own. */
     if (scope.is_preview)
-        SQL_RENDER(&newest, "reports/story#newest", SQL_ARG_INT("count", INT64_C(2) * STORY_PREVIEW_STEPS));
+        SQL_RENDER(&newest, "reports/story#newest",
+                   SQL_ARG_INT("count", INT64_C(2) * STORY_PREVIEW_STEPS));
     if (scope.step.len > 0)
         SQL_RENDER(&only, only_name, SQL_ARG_TEXT("step", scope.step));
     SQL_RENDER(statement, name, SQL_ARG_FRAGMENT("session", buf_str(&of_session)),
-               SQL_ARG_FRAGMENT("only", buf_str(&only)), SQL_ARG_FRAGMENT("newest", buf_str(&newest)),
+               SQL_ARG_FRAGMENT("only", buf_str(&only)),
+               SQL_ARG_FRAGMENT("newest", buf_str(&newest)),
                SQL_ARG_INT("line", scope.is_whole ? WHOLE_TEXT : OUTLINE_LINE),
                SQL_ARG_INT("prose", scope.is_whole ? WHOLE_TEXT : OUTLINE_PROSE),
                SQL_ARG_INT("body", scope.is_whole ? WHOLE_TEXT : 0));
@@ -39,7 +41,7 @@ void story_ask(const struct session_row *session, struct story_scope scope,
 {
     const char *only_row = "reports/story#only_row";
     if (scope.step.len == 0 && !scope.is_preview)
- ask(&statements[STORY_CALLS], "reports/story#calls", NULL, session, scope);
+        ask(&statements[STORY_CALLS], "reports/story#calls", NULL, session, scope);
     ask(&statements[STORY_TOOLS], "reports/story#tools", "reports/story#only_tool", session, scope);
     ask(&statements[STORY_MESSAGES], "reports/story#messages", only_row, session, scope);
     ask(&statements[STORY_EVENTS], "reports/story#events", only_row, session, scope);

@@ -295,7 +295,8 @@ void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT])
 
 void story_keep_newest(struct story *story)
 {
-    size_t first = story->step_count > STORY_PREVIEW_STEPS ? story->step_count - STORY_PREVIEW_STEPS : 0;
+    size_t first =
+        story->step_count > STORY_PREVIEW_STEPS ? story->step_count - STORY_PREVIEW_STEPS : 0;
     size_t kept = 0;
     for (size_t i = first; i < story->step_count; i++) {
         if (story->steps[i]->agent_id.len == 0)

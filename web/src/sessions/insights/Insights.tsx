@@ -193,11 +193,18 @@ export function Insights({
       aria-label={text.insights}
       tabIndex={0}
     >
-      {story.preview ? <p class="blank waiting">{common.loading}</p> : <div> <Anomalies story={story} jump={jump} />
-        <Costs story={story} jump={jump} />
-        <Subagents story={story} jump={jump} />
-        <Files address={address} story={story} />
-        <TextShares story={story} /> </div>}
+      {story.preview ? (
+        <p class="blank waiting">{common.loading}</p>
+      ) : (
+        <div>
+          {" "}
+          <Anomalies story={story} jump={jump} />
+          <Costs story={story} jump={jump} />
+          <Subagents story={story} jump={jump} />
+          <Files address={address} story={story} />
+          <TextShares story={story} />{" "}
+        </div>
+      )}
     </div>
   );
 }

@@ -78,7 +78,9 @@ function Opened({ address, story }: { address: Address; story: Story }): JSX.Ele
       {view === "waterfall" && !story.preview && <Waterfall story={story} jump={jump} />}
       {view === "calls" && !story.preview && <Calls story={story} jump={jump} />}
       {options.canvas === "replay" && !story.preview && <ReplayCanvas story={story} />}
-      {options.canvas === "live" && !story.preview && <LiveCanvas address={address} story={story} />}
+      {options.canvas === "live" && !story.preview && (
+        <LiveCanvas address={address} story={story} />
+      )}
     </>
   );
 }

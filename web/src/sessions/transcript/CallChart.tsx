@@ -9,6 +9,8 @@ import { text } from "../text";
 const MOST_COLUMNS = 240;
 const FEWEST_COLUMNS = 12;
 const HEIGHT = 100;
+/** Cost often follows context, whose line should stay in view above the bars. */
+const BAR_SHARE = 0.8;
 
 interface CallChartProps {
   story: Story;
@@ -79,7 +81,7 @@ function plot(calls: readonly Call[]): Plot {
     <>
       <path data-tone="context" d={`M0 ${HEIGHT}${line}V${HEIGHT}`} />
       {columns.map(({ call, hasError }, x) => {
-        const y = hasError && !call.cost_usd ? 0.8 * HEIGHT : top(call.cost_usd ?? 0, mostCost);
+        const y = hasError && !call.cost_usd ? 0.8 * HEIGHT : top(BAR_SHARE * (call.cost_usd ?? 0), mostCost);
         const tone = hasError ? "error" : toneOf(call);
         return (
           <rect
@@ -128,7 +130,13 @@ export function CallChart({ story, reading, onPick }: CallChartProps): JSX.Eleme
   useLayoutEffect(() => {
     reading.current = (ms) => setRead(Math.max(0, countUpTo(columns, ms) - 1));
   }, [reading, columns]);
-  if (story.preview) return <div class="sessions-chart"><p /><svg aria-hidden="true" /></div>;
+  if (story.preview)
+    return (
+      <div class="sessions-chart">
+        <p />
+        <svg aria-hidden="true" />
+      </div>
+    );
   if (columns.length < 2 || drawn.mostContext + drawn.mostCost === 0) return null;
 
   const within = (column: number): number => Math.max(0, Math.min(columns.length - 1, column));

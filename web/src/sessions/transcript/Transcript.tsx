@@ -69,7 +69,9 @@ export function Transcript({ story, target, jump }: TranscriptProps): JSX.Elemen
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const reading = useRef<(ms: number) => void>();
-  const [opensAtEnd] = useState(!target && (session.live || story.preview === true || steps.length > STEPS_FROM_START));
+  const [opensAtEnd] = useState(
+    !target && (session.live || story.preview === true || steps.length > STEPS_FROM_START),
+  );
   const sticksToEnd = useRef(opensAtEnd);
 
   const shown = useRef<Target>();
@@ -107,13 +109,20 @@ export function Transcript({ story, target, jump }: TranscriptProps): JSX.Elemen
   }, []);
 
   const lastTop = useRef(0);
+  const lastRead = useRef<Row>();
   function onScroll({ currentTarget: box }: { currentTarget: HTMLElement }): void {
     const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < AT_END_PX;
     if (isAtEnd && session.live) sticksToEnd.current = true;
     if (!isAtEnd && box.scrollTop < lastTop.current) sticksToEnd.current = false;
     lastTop.current = box.scrollTop;
-    reading.current?.(rows[topRow(box)]?.step.ts ?? 0);
+    lastRead.current = rows[topRow(box)];
+    reading.current?.(lastRead.current?.step.ts ?? 0);
   }
+
+  // When the whole session replaces its preview, a reader who has scrolled keeps the place.
+  useLayoutEffect(() => {
+    if (lastRead.current && !sticksToEnd.current) setPlace({ key: lastRead.current.key });
+  }, [story.preview]);
 
   function scrollToEdge(toEnd: boolean): void {
     sticksToEnd.current = toEnd;
@@ -166,7 +175,8 @@ export function Transcript({ story, target, jump }: TranscriptProps): JSX.Elemen
     <div class="sessions-transcript">
       <CallChart story={story} reading={reading} onPick={(ms) => jump(stepAt(steps, ms))} />
       <Toolbar
-        steps={story.preview ? [] : steps} chips={chips}
+        steps={story.preview ? [] : steps}
+        chips={chips}
         term={typed}
         onChip={(chip) => {
           setChips(toggled(chips, chip));
