@@ -29,4 +29,5 @@ FROM tma1_llm_calls
 WHERE "agent_id" <> '' :conditions;
 
 -- name: since_earliest
-AND "ts" >= (SELECT min("ts") FROM tma1_sessions WHERE true :conditions);
+-- GreptimeDB compares a timestamp with a number only in the outermost WHERE.
+AND "ts" >= (SELECT min("ts") FROM tma1_sessions WHERE CAST("last_activity" AS BIGINT) >= :from);

@@ -116,7 +116,8 @@ def test_a_long_session_has_a_preview_of_its_newest_steps(shared, session):
     write(shared, session, *(reply(session, number, number) for number in range(1001)))
     preview = shared.http("GET", f"/api/session?id={session}&preview=1").json()
     whole = story_of(shared, session)
-    assert (preview["preview"], preview["session"]) == (True, whole["session"])
+    assert preview["preview"]
+    assert preview["session"] == whole["session"] | {"subagents": None}
     assert preview["steps"] == whole["steps"][-500:]
     assert "calls" not in preview
     assert len(whole["calls"]) == 1001

@@ -44,7 +44,7 @@ struct session_row {
     struct spending spent;
     int64_t tool_calls;
     int64_t failed_tool_calls;
-    int64_t subagents;
+    int64_t subagents; /* those that called a model; negative until they are counted */
 };
 
 /* Takes the next row of "reports/sessions#rows". Its texts are in `arena`. */

@@ -147,7 +147,7 @@ static int compare_costs(const void *left, const void *right)
 
 static void place_calls(struct story *story, struct map *threads)
 {
-    struct map models = {0};
+    struct map models = {0}, callers = {0};
     size_t turn = 0;
     for (size_t i = 0; i < story->call_count; i++) {
         struct story_call *call = &story->calls[i];
@@ -159,6 +159,8 @@ static void place_calls(struct story *story, struct map *threads)
         spending_add(&story->turns.items[turn].spent, &call->spent);
         spending_add(&story->threads.items[call->thread].spent, &call->spent);
         stretch(&story->threads.items[call->thread], call->time_ms, call->time_ms);
+        if (call->thread > 0)
+            map_put(&callers, call->agent_id, call);
         if (turn == 0)
             stretch(&story->turns.items[0], call->time_ms, call->time_ms);
         if (call->spent.failed_calls == 0) {
@@ -168,6 +170,8 @@ static void place_calls(struct story *story, struct map *threads)
     }
     if (story->models.count > 0)
         qsort(story->models.items, story->models.count, sizeof(struct story_part), compare_costs);
+    story->session.subagents = (int64_t)callers.count;
+    map_release(&callers, NULL);
     map_release(&models, NULL);
 }
 
@@ -179,7 +183,6 @@ void story_divide(struct story *story)
     place_steps(story, &threads);
     place_calls(story, &threads);
     place_asides(story, &threads);
-    story->session.subagents = (int64_t)story->threads.count - 1;
     map_release(&threads, NULL);
 }
 

@@ -96,11 +96,11 @@ void session_list_ask(const struct session_list *list, const struct filter *filt
 {
     struct buf active = BUF_INIT, since = BUF_INIT;
     filter_add_conditions(&active, filter, FILTER_ACTIVE | FILTER_AGENT);
-    struct sql_arg conditions = SQL_ARG_FRAGMENT("conditions", buf_str(&active));
-    SQL_RENDER(&statements[READ_ROWS], "reports/sessions#rows", conditions);
+    SQL_RENDER(&statements[READ_ROWS], "reports/sessions#rows",
+               SQL_ARG_FRAGMENT("conditions", buf_str(&active)));
     ask_working(list, filter, &statements[READ_WORKING]);
-    if (active.len > 0)
-        SQL_RENDER(&since, "reports/sessions#since_earliest", conditions);
+    if (filter->from_ms != INT64_MIN)
+        SQL_RENDER(&since, "reports/sessions#since_earliest", SQL_ARG_INT("from", filter->from_ms));
     SQL_RENDER(&statements[READ_SUBAGENTS], "reports/sessions#subagents",
                SQL_ARG_FRAGMENT("conditions", buf_str(&since)));
     buf_release(&active);
@@ -118,6 +118,7 @@ static void read_entries(struct listing *listing, struct str body)
     for (struct span_cursor rows = result_rows(body);
          session_row_next(&rows, &listing->arena, &row);) {
         struct entry *entry = arena_alloc(&listing->arena, sizeof(*entry));
+        row.subagents = 0;
         *entry = (struct entry){.row = row};
         listing->entries = xgrow((void *)listing->entries, &listing->capacity, listing->count + 1,
                                  sizeof(struct entry *));

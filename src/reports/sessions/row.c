@@ -125,6 +125,7 @@ bool session_row_next(struct span_cursor *rows, struct arena *arena, struct sess
             },
         .tool_calls = span_int_or(cells[19], 0),
         .failed_tool_calls = span_int_or(cells[20], 0),
+        .subagents = -1,
     };
     return true;
 }
@@ -153,7 +154,7 @@ void session_row_write(struct writer *out, const struct session_row *row,
     spending_write(out, &row->spent);
     write_int(out, "tool_calls", row->tool_calls);
     write_int(out, "failed_tool_calls", row->failed_tool_calls);
-    write_int(out, "subagents", row->subagents);
+    write_count(out, "subagents", row->subagents, row->subagents >= 0);
 }
 
 /* A control character could act when the command is pasted, and a dash would begin a flag. */
