@@ -45,11 +45,6 @@ describe("sessions as they happen", () => {
     return daemon.hook({ session_id, hook_event_name, cwd: daemon.home, ...members });
   }
 
-  /** Events are not repeated, so a test must wait until the page hears them. */
-  async function reloadListening(page: Page): Promise<void> {
-    await Promise.all([page.waitForResponse(/api\/hooks\/stream/), page.reload()]);
-  }
-
   function isInView(page: Page, words: string): Promise<boolean> {
     return page.locator(".sessions-steps").evaluate((view, wanted) => {
       const row = [...view.querySelectorAll("p")].find(({ textContent }) => textContent === wanted);
@@ -90,29 +85,49 @@ describe("sessions as they happen", () => {
     await hook(session, "UserPromptSubmit", { prompt: "Make the tests pass." });
     await daemon.run("sync");
 
-    await visit(`#sessions/sess-list/${session}/all`, async (page) => {
-      await reloadListening(page);
-      await page.getByRole("region", { name: "Transcript" }).waitFor();
-      for (const id of ["first", "second", "third"]) {
-        await hook(session, "PreToolUse", run(id));
-        await hook(session, "PostToolUseFailure", { ...run(id), error: "Exit code 1\nFAIL cart" });
-      }
-      await hook(session, "Stop", {});
-      await hook(session, "UserPromptSubmit", { prompt: "Try something else." });
-      await page.getByRole("heading", { name: "Turn 2" }).waitFor();
-      await page
-        .getByRole("button", { name: /^tma1 injected/ })
-        .first()
-        .waitFor();
-      await page.getByRole("region", { name: "Anomalies" }).getByRole("button").first().waitFor();
+    // Events are not repeated, so none is sent until the page listens.
+    let listening: Promise<unknown> | undefined;
+    const prepare = (page: Page): Promise<void> => {
+      listening = page.waitForResponse(/api\/hooks\/stream/);
+      return Promise.resolve();
+    };
+    await visit(
+      `#sessions/sess-list/${session}/all`,
+      async (page) => {
+        await listening;
+        await page.getByRole("region", { name: "Transcript" }).waitFor();
+        for (const id of ["first", "second", "third"]) {
+          await hook(session, "PreToolUse", run(id));
+          await hook(session, "PostToolUseFailure", {
+            ...run(id),
+            error: "Exit code 1\nFAIL cart",
+          });
+        }
+        await hook(session, "Stop", {});
+        await hook(session, "UserPromptSubmit", { prompt: "Try something else." });
+        await page.getByRole("heading", { name: "Turn 2" }).waitFor();
+        await page
+          .getByRole("button", { name: /^tma1 injected/ })
+          .first()
+          .waitFor();
+        await page.getByRole("region", { name: "Anomalies" }).getByText("npm").first().waitFor();
 
-      await page.getByRole("region", { name: "Session", exact: true }).getByText("Live").click();
-      await page.locator(".sessions-stage:focus").waitFor();
-      await hook(session, "PreToolUse", { ...run("fourth"), agent_id: "a1", agent_type: "Tester" });
-      await page.getByRole("button", { name: /Calling a tool/ }).waitFor();
-      const running = page.locator('.sessions-tool[data-running="true"] bdi');
-      await becomes(() => running.allInnerTexts(), ["npm test"]);
-      await checkAccessibility(page);
-    });
+        await page
+          .getByRole("region", { name: "Session", exact: true })
+          .getByText("Live", { exact: true })
+          .click();
+        await page.locator(".sessions-stage:focus").waitFor();
+        await hook(session, "PreToolUse", {
+          ...run("fourth"),
+          agent_id: "a1",
+          agent_type: "Tester",
+        });
+        await page.getByRole("button", { name: /Calling a tool/ }).waitFor();
+        const running = page.locator('.sessions-tool[data-running="true"] bdi');
+        await becomes(() => running.allInnerTexts(), ["npm test"]);
+        await checkAccessibility(page);
+      },
+      { prepare },
+    );
   });
 });

@@ -130,7 +130,7 @@ describe("the Sessions page", () => {
         "Check prices",
         "Count rows",
       ]);
-      await reads(page, ".sessions-overlay strong", ["$0.16"]);
+      await reads(page, ".sessions-gauges strong", ["$0.16"]);
       await page.getByRole("button", { name: /^Check prices/ }).click();
       await reads(page, ".sessions-selected p", ["Complete · 2 tool calls · 1 failed"]);
 

@@ -7,7 +7,7 @@ import { useData } from "../../frame/useData";
 import { sessionLabel } from "../../text/labels";
 import { Cost } from "../../ui/Cost";
 import type { Session, SessionList, Story } from "../api";
-import { useAnomalies } from "../insights/useAnomalies";
+import { useAnomalies } from "../insights/Anomalies";
 import { openHref } from "../links";
 import { text } from "../text";
 import { actorId, actorsOf, cuesOfStory, happeningOfEvent } from "./cues";
@@ -38,10 +38,11 @@ function sceneSoFar(story?: Story): Scene {
 }
 
 function nameSessions(scene: Scene, sessions: readonly Session[]): void {
-  for (const { session_id, live, title, cost_usd } of sessions) {
+  for (const { session_id, live, state, title, cost_usd } of sessions) {
     const actor = mainActor(session_id);
-    if (live && !scene.agents.has(actor.id))
-      scene.play({ is: "state", state: "thinking", actor }, 0);
+    if (live && !scene.agents.has(actor.id)) {
+      scene.play({ is: "state", state: state === "waiting" ? state : "thinking", actor }, 0);
+    }
     const agent = scene.agents.get(actor.id);
     if (agent) Object.assign(agent, { label: sessionLabel(title), dollars: cost_usd ?? undefined });
   }

@@ -6,7 +6,7 @@ import { Cost } from "../../ui/Cost";
 import { Icon } from "../../ui/Icon";
 import { Segmented } from "../../ui/Segmented";
 import type { Story } from "../api";
-import { useAnomalies } from "../insights/useAnomalies";
+import { useAnomalies } from "../insights/Anomalies";
 import { useKeys } from "../keys";
 import { text } from "../text";
 import { cuesOfStory, type TimedCue } from "./cues";

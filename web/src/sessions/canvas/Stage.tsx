@@ -6,7 +6,7 @@ import { common } from "../../text/common";
 import { Dialog } from "../../ui/Dialog";
 import { Icon } from "../../ui/Icon";
 import type { Anomaly } from "../api";
-import { Finding } from "../insights/Insights";
+import { Finding } from "../insights/Anomalies";
 import { useKeys } from "../keys";
 import { text } from "../text";
 import { AgentFigure, cornersOf, Edges, type Placed } from "./Figures";
@@ -17,7 +17,7 @@ import { useRedraw } from "./useRedraw";
 
 const PAN_PX = 60;
 const MOST_FINDINGS = 3;
-const STATES = ["idle", "thinking", "tool", "complete", "error"] as const;
+const STATES = ["idle", "thinking", "tool", "waiting", "complete", "error"] as const;
 
 interface StageProps {
   title: string;
@@ -122,6 +122,19 @@ export function Stage(props: StageProps): JSX.Element {
   return (
     <Dialog title={title} size="full" onClose={() => setOptions({ canvas: "" })}>
       <div class="sessions-canvas">
+        <div class="sessions-gauges">
+          <p>
+            <small>{text.runningCost}</small>
+            <strong>{cost}</strong>
+          </p>
+          <ul>
+            {anomalies.slice(0, MOST_FINDINGS).map((anomaly, index) => (
+              <li key={index} class="sessions-finding">
+                <Finding anomaly={anomaly} />
+              </li>
+            ))}
+          </ul>
+        </div>
         <div ref={stage} class="sessions-stage" tabIndex={-1} {...camera.handlers}>
           <div style={{ transform: `translate(${x}px, ${y}px) scale(${scale})` }}>
             <Edges placed={placed} />
@@ -135,19 +148,6 @@ export function Stage(props: StageProps): JSX.Element {
             ))}
           </div>
           {agents.length === 0 && <p class="blank">{text.waitingForAgents}</p>}
-        </div>
-        <div class="sessions-overlay">
-          <p>
-            <small>{text.runningCost}</small>
-            <strong>{cost}</strong>
-          </p>
-          <ul class="sessions-findings">
-            {anomalies.slice(0, MOST_FINDINGS).map((anomaly, index) => (
-              <li key={index}>
-                <Finding anomaly={anomaly} />
-              </li>
-            ))}
-          </ul>
         </div>
         {selected && (
           <Selected

@@ -3,10 +3,17 @@ import type { AgentEvent } from "../../frame/events";
 import type { Step, Story } from "../api";
 import { hasFailed, threadLabel, toolLabel } from "../facts";
 import { text } from "../text";
-import type { Actor, Cue, Happening } from "./scene";
+import type { Actor, AgentState, Cue, Happening } from "./scene";
 
 /** In a replay, no gap lasts longer. */
 const LONGEST_GAP_MS = 500;
+
+const STATES_AFTER = new Map<string, AgentState>([
+  ["PermissionRequest", "waiting"],
+  ["PermissionDenied", "thinking"],
+  ["Interrupt", "idle"],
+  ["StopFailure", "error"],
+]);
 
 export type TimedCue = Cue & {
   /** When it happened. */
@@ -19,7 +26,7 @@ function noticeOf(event: string, subject: string): Happening | undefined {
   const notices: Record<string, string | undefined> = text.events;
   const isShown = /^(Permission|Task|PostCompact|Interrupt|StopFailure)/.test(event);
   const said = [notices[event] ?? event, subject].filter(Boolean).join(": ");
-  const state = ({ Interrupt: "idle", StopFailure: "error" } as const)[event];
+  const state = STATES_AFTER.get(event);
   return isShown ? { is: "say", speaker: "notice", text: said, state } : undefined;
 }
 

@@ -1,6 +1,6 @@
 /** What the canvas shows, as it follows from a series of cues. Times are those of its own clock. */
 
-export type AgentState = "idle" | "thinking" | "tool" | "complete" | "error";
+export type AgentState = "idle" | "thinking" | "tool" | "waiting" | "complete" | "error";
 
 export const BUBBLE_MS = 4000;
 export const FADE_MS = 3000;
@@ -127,8 +127,9 @@ function isBusy(agent: Agent): boolean {
 }
 
 function enterState(agent: Agent, state: AgentState, now: number): void {
-  if (state !== "thinking") for (const card of agent.cards) card.endedAt ??= now;
-  agent.state = isBusy(agent) ? "tool" : state;
+  const goesOn = state === "thinking" || state === "waiting";
+  if (!goesOn) for (const card of agent.cards) card.endedAt ??= now;
+  agent.state = state === "thinking" && isBusy(agent) ? "tool" : state;
 }
 
 /** A hook and a transcript can both report a call. */
@@ -149,5 +150,6 @@ function endTool(agent: Agent, end: Extract<Happening, { is: "end" }>, now: numb
     card.failed = end.failed || card.failed;
     card.error ??= end.error;
   }
-  if (agent.state === "tool" && !isBusy(agent)) agent.state = end.failed ? "error" : "thinking";
+  if (agent.state !== "tool" && agent.state !== "waiting") return;
+  enterState(agent, end.failed && !isBusy(agent) ? "error" : "thinking", now);
 }

@@ -51,7 +51,8 @@ function explain(story: Story, cost: number): string[] {
 }
 
 function Why({ story }: { story: Story }): JSX.Element {
-  const { cost_usd: cost, unpriced_calls, calls } = story.session;
+  const { cost_usd: cost, unpriced_calls, calls, input } = story.session;
+  const lacksPrice = unpriced_calls > 0 && input !== null;
   const parts = COST_KINDS.map((kind) => ({
     label: kind === "other" ? text.otherCost : common.figures[kind],
     value: story.cost_by_kind[kind],
@@ -72,8 +73,8 @@ function Why({ story }: { story: Story }): JSX.Element {
           <Shares parts={parts} />
         </>
       )}
-      {unpriced_calls > 0 && <p class="sessions-note">{text.noPrice(unpriced_calls, names)}</p>}
-      {!cost && unpriced_calls === 0 && (
+      {lacksPrice && <p class="sessions-note">{text.noPrice(unpriced_calls, names)}</p>}
+      {!cost && !lacksPrice && (
         <p class="sessions-note">
           {cost === 0 && calls === 0 ? text.nothingBilled : text.noTokens}
         </p>

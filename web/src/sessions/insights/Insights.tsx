@@ -1,18 +1,16 @@
 /** What stands beside the transcript. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { kindLabel } from "../../anomalies/findings";
 import { pageHref, type Address } from "../../frame/address";
 import { common } from "../../text/common";
 import { formatCompact, formatCount, formatDuration } from "../../text/format";
-import { Badge } from "../../ui/Badge";
 import { Cost } from "../../ui/Cost";
-import { TEXT_SOURCES, type Anomaly, type Part, type Story } from "../api";
-import { relativePath, stepAt, threadLabel } from "../facts";
+import { TEXT_SOURCES, type Part, type Story } from "../api";
+import { relativePath, threadLabel } from "../facts";
 import { text } from "../text";
+import { Anomalies } from "./Anomalies";
 import { Costs } from "./Costs";
 import { Section, Shares, type InsightProps } from "./Section";
-import { useAnomalies } from "./useAnomalies";
 
 const FIRST_FILES = 20;
 const FIRST_THREADS = 30;
@@ -24,39 +22,6 @@ const SOURCE_COLOURS = [
   "--series-3",
   "--series-4",
 ];
-
-export function Finding({ anomaly }: { anomaly: Anomaly }): JSX.Element {
-  return (
-    <>
-      <Badge tone={anomaly.severity === "high" ? "error" : "warning"}>
-        {kindLabel(anomaly.kind)}
-      </Badge>
-      <span>{anomaly.evidence}</span>
-    </>
-  );
-}
-
-function Anomalies({ story, jump }: InsightProps): JSX.Element | null {
-  const { value, error } = useAnomalies(story.session.session_id);
-  if (error === undefined && !value?.length) return null;
-  return (
-    <Section title={text.anomalies} note={error}>
-      <ul class="sessions-findings">
-        {value?.map((anomaly, index) => (
-          <li key={index}>
-            <button
-              type="button"
-              title={anomaly.suggestion}
-              onClick={() => jump(stepAt(story.steps, Date.parse(anomaly.ts)))}
-            >
-              <Finding anomaly={anomaly} />
-            </button>
-          </li>
-        ))}
-      </ul>
-    </Section>
-  );
-}
 
 function ShowAll({ count, onClick }: { count: number; onClick: () => void }): JSX.Element {
   return (

@@ -47,10 +47,10 @@ function Title({ session, isFork }: Omit<Entry, "key">): JSX.Element {
   );
 }
 
-function Place({ session }: { session: Session }): JSX.Element {
+function Place({ session, otherwise }: { session: Session; otherwise?: string }): JSX.Element {
   return (
     <span class="one-line" title={session.cwd}>
-      <bdi>{session.project}</bdi>
+      <bdi>{session.project || otherwise}</bdi>
       {session.branch && <bdi class="muted"> · {session.branch}</bdi>}
     </span>
   );
@@ -82,7 +82,9 @@ export function SessionTable({ address, sessions }: RowsProps): JSX.Element {
     >
       <Title session={session} isFork={isFork} />
       <small>
-        {session.project} · {agentLabel(session.agent)} · {formatAgo(session.last_ms)}
+        {[session.project, agentLabel(session.agent), formatAgo(session.last_ms)]
+          .filter(Boolean)
+          .join(" · ")}
       </small>
     </a>,
     <Place key="place" session={session} />,
@@ -138,7 +140,7 @@ export function SessionCards({ address, sessions }: RowsProps): JSX.Element {
               </span>
             </span>
             <span class="sessions-card-facts">
-              <Place session={session} />
+              <Place session={session} otherwise={agentLabel(session.agent)} />
               {failures(session) > 0 && (
                 <span class="tone-error">{text.failed(failures(session))}</span>
               )}

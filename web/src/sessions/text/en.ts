@@ -158,7 +158,7 @@ export const en = {
   otherCost: "Other",
   noPrice: (calls: number, models: string) =>
     `No price is known for ${counted(calls, "call", "calls")} to ${models}.`,
-  noTokens: "The agent reported no tokens, so the cost is unknown.",
+  noTokens: "The agent did not report its tokens in full, so the cost is unknown.",
   nothingBilled: "No call was answered, so nothing was billed.",
   dearestTurns: "Costliest turns",
   cacheMisses: "Cache misses",
@@ -217,6 +217,7 @@ export const en = {
     idle: "Idle",
     thinking: "Thinking",
     tool: "Calling a tool",
+    waiting: "Waiting for permission",
     complete: "Complete",
     error: "Error",
   },

@@ -158,7 +158,7 @@ export const es = {
   otherCost: "Otros",
   noPrice: (calls: number, models: string) =>
     `No se conoce el precio de ${counted(calls, "llamada", "llamadas")} a ${models}.`,
-  noTokens: "El agente no informó de tokens, así que el coste se desconoce.",
+  noTokens: "El agente no informó de todos sus tokens, así que el coste se desconoce.",
   nothingBilled: "Ninguna llamada tuvo respuesta, así que no se cobró nada.",
   dearestTurns: "Turnos más caros",
   cacheMisses: "Fallos de caché",
@@ -217,6 +217,7 @@ export const es = {
     idle: "Inactivo",
     thinking: "Pensando",
     tool: "Usando una herramienta",
+    waiting: "Esperando permiso",
     complete: "Terminado",
     error: "Error",
   },

@@ -157,7 +157,7 @@ export const zh = {
   otherCost: "其他",
   noPrice: (calls: number, models: string) =>
     `${models} 的 ${counted(calls, "次调用")}没有已知价格。`,
-  noTokens: "智能体未上报 Token 数，因此费用未知。",
+  noTokens: "智能体未完整上报 Token 数，因此费用未知。",
   nothingBilled: "没有调用得到响应，因此未产生费用。",
   dearestTurns: "费用最高的轮次",
   cacheMisses: "缓存未命中",
@@ -216,6 +216,7 @@ export const zh = {
     idle: "空闲",
     thinking: "思考中",
     tool: "调用工具",
+    waiting: "等待授权",
     complete: "已完成",
     error: "错误",
   },

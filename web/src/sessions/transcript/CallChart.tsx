@@ -81,7 +81,10 @@ function plot(calls: readonly Call[]): Plot {
     <>
       <path data-tone="context" d={`M0 ${HEIGHT}${line}V${HEIGHT}`} />
       {columns.map(({ call, hasError }, x) => {
-        const y = hasError && !call.cost_usd ? 0.8 * HEIGHT : top(BAR_SHARE * (call.cost_usd ?? 0), mostCost);
+        const y =
+          hasError && !call.cost_usd
+            ? 0.8 * HEIGHT
+            : top(BAR_SHARE * (call.cost_usd ?? 0), mostCost);
         const tone = hasError ? "error" : toneOf(call);
         return (
           <rect
