@@ -69,7 +69,10 @@ describe("sessions as they happen", () => {
   it("renders Markdown, but no HTML, image or script", () =>
     visit("#sessions/sess-list/hostile/all", async (page) => {
       const steps = page.locator(".sessions-steps");
-      await becomes(() => steps.locator("strong, td code").allInnerTexts(), ["bold", "<i>"]);
+      await becomes(
+        () => steps.locator(".sessions-markdown :is(strong, code)").allInnerTexts(),
+        ["bold", "<i>"],
+      );
       assert.equal(await steps.locator("img, b, i").count(), 0);
       assert.deepEqual(await steps.getByRole("link").allInnerTexts(), ["picture"]);
       assert.match(await steps.innerText(), /<b>Show<\/b> it\s+<img src=/);
