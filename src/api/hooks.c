@@ -1,5 +1,5 @@
 /* POST /api/hooks and its event stream. Whatever is wrong, a hook gets its 200. */
-#include "routes.h"
+#include "budget_hook.h"
 
 #include "tma1/agents/agent.h"
 #include "tma1/base/clock.h"
@@ -13,6 +13,7 @@
 #define FILE_CHANGE_REPEAT_MS MS_PER_SECOND
 #define FILE_CHANGES_REMEMBERED 4096
 #define TRAFFIC_EVENTS_MAX 64
+#define NOTICE_DELIVERY_MS 10
 
 static int64_t *number_for(struct map *map, struct str key)
 {
@@ -107,6 +108,8 @@ struct hook_call {
     struct buf source;
     char minted_id[ENVELOPE_ID_SIZE];
     bool is_kept;
+    int64_t heard_until_ms; /* on the steady clock */
+    struct buf stop;        /* why a hard budget stops the agent */
 };
 
 static void reply(struct http_request *request, struct span payload, struct hook_answer answer)
@@ -157,13 +160,24 @@ static void on_answered(struct hook_answer answer, void *arg)
 {
     struct hook_call *call = arg;
     struct span payload = {call->envelope.body.ptr, call->envelope.body.len};
+    struct buf text = BUF_INIT;
+    buf_add_str(&text, answer.text);
+    if (call->stop.len == 0 && clock_steady_ms() + NOTICE_DELIVERY_MS < call->heard_until_ms)
+        budget_hook_add_notices(&text, call->api, &call->envelope);
+    bool stops = call->stop.len > 0 && budget_hook_can_stop(&call->envelope);
+    answer.text = buf_str(stops ? &call->stop : &text);
     if (answer.text.len > 0) {
         keep_answer(call, answer.text);
         char *name = xasprintf("%.*s_injected", STR_ARG(span_raw(hook_event_name(payload))));
         count_traffic(call->api, str_of(name));
         free(name);
     }
-    reply(call->request, payload, answer);
+    if (stops)
+        budget_hook_reply_stop(call->request, &call->envelope, answer.text);
+    else
+        reply(call->request, payload, answer);
+    buf_release(&text);
+    buf_release(&call->stop);
     buf_release(&call->source);
     free(call);
 }
@@ -196,6 +210,10 @@ static void take_hook(struct api *api, struct http_request *request, struct span
     int64_t patience_ms = HOOK_WAIT_MS;
     if (sender_spools)
         patience_ms = call->is_kept ? HOOK_WAIT_MS - (clock_now_ms() - hook->time_ms) : 0;
+    call->heard_until_ms = clock_steady_ms() + patience_ms;
+    budget_hook_add_stop(&call->stop, api, hook);
+    if (call->stop.len > 0)
+        patience_ms = 0; /* so that no finding is used up */
     perception_hook(api->perception, hook, patience_ms, on_answered, call);
 }
 

@@ -69,6 +69,8 @@ static void on_sensors_closed(void *arg)
 static void on_perception_closed(void *arg)
 {
     struct daemon *daemon = arg;
+    keeper_close(daemon->api.keeper);
+    daemon->api.keeper = NULL;
     sensors_close(daemon->api.sensors, on_sensors_closed, daemon);
 }
 
@@ -172,6 +174,7 @@ static int start_parts(struct daemon *daemon, struct error *err)
     if (!api->ingest)
         return -1;
     api->sensors = sensors_start(&daemon->loop, config, api->store, api->ingest);
+    api->keeper = keeper_start(&daemon->loop, config, api->store, api->ingest);
     api->perception = perception_start(&daemon->loop, config, api->ingest, api->sensors);
     return 0;
 }

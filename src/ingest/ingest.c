@@ -22,9 +22,17 @@ static void on_path_changed(struct str path, void *arg)
     want_turn(ingest, GATHER_MS);
 }
 
+void ingest_listen_to_store(struct ingest *ingest, void (*stored)(void *arg), void *arg)
+{
+    ingest->stored = stored;
+    ingest->stored_arg = arg;
+}
+
 static void on_stored(void *arg)
 {
     struct ingest *ingest = arg;
+    if (ingest->stored)
+        ingest->stored(ingest->stored_arg);
     want_turn(ingest, ingest->sender.first && !ingest->last.has_more ? GATHER_MS : 0);
 }
 
@@ -41,6 +49,8 @@ static void on_greeted(void *arg)
     struct ingest *ingest = arg;
     ingest->turn.follows_greeting = false;
     sender_enable(&ingest->sender, true);
+    if (ingest->stored)
+        ingest->stored(ingest->stored_arg);
     want_turn(ingest, 0);
 }
 

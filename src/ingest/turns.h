@@ -36,6 +36,8 @@ struct ingest {
     void *hear_arg;
     spooled_row_seen see_spooled;
     void *see_spooled_arg;
+    void (*stored)(void *arg);
+    void *stored_arg;
 
     struct turn_input next;
     bool is_turn_wanted;

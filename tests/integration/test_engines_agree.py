@@ -160,6 +160,9 @@ def pair(tmp_path_factory):
                 daemon.usage(*flags)
             recall(daemon)
             overview(daemon)
+            for period in ("session", "month"):
+                daemon.run("budget", "set", period, "1000")
+            daemon.http("GET", "/api/budgets?at=2026-12-25T12:00:00Z")
             daemon.run("blocks", "--at", "2026-12-25T10:10:50Z")
             tell_sessions(daemon)
             daemon.restart().sync()

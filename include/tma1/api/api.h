@@ -3,6 +3,7 @@
 #define TMA1_API_API_H
 
 #include "tma1/base/map.h"
+#include "tma1/budget/keeper.h"
 #include "tma1/ingest/ingest.h"
 #include "tma1/perception/perception.h"
 
@@ -13,6 +14,7 @@ struct api {
     struct ingest *ingest;
     struct sensors *sensors;
     struct perception *perception;
+    struct keeper *keeper; /* NULL once the daemon has stopped taking requests */
     struct stream_hub *stream;
     int port; /* the one being listened on */
 

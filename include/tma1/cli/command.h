@@ -51,6 +51,7 @@ void command_add_help(struct buf *out, const struct command *command);
 int command_print(struct str text, struct error *err);
 
 extern const struct command blocks_command;
+extern const struct command budget_command;
 extern const struct command build_command;
 extern const struct command console_command;
 extern const struct command demo_command;

@@ -55,6 +55,9 @@ typedef void (*spooled_row_seen)(const struct envelope *row, void *arg);
  * perhaps more than once. */
 void ingest_listen_to_spool(struct ingest *ingest, spooled_row_seen see, void *arg);
 
+/* From now on `stored`, unless it is NULL, runs whenever the store has come up or taken rows. */
+void ingest_listen_to_store(struct ingest *ingest, void (*stored)(void *arg), void *arg);
+
 /* `news` is borrowed. */
 typedef void (*news_heard)(const struct news *news, void *arg);
 

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { withoutFilters } from "../frame/address";
 import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
+import { BudgetAlerts, Budgets, useBudgets } from "../limits/Budgets";
 import { Limits } from "../limits/Limits";
 import { Loaded } from "../ui/Loaded";
 import { NeedCount } from "./NeedCount";
@@ -13,6 +14,7 @@ import { useSituation } from "./watch";
 
 function NowPage(props: PageProps): JSX.Element {
   const data = useSituation();
+  const budgets = useBudgets();
   const address = withoutFilters(props.address);
   if (data.value?.running.length === 0 && data.value.latest.length === 0 && !props.hasHistory) {
     return (
@@ -24,6 +26,7 @@ function NowPage(props: PageProps): JSX.Element {
   return (
     <div class="now">
       <div class="now-column">
+        <BudgetAlerts data={budgets} />
         <Loaded data={data}>
           {(situation) => (
             <>
@@ -37,6 +40,7 @@ function NowPage(props: PageProps): JSX.Element {
       <div class="now-column">
         <Today />
         <Limits />
+        <Budgets data={budgets} address={address} />
         <Earlier />
       </div>
     </div>

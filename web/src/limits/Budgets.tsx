@@ -1,0 +1,124 @@
+import type { JSX } from "preact";
+import { sessionHref, type Address } from "../frame/address";
+import { useData, type Data } from "../frame/useData";
+import { formatCost, formatMoment, formatShare } from "../text/format";
+import { sessionLabel } from "../text/labels";
+import { Badge } from "../ui/Badge";
+import { Cost } from "../ui/Cost";
+import { Notice } from "../ui/Notice";
+import { Panel } from "../ui/Panel";
+import "./limits.css";
+import { Meter, toneOf } from "./Meter";
+import { text } from "./text";
+
+/** One of GET /api/budgets. A session budget has the figures of its dearest session. */
+interface Budget {
+  period: keyof typeof text.periods;
+  usd: number;
+  project?: string;
+  hard: boolean;
+  end?: string;
+  spent_usd: number;
+  used_percent: number;
+  unpriced_calls: number;
+  state: "ok" | "warning" | "over";
+  sessions?: { session: string; title?: string; spent_usd: number }[];
+}
+
+interface Props {
+  data: Data<{ budgets: Budget[] }>;
+}
+
+export function useBudgets(): Props["data"] {
+  return useData("/api/budgets");
+}
+
+function nameOf({ period, project }: Budget): string {
+  return [text.periods[period], project].filter(Boolean).join(" · ");
+}
+
+function unsetCommand({ period, project }: Budget): string {
+  const flag = project ? ` --project '${project.replace(/'/g, "'\\''")}'` : "";
+  return `tma1 budget unset ${period}${flag}`;
+}
+
+function Spent({ budget }: { budget: Budget }): JSX.Element {
+  return (
+    <>
+      <Cost dollars={budget.spent_usd} unpriced={budget.unpriced_calls} />{" "}
+      {text.ofBudget(formatCost(budget.usd))}
+    </>
+  );
+}
+
+function Alert({ budget }: { budget: Budget }): JSX.Element {
+  const isOver = budget.state === "over";
+  const overTitle = budget.hard ? text.stopping : text.spent;
+  return (
+    <Notice tone={isOver ? "error" : "warning"} title={isOver ? overTitle : text.nearlySpent}>
+      <bdi>{nameOf(budget)}</bdi> · <Spent budget={budget} />
+      {isOver && budget.hard && (
+        <p class="limits-lift">
+          {text.lift} <code>{unsetCommand(budget)}</code>
+        </p>
+      )}
+    </Notice>
+  );
+}
+
+/** A notice for each budget that has reached 80%. */
+export function BudgetAlerts({ data }: Props): JSX.Element {
+  const reached = data.value?.budgets.filter(({ state }) => state !== "ok") ?? [];
+  return (
+    <>
+      {reached.map((budget) => (
+        <Alert key={nameOf(budget)} budget={budget} />
+      ))}
+    </>
+  );
+}
+
+function Row({ budget, address }: { budget: Budget; address: Address }): JSX.Element {
+  const share = budget.used_percent / 100;
+  const facts = [
+    budget.end ? text.resets(formatMoment(Date.parse(budget.end))) : text.dearest,
+    budget.hard && text.hard,
+  ];
+  return (
+    <li class="limits-row">
+      <bdi>{nameOf(budget)}</bdi>
+      <Badge tone={toneOf(share)}>{formatShare(share)}</Badge>
+      <Meter share={share} />
+      <small class="muted">
+        <Spent budget={budget} /> · {facts.filter(Boolean).join(" · ")}
+      </small>
+      {budget.sessions?.map(({ session, title, spent_usd }) => (
+        <small key={session} class="one-line">
+          {formatCost(spent_usd)}{" "}
+          <a class="link" href={sessionHref(address, session)}>
+            <bdi>{sessionLabel(title)}</bdi>
+          </a>
+        </small>
+      ))}
+    </li>
+  );
+}
+
+export function Budgets({ data, address }: Props & { address: Address }): JSX.Element {
+  return (
+    <Panel
+      title={text.budgets}
+      data={data}
+      isEmpty={({ budgets }) => budgets.length === 0}
+      empty={text.noBudget}
+    >
+      {({ budgets }) => (
+        <ul class="rows">
+          {budgets.map((budget) => (
+            <Row key={nameOf(budget)} budget={budget} address={address} />
+          ))}
+        </ul>
+      )}
+    </Panel>
+  );
+}
