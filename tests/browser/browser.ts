@@ -95,10 +95,11 @@ async function useFreshBundle(page: Page): Promise<void> {
 }
 
 /** Leaves the shared tab as a new one would be. Its files stay cached, and its process alive. */
-async function reset(page: Page, origin: string): Promise<void> {
+async function reset(page: Page): Promise<void> {
   await page.unrouteAll({ behavior: "ignoreErrors" });
-  await page.goto(`${origin}/health`);
-  await page.evaluate(() => localStorage.clear());
+  if (page.url().startsWith("http")) await page.evaluate(() => localStorage.clear());
+  // Any page of the daemon's would ask for an icon, and that could reach the next test.
+  await page.goto("about:blank");
   await page.emulateMedia({ colorScheme: "light" });
   await page.mouse.move(0, 0);
 }
@@ -119,7 +120,7 @@ export function visitor(server: { origin: string }): Visit {
       assert.deepEqual(stopWatching(), []);
     } finally {
       stopWatching();
-      await (shares ? reset(page, server.origin) : page.close());
+      await (shares ? reset(page) : page.close());
     }
   };
 }

@@ -1,5 +1,6 @@
 """The filter bar's parameters, and the routes of the Now, Usage and Files pages."""
 
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 import pytest
@@ -124,6 +125,23 @@ def test_a_file_has_its_own_successful_edits_and_none_of_a_forks_copies(shared, 
 
     assert edits(q='S 100%_"é') == 2
     assert edits(q="it_s") == edits(project="absent") == edits(agent="codex") == 0
+
+
+def test_now_has_the_last_call_tool_and_request_of_a_recent_session(shared, session):
+    at = datetime.now(UTC).isoformat()
+    reply = claude_reply(session, session, {"cache_read_input_tokens": 90}, at, cwd="/home/dev/now")
+    append(claude_path(shared.home, session), reply)
+    about = {"session_id": session, "cwd": "/home/dev/now", "tool_name": "Bash"}
+    about["tool_input"] = {"command": "git push"}
+    shared.hook(about | {"hook_event_name": "PreToolUse", "tool_use_id": session})
+    shared.hook(about | {"hook_event_name": "PermissionRequest"})
+    shared.sync()
+
+    now = get(shared, "/api/overview/now", project="now")
+    assert [row["state"] for row in now["sessions"]] == ["waiting"]
+    assert [row["context_tokens"] for row in now["calls"]] == [100]
+    assert [(row["command"], row["outcome"]) for row in now["tools"]] == [("git push", "running")]
+    assert [row["event_type"] for row in now["events"]] == ["PermissionRequest"]
 
 
 @pytest.mark.parametrize(
