@@ -13,13 +13,20 @@ struct draft {
     size_t max_items;
     size_t max_string_bytes;
     bool cuts_every_list;
+    size_t measured; /* how much of `out` has been searched for escapes */
+    size_t escapes;
 };
 
 static void add_value(struct draft *draft, struct span value, struct span name, size_t depth);
 
-static bool fits(const struct draft *draft)
+/* It is measured as a JSON string, which is how Codex's scripts print it. */
+static bool fits(struct draft *draft)
 {
-    return draft->out.len <= draft->max_bytes;
+    for (; draft->measured < draft->out.len; draft->measured++) {
+        char c = draft->out.data[draft->measured];
+        draft->escapes += c == '"' || c == '\\' || c == '\n';
+    }
+    return draft->out.len + draft->escapes <= draft->max_bytes;
 }
 
 static bool is_named(struct span name, const char *text)
@@ -152,6 +159,8 @@ static bool try_items(struct draft *draft, struct span result, size_t max_items)
     struct writer text = {0};
     write_overrides(&text, draft, result);
     buf_clear(&draft->out);
+    draft->measured = 0;
+    draft->escapes = 0;
     add_object(draft, result, (struct span){text.text.data, text.text.len}, 0);
     buf_release(&text.text);
     return fits(draft);

@@ -4,7 +4,7 @@
 
 #include "tma1/base/json.h"
 
-/* Claude Code passes 45,000 characters to its model, and Codex 40 kB of a command's output. */
+/* Claude Code passes 45,000 characters to its model, and Codex 40,000 bytes. */
 #define MCP_RESULT_MAX_BYTES 32000
 
 /* What a result gives up first. Each text may be NULL. */
@@ -16,8 +16,8 @@ struct cutting {
     const char *advice;
 };
 
-/* Appends the object `result`. One that would pass `max_bytes` loses list items, then the ends of
- * long strings, and gets `truncated` and a `note`. */
+/* Appends the object `result`. One that would pass `max_bytes`, once escaped, loses list items,
+ * then the ends of long strings, and gets `truncated` and a `note`. */
 void mcp_add_fitted(struct buf *out, struct span result, const struct cutting *cutting,
                     size_t max_bytes);
 

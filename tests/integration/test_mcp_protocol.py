@@ -219,12 +219,13 @@ def test_any_result_is_cut_to_fit_and_says_so(machine, stand_in):
             {"session": {"cost": 0.1}, "actions": actions, "action_count": 200},
             {"session": {"CurrentFocus": "界" * 50000}},
             {"session": {"RecentFiles": ["/a/b"] * 20000}},
+            {"actions": ['"\\' * 50] * 150},
         ):
             text = text_of(mcp.ask(tool_call(1, "get_session_state")))
-            assert len(text.encode()) <= RESULT_MAX_BYTES
+            assert len(json.dumps(text, ensure_ascii=False)[1:-1].encode()) <= RESULT_MAX_BYTES
             results.append(json.loads(text))
     assert all(result["truncated"] and "cut to fit" in result["note"] for result in results)
-    listed, wordy, wide = results
+    listed, wordy, wide, _ = results
     assert 50 < listed["action_count"] < 200
     assert listed["actions"] == actions[: listed["action_count"]]
     assert listed["session"] == {"cost": 0.1}
