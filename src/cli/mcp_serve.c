@@ -2,6 +2,7 @@
 #include "lock.h"
 
 #include "tma1/api/api.h"
+#include "tma1/base/shell.h"
 #include "tma1/cli/command.h"
 #include "tma1/mcp/mcp.h"
 
@@ -23,6 +24,22 @@ static char *find_daemon(struct error *err)
     return url;
 }
 
+/* The user's shell lacks the variables of the agent's MCP entry, so the command carries them. */
+static const char *start_command(struct arena *arena)
+{
+    char program[PATH_MAX];
+    size_t size = sizeof(program);
+    const char *command = uv_exepath(program, &size) == 0 ? program : "tma1";
+    command = arena_copy(arena, str_of(shell_quote(arena, command))).ptr;
+    struct config config;
+    struct error err;
+    if (config_load(&config, false, &err) == 0) {
+        command = config_add_variables(&config, arena, command);
+        config_release(&config);
+    }
+    return command;
+}
+
 /* This is how agents end their servers, and nothing is left to save. */
 static void leave(int signal_number)
 {
@@ -33,19 +50,20 @@ static void leave(int signal_number)
 static int run_mcp_serve(const struct invocation *invocation, struct error *err)
 {
     (void)invocation;
-    char cwd[PATH_MAX], program[PATH_MAX];
+    char cwd[PATH_MAX];
     if (!getcwd(cwd, sizeof(cwd)))
         return error_errno(err, "cannot tell the current folder");
-    size_t size = sizeof(program);
+    struct arena arena = {0};
     const struct mcp_options options = {
         .cwd = cwd,
         .caller = getenv("TMA1_MCP_CALLER"),
-        .program = uv_exepath(program, &size) == 0 ? program : "tma1",
+        .command = start_command(&arena),
         .find_daemon = find_daemon,
     };
     (void)signal(SIGINT, leave);
     (void)signal(SIGTERM, leave);
     mcp_serve(&options);
+    arena_release(&arena);
     return 0;
 }
 

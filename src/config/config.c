@@ -2,6 +2,7 @@
 
 #include "keys.h"
 #include "tma1/base/clock.h"
+#include "tma1/base/shell.h"
 
 #include <limits.h>
 #include <pwd.h>
@@ -306,6 +307,18 @@ void config_release(struct config *config)
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
     *config = (struct config){0};
+}
+
+const char *config_add_variables(const struct config *config, struct arena *arena,
+                                 const char *command)
+{
+    if (!str_is(arena_printf(arena, "%s/.tma1", config->home), config->data_dir)) {
+        const char *folder = shell_quote(arena, config->data_dir);
+        command = arena_printf(arena, "TMA1_DATA_DIR=%s %s", folder, command).ptr;
+    }
+    if (config->port != DEFAULT_PORT)
+        command = arena_printf(arena, "TMA1_PORT=%d %s", config->port, command).ptr;
+    return command;
 }
 
 char *config_path(const struct config *config, const char *name)

@@ -55,14 +55,8 @@ void doctor_write_problems(struct doctor *doctor)
 
 const char *doctor_tma1(struct doctor *doctor, const char *arguments)
 {
-    const struct config *config = &doctor->config;
     const char *command = arguments[0] ? DOCTOR_TEXT(doctor, "tma1 %s", arguments) : "tma1";
-    if (strcmp(config->data_dir, DOCTOR_TEXT(doctor, "%s/.tma1", config->home)) != 0)
-        command = DOCTOR_TEXT(doctor, "TMA1_DATA_DIR=%s %s",
-                              shell_quote(&doctor->arena, config->data_dir), command);
-    if (config->port != DEFAULT_PORT)
-        command = DOCTOR_TEXT(doctor, "TMA1_PORT=%d %s", config->port, command);
-    return command;
+    return config_add_variables(&doctor->config, &doctor->arena, command);
 }
 
 void doctor_note_restart(struct doctor *doctor, struct problem problem, const char *when)

@@ -57,24 +57,24 @@ static int seconds_for(const struct mcp_tool *tool)
 static void add_failure(struct buf *text, const struct mcp_call *call,
                         const struct http_result *result, struct span body)
 {
-    const char *program = call->calls->options->program;
+    const char *command = call->calls->options->command;
     if (result->status == 0 && result->error.code == ECONNREFUSED)
         buf_printf(text,
-                   "the tma1 daemon is not running; ask the user to start it by running '%s' in "
+                   "the tma1 daemon is not running; ask the user to start it by running `%s` in "
                    "another terminal, then call this tool again",
-                   program);
+                   command);
     else if (result->status == 0 && result->error.code == ETIMEDOUT)
         buf_printf(text, "no answer from the tma1 daemon in %d s; ask for less, or try again",
                    seconds_for(call->tool));
     else if (result->status == 0)
-        buf_printf(text, "no answer from the tma1 daemon: %s; '%s doctor' checks it",
-                   result->error.message, program);
+        buf_printf(text, "no answer from the tma1 daemon: %s; `%s doctor` checks it",
+                   result->error.message, command);
     else if (span_type(span_get(body, "error")) == SPAN_STRING)
         span_add_text(text, span_get(body, "error"), MCP_RESULT_MAX_BYTES);
     else
         buf_printf(text,
-                   "what listens on tma1's port gave no result (HTTP %d); '%s doctor' checks it",
-                   result->status, program);
+                   "what listens on tma1's port gave no result (HTTP %d); `%s doctor` checks it",
+                   result->status, command);
 }
 
 static void answer(const struct mcp_call *call, const struct http_result *result)

@@ -1,13 +1,14 @@
 """`tma1 mcp-serve` itself, with no daemon or with a stand-in that shows what it was asked."""
 
 import json
+import shlex
 import signal
 import threading
 from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from harness import FIXTURES
+from harness import BUILD, FIXTURES
 from harness.mcp import Mcp, request, text_of, tool_call
 from harness.net import DEADLINE
 from harness.stores import serving
@@ -105,6 +106,9 @@ def test_the_version_is_negotiated(machine):
 
 
 def test_with_no_daemon_tools_are_listed_and_say_how_to_start_it(machine):
+    machine.data = machine.home / "my data"
+    machine.env["TMA1_DATA_DIR"] = str(machine.data)
+    start = [f"TMA1_PORT={machine.port}", f"TMA1_DATA_DIR={machine.data}", str(BUILD / "tma1")]
     with Mcp(machine) as mcp:
         tools = mcp.ask(request(1, "tools/list"))["result"]["tools"]
         assert {tool["name"]: set(tool["inputSchema"]["properties"]) for tool in tools} == TOOLS
@@ -112,7 +116,7 @@ def test_with_no_daemon_tools_are_listed_and_say_how_to_start_it(machine):
             required = REQUIRED.get(tool["name"], {})
             assert tool["annotations"]["readOnlyHint"] is True
             assert tool["inputSchema"]["required"] == list(required)
-            assert "/tma1' in another terminal" in mcp.refusal(tool["name"], **required)
+            assert shlex.split(mcp.refusal(tool["name"], **required).split("`")[1]) == start
     assert not machine.data.exists()
 
 

@@ -2,6 +2,7 @@
 #ifndef TMA1_CONFIG_CONFIG_H
 #define TMA1_CONFIG_CONFIG_H
 
+#include "tma1/base/arena.h"
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
 #include "tma1/config/llm.h"
@@ -79,6 +80,9 @@ bool config_parse_ttl(struct str text, int64_t *ms);
 void config_release(struct config *config);
 /* `<data>/<name>`, owned by the caller. */
 char *config_path(const struct config *config, const char *name);
+/* A shell command with the port and the data directory before it, where they are not the usual. */
+const char *config_add_variables(const struct config *config, struct arena *arena,
+                                 const char *command);
 /* "auto", "greptime" or "builtin". */
 const char *engine_name(enum engine engine);
 bool engine_parse(struct str name, enum engine *engine);

@@ -8,7 +8,7 @@
 struct mcp_options {
     const char *cwd;     /* absolute */
     const char *caller;  /* the agent's name or alias; NULL leaves that to what its client says */
-    const char *program; /* the command that starts the daemon */
+    const char *command; /* starts the daemon from any shell */
     /* The daemon's address, owned by the caller, or NULL on failure. It is asked for each call,
      * because a daemon may start or move while an agent runs. */
     char *(*find_daemon)(struct error *err);
