@@ -186,6 +186,13 @@ def test_a_slow_call_holds_up_no_other_and_is_answered_after_the_input_ends(mach
         assert json.loads(text_of(mcp.receive()))["tag"] == "slow"
 
 
+def test_a_call_that_gets_no_answer_ends_at_its_deadline(machine, stand_in):
+    with Mcp(machine) as mcp:
+        assert "no answer from the tma1 daemon in 10 s" in mcp.refusal(
+            "get_build_status", tag="slow"
+        )
+
+
 def test_a_cancelled_call_is_dropped_and_gets_no_reply(machine, stand_in):
     with Mcp(machine) as mcp:
         mcp.send(tool_call("one", "get_build_status", {"tag": "slow"}))
