@@ -29,7 +29,7 @@ static const struct hook_event claude_events[] = {
     {"UserPromptSubmit", EVENT_ANSWERED, "1.0.54"},
     {"PreToolUse", EVENT_ANSWERED},
     {"PostToolUse", EVENT_ANSWERED},
-    {"PostToolUseFailure", EVENT_ANSWERED, "2.0.56"},
+    {"PostToolUseFailure", EVENT_ANSWERED, "2.0.56"}, /* unverified */
     {"PermissionRequest", 0, "2.0.45"},
     {"PermissionDenied", 0, "2.1.89"},
     {"SubagentStart", 0, "2.0.43"},
