@@ -67,9 +67,16 @@ instr(:column, :term) > 0;
 -- name: both
 (:first AND :second);
 
+-- name: or_in_input
+(:first OR ("message_type" = 'tool_use' AND :second));
+
 -- name: content
 -- From here on, the columns that are searched.
 "content";
+
+-- name: unindexed_content
+-- Keeps GreptimeDB from using its full-text index, as in search/greptime.sql.
+"content" || '';
 
 -- name: command
 "command";

@@ -19,6 +19,7 @@ from harness.stores import store_run
 
 NOW = datetime.now(UTC).replace(microsecond=0)
 IDS = {name: new_id() for name in ("shop", "scripts", "old", "codex", "windows", "hooks", "asker")}
+WRITTEN = "#" * 200 + '\nzebra = "hi there"\n\tokapi(1)'
 NAMES = {session: name for name, session in IDS.items()}
 
 
@@ -46,6 +47,7 @@ def history(shared):
         tool_use(shop, "Bash", {"command": "cd lib\npytest -k parse_config"}, ago(minutes=140)),
         tool_use(shop, "Read", {"file_path": "/home/dev/shop/src/cart/total.py"}, ago(minutes=130)),
         tool_use(shop, "Grep", {"pattern": "narwhal"}, ago(minutes=125)),
+        tool_use(shop, "Write", {"file_path": "/w\\x.py", "content": WRITTEN}, ago(minutes=126)),
         {"type": "custom-title", "sessionId": shop, "customTitle": "Quokka repairs"},
     )
     write_claude(
@@ -108,6 +110,11 @@ FOUND = {
     "src/cart/total.py": ("term", ["shop"]),
     "rc/CART/tot": ("substring", ["shop"]),
     "narwhal": ("term", ["shop"]),
+    "zebra": ("term", ["shop"]),
+    "okapi": ("term", ["shop"]),
+    '= "hi there"': ("term", ["shop"]),
+    'here"\n\tokapi(': ("substring", ["shop"]),
+    "w\\x.py": ("term", ["shop"]),
     "quokka": ("term", ["shop"]),
     "axolotl": ("term", ["hooks"]),
     "мир": ("term", ["scripts"]),
@@ -154,6 +161,11 @@ def test_a_session_comes_with_its_facts_and_newest_hits(history):
 def test_a_snippet_surrounds_the_whole_word_and_not_its_first_likeness(history):
     [snippet] = search(history, "log")["sessions"][0]["snippets"]
     assert snippet["text"].endswith(" log " + "ю" * 119 + "…")
+
+
+def test_a_snippet_surrounds_a_hit_that_is_escaped(history):
+    [snippet] = search(history, '"hi there"')["sessions"][0]["snippets"]
+    assert "hi there" in snippet["text"]
 
 
 def test_a_tool_call_is_one_hit(history):

@@ -3,6 +3,7 @@
  * word that the term itself closes on both sides, like "store" in "src/store/gate.c". */
 #include "match.h"
 
+#include "tma1/base/json.h"
 #include "tma1/base/text.h"
 #include "tma1/base/words.h"
 #include "tma1/store/sql.h"
@@ -59,11 +60,28 @@ static struct str with_case(struct arena *arena, const struct match *match, cons
     return both(arena, condition(arena, "reports/search#same_case", column, match->term), any_case);
 }
 
+/* As the term is written inside a JSON string, after `lead`. */
+static struct match escaped(struct arena *arena, const struct match *match, const char *lead)
+{
+    struct buf quoted = BUF_INIT;
+    json_add_string(&quoted, match->term);
+    struct match written = *match;
+    written.term = arena_printf(arena, "%s%.*s", lead, (int)quoted.len - 2, quoted.data + 1);
+    buf_release(&quoted);
+    return written;
+}
+
 struct str match_in_column(struct arena *arena, const struct match *match, const char *column)
 {
     const char *name =
         wants_whole_words(match) ? "reports/search#words" : "reports/search#substring";
     return with_case(arena, match, column, condition(arena, name, column, match->term));
+}
+
+struct str match_in_files(struct arena *arena, const struct match *match)
+{
+    const struct match written = escaped(arena, match, "");
+    return match_in_column(arena, &written, "files");
 }
 
 static bool ends_indexed_word(char c)
@@ -87,7 +105,8 @@ static struct str with_inner_words(struct arena *arena, struct str term, struct 
         if (!ends_indexed_word(term.ptr[end]))
             continue;
         struct str word = str_skip(str_head(term, end), start);
-        if (start > 0 && word.len > 0 && is_ascii(word)) {
+        /* In JSON, a control character's escape runs into the next word. */
+        if (start > 0 && term.ptr[start - 1] >= ' ' && word.len > 0 && is_ascii(word)) {
             sql = both(arena, condition(arena, "reports/search#words", "content", word), sql);
             taken++;
         }
@@ -96,21 +115,42 @@ static struct str with_inner_words(struct arena *arena, struct str term, struct 
     return sql;
 }
 
+static struct str in_text(struct arena *arena, const struct match *match)
+{
+    if (match->mode != MATCH_TERM)
+        return match_in_column(arena, match, "content");
+    const char *name = match->on_greptime ? "search/greptime" : "search/builtin";
+    return with_case(arena, match, "content", condition(arena, name, "content", match->term));
+}
+
+/* A tool's input is JSON, in which a word that starts a line or follows a tab is no whole word. */
+static struct str or_in_input(struct arena *arena, const struct match *match, struct str sql)
+{
+    static const char *const leads[] = {"", "\\n", "\\t"};
+    for (size_t i = 0; i < (wants_whole_words(match) ? COUNT_OF(leads) : 1); i++) {
+        const struct match written = escaped(arena, match, leads[i]);
+        if (str_equal(written.term, match->term))
+            continue;
+        struct str in_input = match->on_greptime
+                                  ? match_in_column(arena, &written, "unindexed_content")
+                                  : in_text(arena, &written);
+        struct buf either = BUF_INIT;
+        SQL_RENDER(&either, "reports/search#or_in_input", SQL_ARG_FRAGMENT("first", sql),
+                   SQL_ARG_FRAGMENT("second", in_input));
+        sql = take(arena, &either);
+    }
+    return sql;
+}
+
 struct str match_in_content(struct arena *arena, const struct match *match)
 {
-    struct str sql;
-    if (match->mode == MATCH_TERM) {
-        const char *name = match->on_greptime ? "search/greptime" : "search/builtin";
-        sql = with_case(arena, match, "content", condition(arena, name, "content", match->term));
-    } else {
-        sql = match_in_column(arena, match, "content");
-    }
+    struct str sql = or_in_input(arena, match, in_text(arena, match));
     sql = both(arena, sql, sql_text("reports/search#no_search"));
     return match->on_greptime ? with_inner_words(arena, match->term, sql) : sql;
 }
 
-/* How many characters precede the first hit; 0 when there is none. */
-static size_t characters_before_hit(const struct match *match, struct str text)
+/* Sets how many characters precede the first hit; 0 when there is none. */
+static bool find_hit(const struct match *match, struct str text, size_t *before)
 {
     struct buf lower_text = BUF_INIT, lower_term = BUF_INIT;
     struct str term = match->term;
@@ -121,19 +161,26 @@ static size_t characters_before_hit(const struct match *match, struct str text)
         term = buf_str(&lower_term);
     }
     size_t at;
+    bool is_found = true;
     if (!wants_whole_words(match) || !words_find_term(text, term, &at)) {
         const char *found = text.len > 0 ? memmem(text.ptr, text.len, term.ptr, term.len) : NULL;
+        is_found = found != NULL;
         at = found ? (size_t)(found - text.ptr) : 0;
     }
-    size_t count = text_count(str_head(text, at));
+    *before = text_count(str_head(text, at));
     buf_release(&lower_term);
     buf_release(&lower_text);
-    return count;
+    return is_found;
 }
 
 void match_add_snippet(struct buf *out, const struct match *match, struct str text)
 {
-    size_t before = characters_before_hit(match, text);
+    struct arena arena = {0};
+    const struct match written = escaped(&arena, match, "");
+    size_t before;
+    if (!find_hit(match, text, &before))
+        find_hit(&written, text, &before);
+    arena_release(&arena);
     if (before > SNIPPET_MARGIN_CHARS) {
         text = str_skip(text, text_head(text, before - SNIPPET_MARGIN_CHARS).len);
         before = SNIPPET_MARGIN_CHARS;

@@ -19,6 +19,8 @@ struct match {
 /* A condition on a column, which is named by its statement in reports/search. It reads every row.
  */
 struct str match_in_column(struct arena *arena, const struct match *match, const char *column);
+/* The same for the files of tma1_tool_calls, which are a JSON array. */
+struct str match_in_files(struct arena *arena, const struct match *match);
 /* The same for the content of tma1_messages, with as much help from the index as loses no hit. */
 struct str match_in_content(struct arena *arena, const struct match *match);
 

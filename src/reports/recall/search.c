@@ -157,7 +157,7 @@ static void ask_for_snippets(struct search *search)
                SQL_ARG_FRAGMENT("ids", buf_str(&ids)),
                SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match)),
                SQL_ARG_FRAGMENT("in_command", match_in_column(arena, match, "command")),
-               SQL_ARG_FRAGMENT("in_files", match_in_column(arena, match, "files")),
+               SQL_ARG_FRAGMENT("in_files", match_in_files(arena, match)),
                SQL_ARG_INT("limit", search->query.snippet_limit));
     buf_release(&ids);
     recall_read(&search->recall, statements, COUNT_OF(statements), on_snippets, search);
@@ -217,7 +217,7 @@ static void look(struct search *search)
                SQL_ARG_FRAGMENT("conditions", search->narrowing.conditions),
                SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match)),
                SQL_ARG_FRAGMENT("in_command", match_in_column(arena, match, "command")),
-               SQL_ARG_FRAGMENT("in_files", match_in_column(arena, match, "files")),
+               SQL_ARG_FRAGMENT("in_files", match_in_files(arena, match)),
                SQL_ARG_FRAGMENT("in_title", match_in_column(arena, match, "title")),
                SQL_ARG_INT("limit", search->query.session_limit + 1));
     search->looked_from_ms = from_ms;
