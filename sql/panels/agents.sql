@@ -2,21 +2,22 @@
 
 -- name: present
 -- The filter bar does not apply: a view stays while a range of it is empty.
-SELECT "agent_source", count(*) AS sessions, min(CAST("ts" AS BIGINT)) AS first_ms,
+-- Without the || '', GreptimeDB splits a group that it is also asked to order by a key column.
+SELECT "agent_source" || '' AS agent, count(*) AS sessions, min(CAST("ts" AS BIGINT)) AS first_ms,
   max(CAST("last_activity" AS BIGINT)) AS last_ms
 FROM tma1_sessions
-GROUP BY "agent_source"
-ORDER BY "agent_source";
+GROUP BY agent
+ORDER BY agent;
 
 -- name: tracing
-SELECT "agent_source", count(*) AS span_names
+SELECT agent, count(*) AS span_names
 FROM (
-  SELECT :sender AS "agent_source"
+  SELECT :sender AS agent
   FROM (SELECT "service_name" AS service, '' AS scope, "span_name" AS item
     FROM :operations_table) AS named
 ) AS sent
-GROUP BY "agent_source"
-ORDER BY "agent_source";
+GROUP BY agent
+ORDER BY agent;
 
 -- name: sessions
 SELECT count(*) AS sessions,

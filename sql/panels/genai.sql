@@ -53,8 +53,8 @@ ORDER BY place, turn;
 -- With kind=shell or kind=fetch, only those.
 SELECT tool_spans.*, count(*) OVER () AS total
 FROM :tool_spans
-WHERE :kind IN ('', CASE WHEN tool IN (:shell_tools) THEN 'shell'
-  WHEN tool IN (:fetch_tools) THEN 'fetch' ELSE 'other' END)
+WHERE :kind = '' OR (:kind = 'shell' AND tool IN (:shell_tools))
+  OR (:kind = 'fetch' AND tool IN (:fetch_tools))
 :newest_spans_first
 LIMIT 20;
 

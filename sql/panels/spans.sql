@@ -53,7 +53,7 @@ FROM (
   GROUP BY "trace_id"
 ) AS traces
 WHERE is_work = 1 AND starts_with("trace_id", lower(:trace_id)) AND (:span_model = '' OR of_model > 0)
-  AND :state IN ('', CASE WHEN failed = 1 THEN 'error' ELSE 'ok' END)
+  AND (:state = '' OR :state = CASE WHEN failed = 1 THEN 'error' ELSE 'ok' END)
 ORDER BY first_us DESC, "trace_id"
 LIMIT 15 OFFSET :skip;
 
@@ -62,10 +62,10 @@ SELECT listed.*, count(*) OVER () AS total
 FROM (
   SELECT DISTINCT :span_row
   FROM :spans
-  WHERE :type IN ('', item) AND :span_model IN ('', coalesce(model_name, ''))
-    AND :channel IN ('', coalesce(channel_name, '')) AND :result IN ('', coalesce("outcome", ''))
+  WHERE (:type = '' OR item = :type) AND (:span_model = '' OR model_name = :span_model)
+    AND (:channel = '' OR channel_name = :channel) AND (:result = '' OR "outcome" = :result)
     AND instr(lower(concat(session_key, ' ', "session_id")), lower(:session)) > 0
-    AND :key IN ('', coalesce(session_key, ''), coalesce("session_id", ''))
+    AND (:key = '' OR session_key = :key OR "session_id" = :key)
     AND instr(lower(concat("trace_id", ' ', item, ' ', model_name, ' ', channel_name, ' ', "outcome")),
       lower(:q)) > 0
 ) AS listed

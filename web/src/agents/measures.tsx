@@ -40,9 +40,14 @@ export function field(label: string, name: string, format: Measure["format"]): M
   return { label, of: (row) => numberAt(row, name), format };
 }
 
+const SHARE_TICK = new Intl.NumberFormat(language, {
+  style: "percent",
+  maximumSignificantDigits: 3,
+});
+
 function share(label: string, part: string, ...rest: string[]): Measure {
   const of = (row: Row): number | null => shareOf(sumAt(row, part), sumAt(row, part, ...rest));
-  return { label, of, format: formatShare };
+  return { label, of, format: formatShare, formatTick: (value) => SHARE_TICK.format(value) };
 }
 
 /** A sum of calls of which none has a price is unknown, not nothing. */

@@ -35,8 +35,8 @@ async function fetchSources(signal: AbortSignal): Promise<Source[]> {
     fetchRows("agents/present", {}, signal),
     fetchRows("agents/tracing", {}, signal),
   ]);
-  const stored = new Map(present.rows.map((row) => [textAt(row, "agent_source"), row]));
-  const traced = new Set(tracing.rows.map((row) => textAt(row, "agent_source")));
+  const stored = new Map(present.rows.map((row) => [textAt(row, "agent"), row]));
+  const traced = new Set(tracing.rows.map((row) => textAt(row, "agent")));
   return [...new Set([...stored.keys(), ...traced])].sort().map((agent) => ({
     view: viewOf(agent),
     firstMs: numberAt(stored.get(agent), "first_ms"),

@@ -1,7 +1,7 @@
 /** Panels that draw a named query over time. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { HOUR_MS } from "../base/calendar";
+import { DAY_MS, HOUR_MS } from "../base/calendar";
 import { groupBy } from "../base/groups";
 import type { Interval } from "../frame/ranges";
 import { formatCount, formatMoment } from "../text/format";
@@ -19,6 +19,8 @@ import { text } from "./text";
 
 export const CHART_HEIGHT = 190;
 const DRILL_ROWS = 5;
+const MOST_BARS = 300;
+const WIDER_HOURS = [1, 2, 6, 12];
 
 /** What a click on a point lists. */
 export interface Drill {
@@ -71,6 +73,15 @@ export function axisOf({ filter, interval }: Scope, instants: readonly number[])
   return { ...interval, from: instants.reduce((a, b) => Math.min(a, b), interval.from) };
 }
 
+/** Joins buckets where a bar would be thinner than a pixel. */
+export function forBars(scope: Scope): Scope {
+  const { from, to = Date.now(), bucket } = scope.interval;
+  if (from === undefined || (to - from) / bucket <= MOST_BARS) return scope;
+  const fits = (width: number): boolean => (to - from) / width <= MOST_BARS / 2;
+  const wider = WIDER_HOURS.map((hours) => hours * HOUR_MS).find(fits) ?? DAY_MS;
+  return { ...scope, interval: { ...scope.interval, bucket: wider } };
+}
+
 function instantsOf(rows: readonly Row[]): number[] {
   return rows.map((row) => sumAt(row, "at_ms"));
 }
@@ -114,7 +125,8 @@ export function trend(spec: Trend): ViewPanel {
   const isEmpty = (rows: Row[]): boolean =>
     !rows.some((row) => measures.some((measure) => measure.of(row) !== null));
 
-  return function TrendPanel({ scope }) {
+  return function TrendPanel(props) {
+    const scope = kind === "bars" ? forBars(props.scope) : props.scope;
     const data = usePanel(scope, spec.query);
     // Kept with the address, so that following a link from the list closes it.
     const [chosen, choose] = useState<{ from: number; address: Scope["address"] }>();

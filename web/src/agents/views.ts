@@ -54,7 +54,11 @@ const claudeCode: View = {
       Activity,
       CostByModel,
       tools.ToolDistribution,
-      explorer({ prefix: "claude_code_", cumulative: false }),
+      explorer({
+        prefix: "claude_code_",
+        first: "claude_code_token_usage_tokens_total",
+        cumulative: false,
+      }),
     ]),
     tab("cc-", "tools", TOOLS),
     tab("cc-", "cost", [
@@ -100,7 +104,7 @@ const codex: View = {
       Activity,
       tools.ToolDistribution,
       telemetry.SpanDistribution,
-      explorer({ prefix: "codex_", cumulative: false }),
+      explorer({ prefix: "codex_", first: "codex_tool_call_total", cumulative: false }),
     ]),
     tab("cdx-", "tools", TOOLS),
     tab("cdx-", "cost", [BurnRate, CostByModel, CacheByModel, Dearest, Models]),
@@ -146,7 +150,11 @@ const openClaw: View = {
       tools.ToolDistribution,
       Activity,
       ...openclaw.GATEWAY,
-      explorer({ prefix: "openclaw_", cumulative: true }),
+      explorer({
+        prefix: "openclaw_",
+        first: "openclaw_message_processed_total",
+        cumulative: true,
+      }),
     ]),
     tab("oc-", "sessions", [openclaw.Sessions]),
     tab("oc-", "tools", TOOLS),
@@ -180,7 +188,12 @@ const otelGenAi: View = {
       Activity,
       CostByModel,
       tools.ToolDistribution,
-      explorer({ prefix: "", except: OWN_METRICS, cumulative: true }),
+      explorer({
+        prefix: "",
+        except: OWN_METRICS,
+        first: "gen_ai_client_token_usage_sum",
+        cumulative: true,
+      }),
     ]),
     tab("", "traces", [telemetry.Traces]),
     tab("", "cost", [

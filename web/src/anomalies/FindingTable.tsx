@@ -13,12 +13,14 @@ const PAGE_ROWS = 20;
 
 function Details({ finding, address }: { finding: Finding; address: Address }): JSX.Element {
   const files = finding.related_files ?? [];
+  // What the agent is told begins by repeating the evidence.
+  const advice = finding.suggestion.replace(finding.evidence, "").trim() || finding.suggestion;
   return (
     <dl class="anomalies-details">
       <dt>{text.evidence}</dt>
       <dd>{finding.evidence}</dd>
       <dt>{text.suggestion}</dt>
-      <dd>{finding.suggestion}</dd>
+      <dd>{advice}</dd>
       {files.length > 0 && <dt>{text.files}</dt>}
       {files.map((path) => (
         <dd key={path}>
@@ -37,7 +39,6 @@ function Details({ finding, address }: { finding: Finding; address: Address }): 
 
 function columnsOf(address: Address): Column<Finding>[] {
   return [
-    { label: text.when, cell: (finding) => <Moment ms={timeOf(finding)} /> },
     { label: text.severity, cell: ({ severity }) => <SeverityBadge severity={severity} /> },
     {
       label: text.kind,
@@ -52,6 +53,7 @@ function columnsOf(address: Address): Column<Finding>[] {
       kind: "text",
       cell: ({ evidence }) => <bdi title={evidence}>{evidence}</bdi>,
     },
+    { label: text.when, cell: (finding) => <Moment ms={timeOf(finding)} /> },
     {
       label: common.keys.session,
       cell: (finding) => (

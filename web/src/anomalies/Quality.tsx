@@ -43,7 +43,7 @@ function budgetColumns({ rows }: BudgetReport): Column<[string, number]>[] {
     );
   }
   return [
-    { label: text.kind, kind: "text", cell: ([kind]) => kindLabel(kind) },
+    { label: text.kind, cell: ([kind]) => kindLabel(kind) },
     { label: text.told, kind: "figure", cell: ([, count]) => formatCount(count) },
     {
       label: text.budget.busiest,
@@ -81,7 +81,7 @@ function Rate({ rate, status }: Following): JSX.Element {
 }
 
 const FOLLOW_COLUMNS: Column<[string, Following]>[] = [
-  { label: text.kind, kind: "text", cell: ([kind]) => kindLabel(kind) },
+  { label: text.kind, cell: ([kind]) => kindLabel(kind) },
   { label: text.told, kind: "figure", cell: ([, { emits }]) => formatCount(emits) },
   {
     label: text.follow.followed,

@@ -13,7 +13,7 @@ import { NoTelemetry, type ViewPanel } from "../Frame";
 import { field } from "../measures";
 import { fetchPanel, keyOf, sumAt, textAt, type Answer, type Scope } from "../query";
 import { text } from "../text";
-import { axisOf, CHART_HEIGHT, splitSeries, withTotals } from "../trends";
+import { axisOf, CHART_HEIGHT, forBars, splitSeries, withTotals } from "../trends";
 import { fetchPromql, isCounter, isPrivateLabel, promqlOf, SHORTCUTS, TOP_SERIES } from "./promql";
 import type { Selection, Shortcut } from "./promql";
 
@@ -24,6 +24,8 @@ interface Metrics {
   /** How the names of the agent's metrics begin, and how they do not. */
   prefix: string;
   except?: readonly string[];
+  /** The one to open with, if it is there. */
+  first: string;
   cumulative: boolean;
 }
 
@@ -101,13 +103,13 @@ function Plotted({ scope, selection }: { scope: Scope; selection: Selection }): 
 interface ChooserProps {
   scope: Scope;
   metrics: readonly string[];
+  first: string;
   cumulative: boolean;
 }
 
-function Chooser({ scope, metrics, cumulative }: ChooserProps): JSX.Element {
+function Chooser({ scope, metrics, first, cumulative }: ChooserProps): JSX.Element {
   const [chosen, choose] = useState<{ metric?: string; label?: string; shortcut?: Shortcut }>({});
-  const { metric = metrics.find((name) => /token.*_(total|sum)$/.test(name)) ?? metrics[0] ?? "" } =
-    chosen;
+  const { metric = metrics.includes(first) ? first : (metrics[0] ?? "") } = chosen;
   const { label = "", shortcut = isCounter(metric) ? "increase" : "avg_over_time" } = chosen;
   const columns = useData<Answer>(LABELS, { parameters: { prefix: metric, of: metric } });
   const labels = (columns.value?.rows ?? [])
@@ -140,12 +142,12 @@ function Chooser({ scope, metrics, cumulative }: ChooserProps): JSX.Element {
           onChange={(next) => choose({ ...chosen, metric, shortcut: next })}
         />
       </div>
-      <Plotted scope={scope} selection={{ metric, label, shortcut, cumulative }} />
+      <Plotted scope={forBars(scope)} selection={{ metric, label, shortcut, cumulative }} />
     </>
   );
 }
 
-export function explorer({ prefix, except = [], cumulative }: Metrics): ViewPanel {
+export function explorer({ prefix, except = [], first, cumulative }: Metrics): ViewPanel {
   const namesIn = ({ rows }: Answer): string[] =>
     rows
       .map((row) => textAt(row, "metric"))
@@ -163,7 +165,7 @@ export function explorer({ prefix, except = [], cumulative }: Metrics): ViewPane
         isEmpty={(answer) => namesIn(answer).length === 0}
         empty={<NoTelemetry scope={scope} />}
       >
-        {(answer) => <Chooser scope={scope} metrics={namesIn(answer)} cumulative={cumulative} />}
+        {(answer) => <Chooser scope={scope} metrics={namesIn(answer)} {...{ first, cumulative }} />}
       </Panel>
     );
   };
