@@ -44,9 +44,12 @@ FROM (
       THEN 'role_play'
     END AS alert
   FROM (
-    SELECT DISTINCT at_ms, "trace_id", item, lower(item) AS words
-    FROM (SELECT "ts" AS at_ms, "trace_id", item FROM :logs ORDER BY "ts" DESC, item LIMIT 500)
-      AS newest
+    SELECT at_ms, "trace_id", item, lower(item) AS words
+    FROM (
+      SELECT listed.*, row_number() OVER (ORDER BY at_ms DESC, item, "trace_id") AS place
+      FROM (SELECT DISTINCT "ts" AS at_ms, "trace_id", item FROM :logs) AS listed
+    ) AS ranked
+    WHERE place <= 500
   ) AS bodies
 ) AS judged
 WHERE alert IS NOT NULL

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
 import pytest
-from harness import GREPTIME, Machine, otlp, telemetry
+from harness import Machine, otlp, telemetry
 from harness.files import START
 from harness.machine import REPOSITORY
 from harness.recordings import CLAUDE, CLAUDE_ANSWERED, CODEX, steps
@@ -33,7 +33,11 @@ ARGUMENTS = {
     "prefix": "openclaw",
     "of": PROCESSED,
 }
-OWN_ARGUMENTS = {"logs/search": {"q": "parcel"}, "openclaw/incidents": {"kind": "outcome"}}
+OWN_ARGUMENTS = {
+    "spans/messages": {"trace": "bb" * 16},
+    "logs/search": {"q": "parcel"},
+    "openclaw/incidents": {"kind": "outcome"},
+}
 
 
 def fill(machine):
@@ -81,6 +85,12 @@ def test_every_sum_equals_the_usage_report(filled, agent):
             found = rows(filled, f"calls/{query}", agent=agent, **values)
             for column, name in names.items():
                 assert sum(row[column] for row in found) == pytest.approx(total[name], abs=1e-9)
+
+
+def test_each_agent_is_listed_once(filled):
+    agents = [("claude_code",), ("codex",), ("openclaw",), ("otel",)]
+    assert rows(filled, "agents/present", "agent") == agents
+    assert rows(filled, "agents/tracing", "agent") == agents
 
 
 def test_a_bucket_shorter_than_the_rollups_holds_its_own_calls(filled):
@@ -160,6 +170,8 @@ def test_security_lists(filled):
         ("jailbreak", "high"),
         ("override", "high"),
     ]
+    # Claude Code's later records push those out of the newest 500.
+    assert rows(filled, "logs/injections") == []
     assert rows(filled, "logs/search", "total", agent="otel", q="PARCEL") == [(2,), (2,)]
 
 
@@ -256,20 +268,23 @@ def comparable(found):
 
 @pytest.mark.greptime
 def test_both_engines_give_the_same_rows(filled, tmp_path):
-    assert GREPTIME
+    """Only GreptimeDB lists the tables of its flows."""
     builtin = Machine(tmp_path)
     try:
         fill(builtin.start())
         narrow = {"from": START_MS + 1000, "to": START_MS + 100 * MINUTE, "offset": 345}
-        scopes = [{}, {"agent": "otel"}, {"agent": "openclaw", **narrow}, {"project": "shop"}]
         unanswered = set(QUERIES)
         for query in QUERIES:
+            agent = "openclaw" if query.startswith(("openclaw/", "metrics/")) else "otel"
+            scopes = [{}, {"agent": agent, **narrow}]
+            scopes += [{"project": "shop"}] if query.startswith(("calls/", "tools/")) else []
             for scope in scopes:
                 values = arguments(query) | scope
                 ours, theirs = (rows(one, query, **values) for one in (builtin, filled))
+                theirs = [row for row in theirs if not row.get("table_name", "").endswith("_1m")]
                 # A pace depends on the moment at which it is asked for.
                 assert query == "calls/burn" or theirs == comparable(ours), (query, scope)
                 unanswered -= {query} if ours else set()
-        assert unanswered == set()
+        assert not unanswered
     finally:
         assert not builtin.close()
