@@ -73,13 +73,27 @@ static bool read_feed(struct walk *walk, struct row_cursor *list)
     return true;
 }
 
-static bool read_feeds(struct snapshot *snapshot, struct database *database, bool *is_understood)
+static struct row_cursor *start_list(struct snapshot *snapshot, struct database *database,
+                                     const struct feed *feed, int64_t *progress)
+{
+    if (!feed->progress)
+        return database_query(database, feed->list, NULL, 0);
+    struct row_cursor *row = database_query(database, feed->progress, NULL, 0);
+    row_next(row);
+    *progress = row_int(row, "version");
+    return DATABASE_QUERY(
+        database, feed->list,
+        arena_printf(&snapshot->records.arena, "%lld", (long long)snapshot->position.mark.offset));
+}
+
+static bool read_feeds(struct snapshot *snapshot, struct database *database, bool *is_understood,
+                       int64_t *progress)
 {
     bool fits = false;
     for (const struct feed *feed = snapshot->agent->feeds; feed->list; feed++) {
-        if (feed->is_fallback && fits)
+        if ((feed->is_fallback && fits) || (feed->within && !strstr(snapshot->path, feed->within)))
             continue;
-        struct row_cursor *list = database_query(database, feed->list, NULL, 0);
+        struct row_cursor *list = start_list(snapshot, database, feed, progress);
         fits = list && (!feed->members || database_query(database, feed->members, NULL, 0));
         if (!fits)
             continue;
@@ -97,7 +111,8 @@ int snapshot_read_rows(struct snapshot *snapshot, struct error *err)
     if (!database)
         return -1;
     bool is_understood = false;
-    bool is_at_end = read_feeds(snapshot, database, &is_understood);
+    int64_t progress = 0;
+    bool is_at_end = read_feeds(snapshot, database, &is_understood, &progress);
     int rc = database_check(database, err);
     if (rc == 0 && is_at_end && !is_understood && !database_is_empty(database))
         rc = error_set(err, "its version is unknown (%s); a newer tma1 may read it",
@@ -108,6 +123,8 @@ int snapshot_read_rows(struct snapshot *snapshot, struct error *err)
         rc = error_set_code(err, EBUSY, "the database is locked, or keeps being overwritten");
     }
     snapshot->position.is_at_end = rc == 0 && is_at_end;
+    if (snapshot->position.is_at_end)
+        snapshot->position.mark.offset = progress;
     database_close(database);
     return rc < 0 ? error_wrap(err, "cannot read '%s'", snapshot->path) : 0;
 }

@@ -73,6 +73,12 @@ struct feed {
     bool is_text;     /* it gives no calls, so it is left out with numbers_only */
     bool is_extra;    /* that it fits does not show that the database is understood */
     bool is_fallback; /* it is used only when the feed before it does not fit */
+
+    const char *within; /* it is only for databases whose path holds this; NULL for all */
+    /* For a list too long to run at every change: a statement whose `version` is a number that
+     * grows with each write. The list's ?1 is what that was when the database was last read to its
+     * end, at first 0. At most one feed of a database has this. */
+    const char *progress;
 };
 
 struct agent {
