@@ -128,6 +128,10 @@ void transfer_init(struct transfer *transfer, const struct http_call *call)
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     if (call->ca_file)
         curl_easy_setopt(easy, CURLOPT_CAINFO, call->ca_file);
+    if (call->trusts_any_certificate) {
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYPEER, 0L);
+        curl_easy_setopt(easy, CURLOPT_SSL_VERIFYHOST, 0L);
+    }
     if (call->follow_redirects)
         follow_redirects(easy, call->url);
     if (call->stall_ms > 0)
