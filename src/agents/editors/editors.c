@@ -1,5 +1,5 @@
 #include "editors.h"
 
 const struct agent *const editor_agents[] = {
-    NULL,
+    &cursor_agent, &vscode_agent, &zed_agent, &devin_agent, &antigravity_agent, &goose_agent, NULL,
 };
