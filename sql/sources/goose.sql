@@ -6,6 +6,10 @@ SELECT id AS key,
 FROM sessions AS s
 WHERE accumulated_input_tokens > 0 OR EXISTS (SELECT 1 FROM messages WHERE session_id = s.id);
 
+-- name: plain_sessions
+SELECT id AS key, (SELECT max(rowid) FROM messages WHERE session_id = s.id) AS version
+FROM sessions AS s WHERE version IS NOT NULL;
+
 -- name: session
 SELECT * FROM sessions WHERE id = ?1;
 

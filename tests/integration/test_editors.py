@@ -2,12 +2,14 @@
 
 import json
 import shutil
+import sqlite3
 from functools import partial
 from urllib.parse import urlencode
 
 import pytest
 from harness import editors, new_id, wait_until
 from harness.editors import CREDENTIAL, MACOS, MODEL, START_MS, Chat, lines, write
+from harness.machine import REPOSITORY
 
 # How each is written, its agent_source, and its calls, input, output and cached tokens.
 CASES = {
@@ -266,6 +268,23 @@ def test_cursor_is_followed_by_reading_only_what_changed(shared):
     shared.sync()
     assert said(shared, late) == ["late", "later"]
     store.close()
+
+
+def test_finding_a_change_in_cursor_takes_no_more_steps_in_a_larger_database():
+    statements = (REPOSITORY / "sql/sources/cursor.sql").read_text()
+    listing = statements.partition("-- name: chats\n")[2].partition("-- name:")[0]
+
+    def steps(chats):
+        db, taken = sqlite3.connect(":memory:"), []
+        db.execute("CREATE TABLE cursorDiskKV (key TEXT UNIQUE ON CONFLICT REPLACE, value BLOB)")
+        keys = [[key] for n in range(chats) for key in (f"composerData:{n}", f"bubbleId:{n}:b")]
+        db.executemany("INSERT INTO cursorDiskKV VALUES (?, '{}')", [*keys, ["bubbleId:3:b"]])
+        db.set_progress_handler(lambda: taken.append(1), 1)
+        assert "3" in dict(db.execute(listing, [str(len(keys))]))
+        db.close()
+        return len(taken)
+
+    assert steps(5000) < 1.1 * steps(50)
 
 
 def test_a_zed_thread_grows_and_has_a_subagent_in_the_older_format(shared):

@@ -181,6 +181,7 @@ static void read_message(struct transcript *file, const struct feed_row *at, str
 
 static const struct feed feeds[] = {
     {"sources/goose#sessions", NULL, read_session},
+    {"sources/goose#plain_sessions", NULL, read_session, .is_fallback = true},
     {"sources/goose#sessions_by_calls", "sources/goose#calls", read_call, .is_extra = true},
     {"sources/goose#sessions_by_replies", "sources/goose#messages", read_reply_as_call,
      .is_extra = true, .is_fallback = true},
