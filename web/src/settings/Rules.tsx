@@ -1,0 +1,49 @@
+import type { JSX } from "preact";
+import { text as anomalies } from "../anomalies/text";
+import { Notice } from "../ui/Notice";
+import { Prose } from "../ui/Prose";
+import { Segmented } from "../ui/Segmented";
+import { lockOf, Row, Section } from "./Section";
+import { useSave, type SectionProps } from "./settings";
+import { text } from "./text";
+
+const words = text.rules;
+const MODES = ["off", "notify", "inject"] as const;
+const CHOICES = MODES.map((value) => ({ value, label: words.modes[value] }));
+const NAMES: Partial<Record<string, string>> = anomalies.kinds;
+const HELP: Partial<Record<string, string>> = words.help;
+
+/** Each rule's mode, in the order of the list. A later entry wins. */
+function modesOf(list: string): Map<string, string> {
+  const entries = list.split(",").filter((entry) => entry !== "");
+  return new Map(entries.map((entry) => entry.split("=") as [string, string]));
+}
+
+export function Rules({ settings, onSaved }: SectionProps): JSX.Element {
+  const [saving, save] = useSave(onSaved);
+  const modes = modesOf(`${settings.rules},${saving.pending?.rules ?? ""}`);
+  return (
+    <Section
+      title={words.title}
+      lead={words.lead}
+      saving={saving}
+      lockedBy={lockOf(settings, "rules")}
+    >
+      {settings.injection_disabled && (
+        <Notice tone="warning">
+          <Prose>{words.disabled}</Prose>
+        </Notice>
+      )}
+      {[...modes].map(([rule, mode]) => (
+        <Row key={rule} label={NAMES[rule] ?? rule} help={HELP[rule]}>
+          <Segmented
+            label={NAMES[rule] ?? rule}
+            value={mode}
+            choices={CHOICES}
+            onChange={(chosen) => void save({ rules: `${rule}=${chosen}` })}
+          />
+        </Row>
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,65 @@
+/** GET and POST /api/settings. */
+import { useRef, useState } from "preact/hooks";
+import { messageOf, postJson } from "../api/client";
+
+export const SETTINGS_PATH = "/api/settings";
+export const PROVIDERS = ["anthropic", "openai"] as const;
+export type Provider = (typeof PROVIDERS)[number];
+
+export interface Values {
+  llm_api_key: string;
+  llm_provider: Provider;
+  llm_model: string;
+  llm_base_url: string;
+  log_level: string;
+  data_ttl: string;
+  query_concurrency: number;
+  /** "<rule>=<mode>,…". A change names only the rules that it sets. */
+  rules: string;
+}
+
+export interface Settings extends Omit<Values, "llm_api_key"> {
+  llm_api_key_set: boolean;
+  llm_api_key_hint: string;
+  llm_defaults: Record<Provider, { model: string; base_url: string }>;
+  injection_disabled: boolean;
+  store_is_shared: boolean;
+  env_overrides: (keyof Values)[];
+}
+
+export interface SectionProps {
+  settings: Settings;
+  onSaved: (settings: Settings) => void;
+}
+
+export interface Saving {
+  /** What is on its way, so that a control need not wait to show it. */
+  pending?: Partial<Values>;
+  error?: string;
+  saved?: boolean;
+}
+
+/** Resolves to whether the change was taken. */
+export type Save = (change: Partial<Values>) => Promise<boolean>;
+
+/** Sends changes one after another, so that the last one made is the one that stays. */
+export function useSave(onSaved: SectionProps["onSaved"]): [Saving, Save] {
+  const [saving, setSaving] = useState<Saving>({});
+  const last = useRef(Promise.resolve(true));
+
+  function save(change: Partial<Values>): Promise<boolean> {
+    setSaving({ pending: change });
+    last.current = last.current.then(async () => {
+      try {
+        onSaved(await postJson<Settings>(SETTINGS_PATH, change));
+        setSaving((now) => (now.pending === change ? { saved: true } : now));
+        return true;
+      } catch (failure) {
+        setSaving({ error: messageOf(failure) });
+        return false;
+      }
+    });
+    return last.current;
+  }
+  return [saving, save];
+}
