@@ -1,5 +1,4 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 import { isImporting, type Health } from "../api/status";
 import { Search } from "../search/Search";
 import { Badge as Mark } from "../ui/Badge";
@@ -8,7 +7,7 @@ import { Segmented } from "../ui/Segmented";
 import { formatAddress, onPage, type Address } from "./address";
 import type { Page, Pages } from "./page";
 import { text } from "./text";
-import { currentTheme, setTheme, THEMES } from "./theme";
+import { setTheme, THEMES, useTheme } from "./theme";
 
 function HealthDot({ health }: { health: Health }): JSX.Element {
   const { status } = health;
@@ -30,7 +29,7 @@ function HealthDot({ health }: { health: Health }): JSX.Element {
 }
 
 function ThemeSwitch(): JSX.Element {
-  const [theme, showTheme] = useState(currentTheme);
+  const theme = useTheme();
   return (
     <Segmented
       label={text.theme.label}
@@ -40,10 +39,7 @@ function ThemeSwitch(): JSX.Element {
         label: text.theme[value],
         icon: <Icon name={value} />,
       }))}
-      onChange={(chosen) => {
-        setTheme(chosen);
-        showTheme(chosen);
-      }}
+      onChange={setTheme}
     />
   );
 }

@@ -1,4 +1,5 @@
 /** The colour theme. Styles read it from the root's data-theme, which is "light" or "dark". */
+import { useEffect, useState } from "preact/hooks";
 import { oneOf } from "../base/choices";
 import { readPreference, writePreference } from "../base/storage";
 
@@ -24,8 +25,16 @@ export function startTheme(): void {
   systemIsLight.addEventListener("change", apply);
 }
 
-export function currentTheme(): Theme {
-  return theme;
+/** The chosen theme, whichever control chose it. */
+export function useTheme(): Theme {
+  const [shown, show] = useState(theme);
+  useEffect(() => {
+    const follow = (): void => show(theme);
+    follow();
+    addEventListener(THEME_EVENT, follow);
+    return () => removeEventListener(THEME_EVENT, follow);
+  }, []);
+  return shown;
 }
 
 export function setTheme(chosen: Theme): void {

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { text as anomalies } from "../anomalies/text";
+import { text as now } from "../now/text";
 import { Notice } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { Segmented } from "../ui/Segmented";
@@ -10,7 +10,7 @@ import { text } from "./text";
 const words = text.rules;
 const MODES = ["off", "notify", "inject"] as const;
 const CHOICES = MODES.map((value) => ({ value, label: words.modes[value] }));
-const NAMES: Partial<Record<string, string>> = anomalies.kinds;
+const NAMES: Partial<Record<string, string>> = now.findings;
 const HELP: Partial<Record<string, string>> = words.help;
 
 /** Each rule's mode, in the order of the list. A later entry wins. */
