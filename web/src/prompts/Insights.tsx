@@ -100,7 +100,9 @@ export function Insights({ address, report, reviewer }: TabProps): JSX.Element {
         {history.error !== undefined && <Loaded data={history}>{() => null}</Loaded>}
         {unsaved && <InsightView insight={unsaved} />}
         {!unsaved && id && (
-          <Loaded data={saved}>{([insight]) => insight && <InsightView insight={insight} />}</Loaded>
+          <Loaded data={saved}>
+            {([insight]) => insight && <InsightView insight={insight} />}
+          </Loaded>
         )}
         <Ask
           {...{ address, reviewer, asking }}

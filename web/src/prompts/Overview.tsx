@@ -20,7 +20,8 @@ export function Overview(props: TabProps): JSX.Element {
   const { address, report } = props;
   const amount = (count: number): JSX.Element => (
     <>
-      {formatCount(count)} <span class="muted prompts-share">{formatShare(count / report.count)}</span>
+      {formatCount(count)}{" "}
+      <span class="muted prompts-share">{formatShare(count / report.count)}</span>
     </>
   );
   const tiers = [...TIERS].reverse().map((tier) => ({

@@ -65,7 +65,12 @@ export function Patterns({ address, report }: TabProps): JSX.Element {
         </Notice>
       )}
       <Card title={words.title} note={words.note}>
-        <Table label={words.title} columns={columns} rows={report.verbs} rowKey={(group) => group.name} />
+        <Table
+          label={words.title}
+          columns={columns}
+          rows={report.verbs}
+          rowKey={(group) => group.name}
+        />
       </Card>
     </>
   );

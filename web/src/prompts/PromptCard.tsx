@@ -94,8 +94,16 @@ export function PromptCard(props: PromptProps): JSX.Element {
   const [isOpen, setOpen] = useState(false);
   return (
     <li class="prompts-card">
-      <button type="button" class="prompts-head" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
-        <span class={`prompts-score tone-${TIER_TONES[prompt.tier]}`} title={text.tiers[prompt.tier]}>
+      <button
+        type="button"
+        class="prompts-head"
+        aria-expanded={isOpen}
+        onClick={() => setOpen(!isOpen)}
+      >
+        <span
+          class={`prompts-score tone-${TIER_TONES[prompt.tier]}`}
+          title={text.tiers[prompt.tier]}
+        >
           {prompt.score}
         </span>
         <span class="prompts-opening" dir="auto">
@@ -108,7 +116,9 @@ export function PromptCard(props: PromptProps): JSX.Element {
           <span>{text.list.turns(prompt.turns)}</span>
           <span>{text.list.tools(prompt.tool_calls)}</span>
           <span>{text.list.tokens(formatCompact(prompt.total_tokens))}</span>
-          {prompt.tool_failures > 0 && <Badge tone="error">{text.list.failed(prompt.tool_failures)}</Badge>}
+          {prompt.tool_failures > 0 && (
+            <Badge tone="error">{text.list.failed(prompt.tool_failures)}</Badge>
+          )}
         </span>
         <span class="prompts-cost">
           <Cost dollars={prompt.cost_usd} unpriced={prompt.unpriced_calls} />

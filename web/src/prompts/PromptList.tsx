@@ -62,7 +62,12 @@ export function PromptList({ report, ...shared }: TabProps): JSX.Element {
     <>
       <Narrow option="tier" value={tier} values={TIERS} labelOf={(each) => text.tiers[each]} />
       <Narrow option="verb" value={verb} values={verbs} labelOf={verbLabel} />
-      <Narrow option="advice" value={advice} values={ADVICE} labelOf={(each) => text.advice[each][0] ?? each} />
+      <Narrow
+        option="advice"
+        value={advice}
+        values={ADVICE}
+        labelOf={(each) => text.advice[each][0] ?? each}
+      />
       <Segmented
         label={words.order}
         value={order}

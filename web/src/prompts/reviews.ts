@@ -47,13 +47,33 @@ export interface SavedInsight {
 }
 
 export function reviewPrompt(prompt: Prompt): Promise<Review> {
-  const { turns, tool_calls, tool_failures, total_tokens, tools_used, exploration_ratio, patterns } = prompt;
+  const {
+    turns,
+    tool_calls,
+    tool_failures,
+    total_tokens,
+    tools_used,
+    exploration_ratio,
+    patterns,
+  } = prompt;
   const tool_summary = `${tool_calls} calls, ${tool_failures} failed`;
-  const context = { turns, tool_failures, total_tokens, tools_used, tool_summary, exploration_ratio, patterns };
+  const context = {
+    turns,
+    tool_failures,
+    total_tokens,
+    tools_used,
+    tool_summary,
+    exploration_ratio,
+    patterns,
+  };
   return postJson("/api/evaluate", { prompt: prompt.content, context, lang: language });
 }
 
-export async function reviewSample(report: Report, sample: Prompt[], range: string): Promise<Insight> {
+export async function reviewSample(
+  report: Report,
+  sample: Prompt[],
+  range: string,
+): Promise<Insight> {
   const totals = { total_prompts: report.count, avg_score: Math.round(report.avg_score) };
   const prompts = sample.map(({ content, score, turns, total_tokens }) => ({
     content: Array.from(content).slice(0, SAMPLE_CHARACTERS).join(""),
@@ -61,7 +81,11 @@ export async function reviewSample(report: Report, sample: Prompt[], range: stri
     turns,
     cost_tokens: total_tokens,
   }));
-  const said = await postJson<Insight>("/api/evaluate/summary", { prompts, ...totals, lang: language });
+  const said = await postJson<Insight>("/api/evaluate/summary", {
+    prompts,
+    ...totals,
+    lang: language,
+  });
   const sample_prompts = prompts.map(({ content, score }) => ({ content, score }));
   return { ...said, ...totals, sample_prompts, sample_size: sample.length, time_range: range };
 }

@@ -37,7 +37,10 @@ export const text = translated({
       little_context: ["Add context", "Paste the error, or the code in question."],
       failing_tools: ["Check the setup", "More than half of the tool calls failed."],
       no_behaviour: ["Say what should happen", "Give what you expect and what you get."],
-      low_cache: ["Keep related work together", "Little input came from the cache, which is cheaper."],
+      low_cache: [
+        "Keep related work together",
+        "Little input came from the cache, which is cheaper.",
+      ],
     },
     overview: {
       distribution: "Scores",
@@ -66,7 +69,8 @@ export const text = translated({
       other: "No verb",
       cost: "Cost",
       turns: "Turns",
-      weakest: (verb: string, score: number) => `Your weakest group is “${verb}”, which averages ${score}.`,
+      weakest: (verb: string, score: number) =>
+        `Your weakest group is “${verb}”, which averages ${score}.`,
       seeThem: "See its prompts",
     },
     review: {
@@ -77,7 +81,12 @@ export const text = translated({
       waiting: (model: string) => `Waiting for ${model}…`,
       failed: "That did not work",
       title: (model: string, total: number, most: number) => `${total} of ${most} from ${model}`,
-      parts: { specificity: "Specificity", context: "Context", clarity: "Clarity", efficiency: "Efficiency" },
+      parts: {
+        specificity: "Specificity",
+        context: "Context",
+        clarity: "Clarity",
+        efficiency: "Efficiency",
+      },
       copyRewrite: "Copy the rewrite",
     },
     insights: {
@@ -174,7 +183,8 @@ export const text = translated({
       title: "AI 洞察",
       note: "从各等级抽样找出习惯",
       ask: "分析习惯",
-      sends: (count, model, host) => `将 ${count} 条提示词的前 200 个字符发送给 ${host} 上的 ${model}`,
+      sends: (count, model, host) =>
+        `将 ${count} 条提示词的前 200 个字符发送给 ${host} 上的 ${model}`,
       history: "历史",
       topTip: "首要建议",
       sampled: (sample, all) => `${all} 条提示词中的 ${sample} 条`,
@@ -212,11 +222,17 @@ export const text = translated({
       no_path: ["Nombra el archivo", "Una ruta le ahorra una búsqueda al agente."],
       vague: ["Da más detalles", "Con pocas palabras el agente tiene que adivinar."],
       too_long: ["Acórtalo", "Señala un archivo en vez de pegarlo."],
-      many_turns: ["Di el objetivo desde el principio", "Hicieron falta muchas aclaraciones o reintentos."],
+      many_turns: [
+        "Di el objetivo desde el principio",
+        "Hicieron falta muchas aclaraciones o reintentos.",
+      ],
       little_context: ["Añade contexto", "Pega el error o el código en cuestión."],
       failing_tools: ["Revisa el entorno", "Falló más de la mitad de las llamadas."],
       no_behaviour: ["Di qué debería pasar", "Indica qué esperas y qué obtienes."],
-      low_cache: ["Agrupa el trabajo relacionado", "Poca entrada vino de la caché, que es más barata."],
+      low_cache: [
+        "Agrupa el trabajo relacionado",
+        "Poca entrada vino de la caché, que es más barata.",
+      ],
     },
     overview: {
       distribution: "Notas",
@@ -256,7 +272,12 @@ export const text = translated({
       waiting: (model) => `Esperando a ${model}…`,
       failed: "No ha funcionado",
       title: (model, total, most) => `${total} de ${most} según ${model}`,
-      parts: { specificity: "Concreción", context: "Contexto", clarity: "Claridad", efficiency: "Eficiencia" },
+      parts: {
+        specificity: "Concreción",
+        context: "Contexto",
+        clarity: "Claridad",
+        efficiency: "Eficiencia",
+      },
       copyRewrite: "Copiar la nueva versión",
     },
     insights: {

@@ -50,7 +50,11 @@ export function Reviewer({ settings, onSaved }: SectionProps): JSX.Element {
   }
 
   return (
-    <Section title={words.title} lead={words.lead} saving={isEdited ? { error: saving.error } : saving}>
+    <Section
+      title={words.title}
+      lead={words.lead}
+      saving={isEdited ? { error: saving.error } : saving}
+    >
       <form onSubmit={(event) => void submit(event)}>
         <Row label={words.provider} lockedBy={lockOf(settings, "llm_provider")}>
           <Segmented

@@ -104,9 +104,13 @@ export function Storage(props: SectionProps & { health: Health }): JSX.Element {
     <Section title={words.title} lead={words.lead} saving={saving}>
       <Row
         label={words.database}
-        help={status && `${frame.health.details(status.version, status.engine)} · ${status.data_dir}`}
+        help={
+          status && `${frame.health.details(status.version, status.engine)} · ${status.data_dir}`
+        }
       >
-        <Badge tone={health.state === "ready" ? "good" : "error"}>{frame.health[health.state]}</Badge>
+        <Badge tone={health.state === "ready" ? "good" : "error"}>
+          {frame.health[health.state]}
+        </Badge>
       </Row>
       <TtlRow settings={settings} save={save} />
       <Row

@@ -43,7 +43,16 @@ export const text = translated({
       ttlHelp: "Messages, tool calls and events. Costs and sessions are always kept.",
       ttlShared: "Limits what is imported. The server decides when rows expire.",
       unit: "Unit of time",
-      units: { s: "seconds", m: "minutes", h: "hours", d: "days", w: "weeks", M: "months", y: "years", forever: "for ever" },
+      units: {
+        s: "seconds",
+        m: "minutes",
+        h: "hours",
+        d: "days",
+        w: "weeks",
+        M: "months",
+        y: "years",
+        forever: "for ever",
+      },
       shorten: {
         title: "Delete older text?",
         deleted: (moment: string) =>
@@ -115,10 +124,20 @@ export const text = translated({
       ttlHelp: "消息、工具调用和事件。费用和会话始终保留。",
       ttlShared: "仅限制导入范围，数据何时过期由服务器决定。",
       unit: "时间单位",
-      units: { s: "秒", m: "分钟", h: "小时", d: "天", w: "周", M: "个月", y: "年", forever: "永久" },
+      units: {
+        s: "秒",
+        m: "分钟",
+        h: "小时",
+        d: "天",
+        w: "周",
+        M: "个月",
+        y: "年",
+        forever: "永久",
+      },
       shorten: {
         title: "删除较早的文本？",
-        deleted: (moment) => `${moment} 之前的消息、工具调用、事件、遥测数据和已保存的洞察将被删除。`,
+        deleted: (moment) =>
+          `${moment} 之前的消息、工具调用、事件、遥测数据和已保存的洞察将被删除。`,
         kept: "费用和会话会保留。之后再延长时长，只能恢复智能体自己的文件中仍存在的内容。",
         cancel: "取消",
         confirm: "删除并保存",
@@ -186,7 +205,16 @@ export const text = translated({
       ttlHelp: "Mensajes, herramientas y eventos. Los costes y las sesiones se conservan siempre.",
       ttlShared: "Limita lo que se importa. El servidor decide cuándo caducan las filas.",
       unit: "Unidad de tiempo",
-      units: { s: "segundos", m: "minutos", h: "horas", d: "días", w: "semanas", M: "meses", y: "años", forever: "siempre" },
+      units: {
+        s: "segundos",
+        m: "minutos",
+        h: "horas",
+        d: "días",
+        w: "semanas",
+        M: "meses",
+        y: "años",
+        forever: "siempre",
+      },
       shorten: {
         title: "¿Borrar el texto más antiguo?",
         deleted: (moment) =>
