@@ -51,13 +51,17 @@ static int read_key(struct settings_change *change, enum setting_key index, stru
 }
 
 /* Whoever can reach the port could otherwise have the key sent to a server of their own. */
-static int check_address(const struct settings_change *change, const struct llm_config *now,
+static int check_address(struct settings_change *change, const struct llm_config *now,
                          const struct llm_config *wanted, struct error *err)
 {
     bool moves = change->is_given[SETTING_LLM_BASE_URL] &&
                  !str_equal(str_of(now->base_url), str_of(wanted->base_url));
-    if (!moves || !now->api_key || change->is_given[SETTING_LLM_API_KEY])
+    if (!moves || change->is_given[SETTING_LLM_API_KEY])
         return 0;
+    if (!now->api_key) {
+        change->is_given[SETTING_LLM_API_KEY] = true; /* the file may hold one that is not in use */
+        return 0;
+    }
     if (is_locked(SETTING_LLM_API_KEY))
         return error_set(err, "cannot change llm_base_url while TMA1_LLM_API_KEY is set: "
                               "use TMA1_LLM_BASE_URL");

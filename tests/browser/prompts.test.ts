@@ -77,10 +77,13 @@ describe("prompts and settings", () => {
       await page.getByRole("link", { name: "Add an API key in Settings" }).waitFor();
 
       await page.getByRole("link", { name: "Patterns" }).click();
-      await becomes(() => tableRows(page, "tbody", "By verb"), [
-        { Verb: "fix", Prompts: "2", Score: "61", Cost: "$0.15", Turns: "1.0" },
-        { Verb: "No verb", Prompts: "1", Score: "41", Cost: "$3.00", Turns: "1.0" },
-      ]);
+      await becomes(
+        () => tableRows(page, "tbody", "By verb"),
+        [
+          { Verb: "fix", Prompts: "2", Score: "61", Cost: "$0.15", Turns: "1.0" },
+          { Verb: "Other", Prompts: "1", Score: "41", Cost: "$3.00", Turns: "1.0" },
+        ],
+      );
       await page.getByRole("link", { name: "See its prompts" }).click();
       await becomes(() => scores(page), ["41"]);
       await choose(page, "Verb", "All");

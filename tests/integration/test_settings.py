@@ -113,6 +113,13 @@ def test_a_saved_key_does_not_follow_a_new_address(shared):
     assert moved["llm_base_url"] == f"{NOWHERE}/other"
 
 
+def test_a_key_is_not_used_while_the_files_address_is_invalid(machine):
+    path = write_settings(machine, json.dumps({"llm_api_key": KEY, "llm_base_url": "127.0.0.1:1"}))
+    assert not settings(machine.start())["llm_api_key_set"]
+    change(machine, llm_base_url=NOWHERE)
+    assert json.loads(path.read_text()) == {"llm_base_url": NOWHERE}
+
+
 def test_changes_made_together_are_all_kept(shared):
     changes = [{"log_level": "warn"}, {"query_concurrency": 11}, {"llm_model": "together-1"}]
     with ThreadPoolExecutor() as pool:

@@ -15,7 +15,7 @@ export function Meters({ meters, most }: { meters: readonly Meter[]; most: numbe
       {meters.map(({ label, value, note }) => (
         <li key={label}>
           <span>{label}</span>
-          {note && <small title={note}>{note}</small>}
+          {note && <small>{note}</small>}
           <span class="amount">{Math.round(value)}</span>
           <span class="bar-list-bar" style={{ width: `${(100 * value) / most}%` }} />
         </li>

@@ -41,7 +41,7 @@ export function Overview(props: TabProps): JSX.Element {
   const points = report.trend.map(({ time_ms, avg_score }) => [time_ms, avg_score] as const);
 
   return (
-    <div class="grid prompts-overview">
+    <div class="grid">
       <Card title={words.distribution}>
         <BarList bars={tiers} />
       </Card>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { sessionHref } from "../frame/address";
 import { formatCompact, formatMoment } from "../text/format";
-import { agentLabel, sessionLabel } from "../text/labels";
+import { agentLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
 import { Cost } from "../ui/Cost";
@@ -15,6 +15,9 @@ import type { TabProps } from "./tabs";
 import { text } from "./text";
 
 const REVIEW_POINTS = 5;
+/** A card's head has room for this much, even on a phone, and for no more than the second. */
+const ALWAYS_SHOWN_CHARACTERS = 40;
+const HEAD_CHARACTERS = 400;
 
 /** A review costs money, so it outlasts its card until the page is loaded again. */
 const reviews = new Map<string, Review>();
@@ -56,15 +59,21 @@ type PromptProps = Omit<TabProps, "report"> & { prompt: Prompt };
 function Details({ address, reviewer, prompt }: PromptProps): JSX.Element {
   const asking = useAsking(async () => reviews.set(prompt.id, await reviewPrompt(prompt)));
   const review = reviews.get(prompt.id);
+  const { content } = prompt;
   return (
     <div class="prompts-details prompts-stack">
-      <blockquote class="prompts-text" tabIndex={0}>
-        {prompt.content}
-        {prompt.is_cut && "…"}
-      </blockquote>
-      <a class="link one-line" href={sessionHref(address, prompt.session_id, prompt.time_ms)}>
-        {text.list.openSession(sessionLabel(prompt.title))}
-      </a>
+      {(content.length > ALWAYS_SHOWN_CHARACTERS || content.includes("\n")) && (
+        <blockquote class="prompts-text" tabIndex={0}>
+          {content}
+          {prompt.is_cut && "…"}
+        </blockquote>
+      )}
+      <p class="one-line muted">
+        <a class="link" href={sessionHref(address, prompt.session_id, prompt.time_ms)}>
+          {text.list.openSession}
+        </a>
+        {!content.startsWith(prompt.title) && <bdi> · {prompt.title}</bdi>}
+      </p>
       <div class="prompts-columns">
         <div>
           <h3>{text.overview.dimensions}</h3>
@@ -107,7 +116,7 @@ export function PromptCard(props: PromptProps): JSX.Element {
           {prompt.score}
         </span>
         <span class="prompts-opening" dir="auto">
-          {prompt.content.slice(0, 400)}
+          {prompt.content.slice(0, HEAD_CHARACTERS)}
         </span>
         <span class="prompts-facts">
           <span>{formatMoment(prompt.time_ms)}</span>

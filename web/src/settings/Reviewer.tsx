@@ -28,7 +28,11 @@ export function Reviewer({ settings, onSaved }: SectionProps): JSX.Element {
   const defaults = settings.llm_defaults[draft.llm_provider];
   const isEdited = JSON.stringify(draft) !== JSON.stringify(stored);
   const keyLock = lockOf(settings, "llm_api_key");
-  const needsKey = settings.llm_api_key_set && draft.llm_base_url !== stored.llm_base_url;
+  const addressOf = ({ llm_base_url, llm_provider }: Draft): string =>
+    llm_base_url || settings.llm_defaults[llm_provider].base_url;
+  const moves =
+    draft.llm_base_url !== stored.llm_base_url || addressOf(draft) !== addressOf(stored);
+  const needsKey = moves && settings.llm_api_key_set && !keyLock;
 
   function field(key: TextKey, label: string, placeholder: string): JSX.InputHTMLAttributes {
     return {
