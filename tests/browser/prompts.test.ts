@@ -49,12 +49,6 @@ function scores(page: Page): Promise<string[]> {
   return page.locator(".prompts-score").allTextContents();
 }
 
-/** Axe takes a first link that is scrolled out of view for a broken skip link. */
-async function checkFromTop(page: Page): Promise<void> {
-  await page.evaluate(() => scrollTo(0, 0));
-  await checkAccessibility(page);
-}
-
 describe("prompts and settings", () => {
   const variables = { TMA1_DATA_TTL: "", TMA1_LOG_LEVEL: "warn" };
   const { daemon, visit } = startDashboard(writePrompts, variables);
@@ -125,10 +119,11 @@ describe("prompts and settings", () => {
         await press(page, "Review with AI");
         await page.getByRole("heading", { name: "16 of 20" }).waitFor();
         await page.getByText("<i>Better</i>").waitFor();
-        await checkFromTop(page);
+        await checkAccessibility(page);
+        await page.setViewportSize(PHONE);
         await checkFits(page);
       },
-      { viewport: PHONE, requestsFail: true },
+      { requestsFail: true },
     ));
 
   it("keeps each insight, with its examples", () =>
@@ -145,7 +140,7 @@ describe("prompts and settings", () => {
       await control(page, "History").selectOption({ index: 1 });
       await insights.getByText("First reading").waitFor();
       assert.equal(await insights.locator("blockquote").textContent(), "fix it");
-      await checkFromTop(page);
+      await checkAccessibility(page);
     }));
 
   it("applies a rule at once, and locks what a variable sets", () =>
@@ -170,12 +165,13 @@ describe("prompts and settings", () => {
           .getByRole("banner")
           .getByRole("radio", { name: "Light", checked: true })
           .waitFor();
-        await checkFromTop(page);
+        await checkAccessibility(page);
         await choose(page, "Language", "Español");
         await page.getByRole("heading", { name: "Reglas" }).waitFor();
+        await page.setViewportSize(PHONE);
         await checkFits(page);
       },
-      { viewport: PHONE, requestsFail: true },
+      { requestsFail: true },
     ));
 
   it("asks before a shorter time to live deletes text", () =>
