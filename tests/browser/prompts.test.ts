@@ -128,6 +128,7 @@ describe("prompts and settings", () => {
 
   it("keeps each insight, with its examples", () =>
     visit("#prompts/all", async (page) => {
+      assert.equal((await saved()).llm_base_url, provider.url);
       const insights = region(page, "AI insights");
       const patterns = [{ issue: "Too short", frequency: "high", examples: [1] }];
       for (const summary of ["First reading", "Second reading"]) {
