@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { InputHTMLAttributes, JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Segmented } from "../ui/Segmented";
 import { lockOf, Row, Section } from "./Section";
@@ -34,7 +34,7 @@ export function Reviewer({ settings, onSaved }: SectionProps): JSX.Element {
     draft.llm_base_url !== stored.llm_base_url || addressOf(draft) !== addressOf(stored);
   const needsKey = moves && settings.llm_api_key_set && !keyLock;
 
-  function field(key: TextKey, label: string, placeholder: string): JSX.InputHTMLAttributes {
+  function field(key: TextKey, label: string, placeholder: string): InputHTMLAttributes {
     return {
       class: "input",
       "aria-label": label,
