@@ -18,6 +18,7 @@ static int run_install(const struct invocation *invocation, struct error *err)
     if (!steps.request.adapters)
         steps.request.adapters = "claude-code";
     steps.request.skips_otlp = flag_value(invocation, "no-otlp") != NULL;
+    steps.request.adds_status_line = flag_value(invocation, "statusline") != NULL;
     int rc = setup_install(&steps.config, &steps.request, err);
     if (rc == 0)
         rc = steps_conclude(&steps, err);
@@ -38,6 +39,7 @@ const struct command install_command = {
               {"project", "DIR", "The project that gets instructions (default: this folder)"},
               {"skip-project-files", NULL, "Leave the project alone"},
               {"no-otlp", NULL, "Do not switch on the agent's OTLP export"},
+              {"statusline", NULL, "Also add Claude Code's status line, unless it has one"},
               {"dry-run", NULL, "Show the changes as a diff, and make none", 'n'}},
     .run = run_install,
 };

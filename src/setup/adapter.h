@@ -91,6 +91,7 @@ struct adapter {
     struct otlp_part otlp;
     struct skills_part skills;       /* <name>/SKILL.md */
     struct skills_part commands;     /* <name>.md, with the text of that skill */
+    const char *status_line;         /* its path in the file of the hooks; NULL when it has none */
     const char *const *instructions; /* in a project: the first that exists, else the first */
 };
 

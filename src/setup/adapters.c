@@ -92,6 +92,7 @@ static const struct adapter claude_code = {
                LIST("tma1", "tma1-peer", "tma1-search", "tma1-setup")},
     .commands = {{".claude/commands", "CLAUDE_CONFIG_DIR", "commands"},
                  LIST("tma1-peer", "tma1-search")},
+    .status_line = "statusLine",
     .instructions = LIST("CLAUDE.md", "AGENTS.md"),
 };
 

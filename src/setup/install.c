@@ -11,6 +11,7 @@ struct work {
     /* What the edits found. */
     int changed_hooks;
     bool has_new_otlp;
+    bool has_other_status_line;
     struct wiring_part otlp;
 };
 
@@ -23,6 +24,9 @@ static int edit(const struct change *change, struct buf *text, struct error *err
     document_open(&doc, buf_str(text));
     if (work->adds_hooks && change->file == adapter->hooks.file)
         work->changed_hooks += hooks_add(site, adapter, work->release, &doc);
+    if (site->request->adds_status_line && adapter->status_line &&
+        change->file == adapter->hooks.file)
+        work->has_other_status_line = !status_line_add(site, adapter, &doc);
     if (change->file == adapter->mcp.file)
         mcp_entry_add(site, adapter, &doc);
     if (change->file == adapter->otlp.file)
@@ -140,6 +144,11 @@ static void install_adapter(struct site *site, const struct adapter *adapter)
     if (adapter->instructions && site->request->project)
         project_add(site, adapter);
     save_receipt(site);
+    if (work.has_other_status_line)
+        site_report(site, STEP_SKIPPED, site_file(site, adapter->hooks.file),
+                    "it has another status line, whose command can run 'tma1 statusline'");
+    else if (site->request->adds_status_line && !adapter->status_line)
+        site_report(site, STEP_SKIPPED, NULL, "status line: this agent runs no command for one");
     if (work.adds_otlp)
         advise_on_otlp(&work);
     if (work.adds_hooks)

@@ -37,6 +37,10 @@ bool export_remove(struct site *site, const struct adapter *adapter, struct docu
 void export_inspect(struct site *site, const struct adapter *adapter, struct document *doc,
                     struct wiring_part *out);
 
+/* Returns false, having changed nothing, when the status line is another's. */
+bool status_line_add(struct site *site, const struct adapter *adapter, struct document *doc);
+void status_line_remove(struct site *site, const struct adapter *adapter, struct document *doc);
+
 void skills_add(struct site *site, const struct adapter *adapter);
 /* `staying` marks the adapters that remain installed, whose skills are kept. */
 void skills_remove(struct site *site, const struct adapter *adapter,

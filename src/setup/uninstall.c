@@ -41,6 +41,8 @@ static int edit(const struct change *change, struct buf *text, struct error *err
     }
     if (change->file == adapter->mcp.file)
         document_remove(&doc, adapter->mcp.path);
+    if (adapter->status_line && change->file == adapter->hooks.file)
+        status_line_remove(site, adapter, &doc);
     if (change->file == adapter->hooks.file)
         work->moved_hooks += hooks_remove(site, adapter, &doc);
     return document_close(&doc, text, err);

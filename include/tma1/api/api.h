@@ -7,6 +7,23 @@
 #include "tma1/ingest/ingest.h"
 #include "tma1/perception/perception.h"
 
+#define STATUSLINE_WINDOWS 2
+
+struct reported_limit {
+    double percent;
+    int64_t resets_ms;
+};
+
+/* What POST /api/statusline last stored and read. */
+struct statusline {
+    struct reported_limit limits[STATUSLINE_WINDOWS];
+    int64_t day_from_ms;
+    int64_t day_read_ms;
+    int64_t day_cost; /* billionths of a dollar */
+    int64_t day_unpriced_calls;
+    size_t reads; /* under way */
+};
+
 /* The owner fills in those up to the port, which are borrowed, and zeroes the rest. */
 struct api {
     struct config *config; /* the settings route changes it */
@@ -21,6 +38,8 @@ struct api {
     uv_timer_t traffic_timer;
     struct map traffic;      /* hooks by event, since the last line in the log */
     struct map file_changes; /* when each FileChanged was last taken */
+
+    struct statusline statusline;
 
     uv_timer_t sync_timer;
     size_t syncs;

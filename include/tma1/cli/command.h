@@ -66,6 +66,7 @@ extern const struct command sessions_command;
 extern const struct command show_command;
 extern const struct command sql_command;
 extern const struct command status_command;
+extern const struct command statusline_command;
 extern const struct command sync_command;
 extern const struct command uninstall_command;
 extern const struct command usage_command;

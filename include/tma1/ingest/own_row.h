@@ -10,7 +10,7 @@
 /* The envelope's source. Its time is the row's "ts", and its id the "source_record_id". */
 #define OWN_ROW_SOURCE OWN_SOURCE_PREFIX "row"
 
-/* `table` names a file in sql/rows/. `columns` are texts, whole numbers and booleans. Of that
+/* `table` names a file in sql/rows/. `columns` are texts, numbers and booleans. Of that
  * file's other parameters, "host" and "user" are filled in and the rest are NULL. */
 void own_row_encode(struct buf *body, const char *table, const struct sql_arg columns[],
                     size_t count);

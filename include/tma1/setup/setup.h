@@ -29,8 +29,9 @@ struct setup_request {
     const char *adapters; /* names with commas between them, or "all" */
     const char *project;  /* an existing folder, absolute; NULL leaves projects alone */
     bool is_dry_run;
-    bool skips_otlp; /* install */
-    bool purges;     /* uninstall; the caller holds the data directory's lock */
+    bool skips_otlp;       /* install */
+    bool adds_status_line; /* install */
+    bool purges;           /* uninstall; the caller holds the data directory's lock */
     void (*report)(const struct step *step, void *arg);
     void *arg;
 };

@@ -19,6 +19,8 @@ void own_row_encode(struct buf *body, const char *table, const struct sql_arg co
             write_text(&out, column->name, column->value.text);
         else if (column->value.type == SQL_INT)
             write_int(&out, column->name, column->value.number);
+        else if (column->value.type == SQL_REAL)
+            write_real(&out, column->name, column->value.real);
         else if (column->value.type == SQL_BOOL)
             write_bool(&out, column->name, column->value.number != 0);
     }
@@ -37,6 +39,9 @@ static struct sql_arg column_of(struct merger *merger, struct span row, const ch
         return maybe_arg(name, SQL_BOOL, KNOWN(span_is_true(value)));
     struct maybe number = {0};
     number.known = span_int(value, &number.value);
+    double real;
+    if (!number.known && span_double(value, &real))
+        return SQL_ARG_REAL(name, real);
     return maybe_arg(name, SQL_INT, number);
 }
 

@@ -40,6 +40,9 @@ struct change {
 
 enum table own_table_named(struct str file)
 {
+    /* Claude Code gives its limits only to the status line. */
+    if (str_is(file, tables[TABLE_LIMITS].file))
+        return TABLE_LIMITS;
     enum table table = TABLE_EMITS;
     while (table < TABLE_COUNT && !str_is(file, tables[table].file))
         table++;
