@@ -38,8 +38,7 @@ void budget_hook_add_stop(struct buf *reason, struct api *api, const struct enve
     arena_release(&arena);
 }
 
-/* Codex takes `continue` before a tool for a broken hook, and then runs the tool. After one, it
- * only replaces the tool's result. */
+/* Codex refuses the whole of an answer to PreToolUse that has `continue`. */
 static bool ends_turns(const struct envelope *hook)
 {
     return str_is(hook->source, "claude_code");

@@ -48,6 +48,13 @@ static int parse_flag(struct invocation *invocation, char *const words[], size_t
     return 0;
 }
 
+/* A negative number is none, so that the command can say what is wrong with it. */
+static bool is_flag(struct str word)
+{
+    double number;
+    return str_starts(word, "-") && word.len > 1 && !str_to_double(word, &number);
+}
+
 int command_parse(const struct command *command, char *const words[], struct invocation *invocation,
                   struct error *err)
 {
@@ -62,7 +69,7 @@ int command_parse(const struct command *command, char *const words[], struct inv
         } else if (takes_flags && (str_is(word, "-h") || str_is(word, "--help"))) {
             invocation->wants_help = true;
             return 0;
-        } else if (takes_flags && str_starts(word, "-") && word.len > 1) {
+        } else if (takes_flags && is_flag(word)) {
             if (parse_flag(invocation, words, &at, err) < 0)
                 return -1;
         } else if (command->operands == OPERANDS_PROGRAM) {

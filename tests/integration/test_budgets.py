@@ -157,6 +157,7 @@ def test_a_restart_forgets_nothing_and_needs_no_store(machine):
     ("words", "cause"),
     [
         ("set day 0", "more than 0"),
+        ("set day -5", "a positive number"),
         ("set day 1,50", "such as 20 or 7.50"),
         ("set day 99999999999999999999", "more than $1,000,000"),
         ("set year 5", "not 'year'"),
