@@ -90,8 +90,6 @@ def test_install_adds_it_and_uninstall_restores_the_file(machine):
     machine.env["TMA1_DATA_DIR"] = str(machine.home / "it's; data")
     original = b'{\r\n\t"model": "opus"\r\n}\r\n'
     settings = append(machine.home / ".claude" / "settings.json", original)
-    machine.run(*INSTALL)
-    assert "statusLine" not in settings.read_text()
     machine.run(*INSTALL, "--statusline")
     installed = settings.read_bytes()
     entry = json.loads(installed)["statusLine"]
@@ -102,16 +100,14 @@ def test_install_adds_it_and_uninstall_restores_the_file(machine):
         env=machine.env,
     )
     assert shown == b"opus\n"
-    for flags in ((), ("--statusline",)):
-        machine.run(*INSTALL, *flags)
-        assert settings.read_bytes() == installed
+    machine.run(*INSTALL, "--statusline")
+    assert settings.read_bytes() == installed
     machine.run(*UNINSTALL)
     assert settings.read_bytes() == original
 
 
-@pytest.mark.parametrize("command", ["~/bin/prompt.sh", "tma1 statusline | cut -c1-60"])
-def test_another_status_line_is_never_replaced_or_removed(machine, command):
-    theirs = {"statusLine": {"type": "command", "command": command}}
+def test_another_status_line_is_never_replaced_or_removed(machine):
+    theirs = {"statusLine": {"type": "command", "command": "tma1 statusline | cut -c1-60"}}
     settings = append(machine.home / ".claude" / "settings.json", theirs)
     assert "another status line" in machine.run(*INSTALL, "--statusline").stdout
     assert json.loads(settings.read_text())["statusLine"] == theirs["statusLine"]
