@@ -81,22 +81,55 @@ struct summary summary_of(const struct working_set *set)
     return summary;
 }
 
-static void write_last_failure(struct writer *out, const struct runs *runs)
+struct failure {
+    moment at; /* 0 when there is none */
+    struct str command;
+    struct str directory;
+    struct str error_line;
+    bool has_passed;
+};
+
+static struct failure last_failed_check(const struct runs *runs)
 {
     for (size_t i = runs->count; i-- > 0;) {
         const struct run *run = runs->items[i];
-        if (run->result != CHECK_FAILED)
+        if (run->result == CHECK_FAILED)
+            return (struct failure){run->at, run->check.text, run->check.directory, run->error_line,
+                                    run->is_cleared};
+    }
+    return (struct failure){0};
+}
+
+static struct failure last_other_failure(const struct working_set *set)
+{
+    struct failure failure = {0};
+    for (size_t i = 0; i < set->step_count; i++) {
+        const struct step *step = &set->steps[i];
+        if (step->kind != TOOL_SHELL || step->is_check)
             continue;
-        write_open(out, "LastFailingCommand", '{');
-        write_text(out, "Command", run->check.text);
-        write_text(out, "Directory", run->check.directory);
-        write_time(out, "At", MS_OF(run->at));
-        write_text(out, "Error", run->error_line);
-        write_bool(out, "PassedSince", run->is_cleared);
-        write_close(out, '}');
+        if (step->outcome == OUTCOME_FAILED)
+            failure = (struct failure){step->end_at, step->command, step->cwd, step->error_line};
+        else if (step->outcome == OUTCOME_OK && str_equal(step->command, failure.command))
+            failure.has_passed = true;
+    }
+    return failure;
+}
+
+static void write_last_failure(struct writer *out, const char *name, const struct working_set *set)
+{
+    struct failure check = last_failed_check(&set->runs), other = last_other_failure(set);
+    const struct failure *last = other.at > check.at ? &other : &check;
+    if (last->at == 0) {
+        write_span(out, name, (struct span){0});
         return;
     }
-    write_span(out, "LastFailingCommand", (struct span){0});
+    write_open(out, name, '{');
+    write_text(out, "Command", last->command);
+    write_text(out, "Directory", last->directory);
+    write_time(out, "At", MS_OF(last->at));
+    write_text(out, "Error", last->error_line);
+    write_bool(out, "PassedSince", last->has_passed);
+    write_close(out, '}');
 }
 
 void summary_write(struct writer *out, const char *name, const struct working_set *set)
@@ -134,7 +167,7 @@ void summary_write(struct writer *out, const char *name, const struct working_se
         write_text(out, NULL, summary.files[i]);
     write_close(out, ']');
     write_text(out, "CurrentFocus", summary.focus ? summary.focus->path : STR_EMPTY);
-    write_last_failure(out, &set->runs);
+    write_last_failure(out, "LastFailingCommand", set);
     write_close(out, '}');
 }
 

@@ -198,7 +198,11 @@ static const struct run *see_tool(struct working_set *set, const struct record *
         return NULL;
     const struct run place = {
         .step = index, .at = step->end_at, .edits_before = step->edits_before};
-    return runs_see(&set->runs, record, step->cwd, &place);
+    const struct run *run = runs_see(&set->runs, record, step->cwd, &place);
+    step->is_check = run != NULL;
+    if (step->outcome == OUTCOME_FAILED)
+        step->error_line = arena_copy(&set->arena, tool->error_signature);
+    return run;
 }
 
 void working_set_note_context(struct working_set *set, struct context_size size)

@@ -43,6 +43,8 @@ struct step {
     struct known_file **files;
     size_t file_count;
     bool has_edited;
+    bool is_check;
+    struct str error_line; /* of a command that failed */
 };
 
 struct context_size {

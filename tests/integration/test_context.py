@@ -154,6 +154,12 @@ def test_actions_and_the_last_failure(shared):
     ]
     assert state["session"]["LastFailingCommand"]["Command"] == "go test ./..."
 
+    agent.run("./deploy", "no such host\n", 7)
+    agent.run("./deploy")
+    last = agent.ask("session")["session"]["LastFailingCommand"]
+    assert (last["Command"], last["Error"]) == ("./deploy", "no such host")
+    assert last["PassedSince"]
+
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_the_same_answers_come_after_a_restart(daemon, how):
