@@ -122,7 +122,7 @@ int ledger_check(const struct ledger *ledger, struct error *err)
 {
     if (!ledger->failed)
         return 0;
-    *err = ledger->failure;
+    error_set_code(err, ledger->failure.code, "%s", ledger->failure.message);
     return -1;
 }
 
@@ -153,7 +153,7 @@ int ledger_commit(struct ledger *ledger, struct error *err)
     ledger_run(ledger, ledger_bind(ledger, "ledger/schema#commit", NULL, 0));
     if (!ledger->failed)
         return 0;
-    *err = ledger->failure;
+    error_set_code(err, ledger->failure.code, "%s", ledger->failure.message);
     ledger->failed = false;
     if (!sqlite3_get_autocommit(ledger->db))
         run_script(ledger, "ledger/schema#rollback");
