@@ -179,6 +179,15 @@ static int64_t state_after(struct str type)
     return str_is(type, "SessionEnd") ? SESSION_ENDED : 0;
 }
 
+/* What an agent submits in its user's name starts with a tag. */
+static void read_title(struct activity *activity, struct span prompt, struct records *out)
+{
+    if (str_starts(span_raw(prompt), "<"))
+        return;
+    activity->title = title_of(out, records_text(out, prompt, METADATA_STRING_MAX));
+    activity->title_rank = TITLE_HOOKED_PROMPT;
+}
+
 void agents_read_hook(const struct envelope *hook, struct records *out)
 {
     struct span payload, session_id, agent_id, cwd;
@@ -196,7 +205,10 @@ void agents_read_hook(const struct envelope *hook, struct records *out)
         .time_ms = hook->time_ms,
         .rank = RANK_HOOK,
     };
-    records_add(out, RECORD_ACTIVITY, &origin)->activity.state = state_after(type);
+    struct activity *activity = &records_add(out, RECORD_ACTIVITY, &origin)->activity;
+    activity->state = state_after(type);
+    if (str_is(type, "UserPromptSubmit") && origin.agent_id.len == 0)
+        read_title(activity, span_get(payload, "prompt"), out);
 
     struct event event = {.id = arena_copy(&out->arena, hook->id), .type = type};
     read_columns(&event, payload, out);

@@ -89,8 +89,11 @@ static void write_findings_of(struct writer *out, const struct scene *scene)
          finding++) {
         if (finding->is_ordinary && is_working)
             continue;
+        struct finding shown = *finding;
+        if (scene->config->rule_modes[finding->rule] == RULE_NOTIFY)
+            shown.channel = CHANNEL_DASHBOARD;
         write_open(out, NULL, '{');
-        finding_write(out, finding, &set->told);
+        finding_write(out, &shown, &set->told);
         write_text(out, "session_id", set->id);
         write_text(out, "agent_source", set->agent_source);
         write_time(out, "ts", MS_OF(finding->news_at ? finding->news_at : set->last_at));

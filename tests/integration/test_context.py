@@ -2,7 +2,9 @@
 
 import os
 import signal
+import sqlite3
 import time
+from contextlib import closing
 from datetime import UTC, date, datetime
 
 import pytest
@@ -195,6 +197,16 @@ def test_answers_need_no_store(daemon):
     assert agent.emitted() == [(REPEATED, "stop_block")]
 
 
+@pytest.mark.builtin
+def test_a_ledger_that_cannot_be_read_leaves_hooks_answered(daemon):
+    assert daemon.stop() == 0
+    with closing(sqlite3.connect(daemon.data / "state.db")) as ledger:
+        ledger.execute("ALTER TABLE sessions RENAME last_ms TO broken")
+    agent = Agent(daemon.start())
+    assert agent.load().prompt() == ""
+    assert daemon.stop() == 0
+
+
 def test_rule_modes_and_the_context_file(machine):
     machine.env["TMA1_RULES"] = f"all=off, {REPEATED}=notify,unverified_edits=inject"
     machine.env["TMA1_ENABLE_FILE_CALLBACK"] = machine.env["TMA1_DEBUG_POSTTOOLUSE"] = "1"
@@ -206,6 +218,7 @@ def test_rule_modes_and_the_context_file(machine):
     assert agent.stop() == ""
     assert agent.standing() == []
     assert agent.emitted() == [(REPEATED, "dashboard")]
+    assert [row["channel"] for row in agent.ask("findings")["findings"]] == ["dashboard"]
 
     agent.run("go test")
     agent.edit("cart.go")

@@ -14,7 +14,9 @@ from urllib.parse import parse_qs
 
 import pytest
 from harness import Machine, http, wait_until
+from harness.agent import Agent, compiler_error
 from harness.machine import REPOSITORY
+from harness.projects import Project
 from harness.recordings import reported_usage, steps, true_usage
 from harness.stores import serving, store_sql
 
@@ -136,6 +138,23 @@ def tell_sessions(daemon):
             daemon.http("GET", f"/api/session{part}id={session['session_id']}")
 
 
+def perceive(daemon):
+    """Makes a finding and an outside change, and asks for all that reads them."""
+    project = Project(daemon, daemon.root / "shop", {"go.mod": "module shop\n"}).watch()
+    project.write("go.mod")
+    project.expect(("file_modified", "go.mod"))
+    agent = Agent(daemon, project.path)
+    agent.start()
+    agent.edit("src/cart.c")
+    daemon.sync()
+    agent.run("make", compiler_error(), 2)
+    agent.prompt()
+    agent.read("src/cart.c")
+    assert agent.emitted() == agent.replayed() != []
+    assert daemon.http("GET", "/api/anomalies/follow-rate").status == 200
+    project.ask("changes", since_min=600)
+
+
 @pytest.fixture(scope="module")
 def pair(tmp_path_factory):
     machines = [Machine(tmp_path_factory.mktemp("agree"), on) for on in (True, False, False)]
@@ -165,6 +184,7 @@ def pair(tmp_path_factory):
             daemon.http("GET", "/api/budgets?at=2026-12-25T12:00:00Z")
             daemon.run("blocks", "--at", "2026-12-25T10:10:50Z")
             tell_sessions(daemon)
+            perceive(daemon)
             daemon.restart().sync()
             assert daemon.stop() == 0
         yield pair

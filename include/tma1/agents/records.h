@@ -48,6 +48,7 @@ struct origin {
 
 enum title_rank {
     TITLE_STAND_IN,
+    TITLE_HOOKED_PROMPT, /* the first that a hook gave, which may not be the session's first */
     TITLE_FIRST_PROMPT,
     TITLE_GENERATED,
     TITLE_CHOSEN,

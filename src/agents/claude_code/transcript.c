@@ -3,6 +3,8 @@
 
 #include "tma1/base/fs.h"
 
+#include <string.h>
+
 /* No line that only names a session is longer. */
 #define TITLE_LINE_MAX 512
 
@@ -121,9 +123,31 @@ static bool is_from_person(const struct claude_line *line, struct str text)
     return !span_given(line->prompt_source) || !span_is(line->prompt_source, "system");
 }
 
+static struct str tagged(struct str text, const char *opening, const char *closing)
+{
+    struct str inside, after;
+    if (!str_after(text, opening, &inside) || !str_after(inside, closing, &after))
+        return STR_EMPTY;
+    return str_trim(str_head(inside, inside.len - after.len - strlen(closing)));
+}
+
+/* A slash command followed by a sentence is a prompt: this gives it as it was typed. */
+static struct str untagged(struct records *out, struct str text)
+{
+    static const char *const chores[] = {"/compact", "/rename", "/add-dir",
+                                         "/plugin",  "/mcp",    NULL};
+    if (!str_starts(text, "<command-"))
+        return text;
+    struct str name = tagged(text, "<command-name>", "</command-name>");
+    struct str words = tagged(text, "<command-args>", "</command-args>");
+    if (!str_starts(name, "/") || str_is_any(name, chores) || !str_contains(words, " "))
+        return text;
+    return arena_printf(&out->arena, "%.*s %.*s", STR_ARG(name), STR_ARG(words));
+}
+
 static void read_user_text(struct reader *reader, struct span string)
 {
-    struct str text = records_text(reader->out, string, MESSAGE_MAX);
+    struct str text = untagged(reader->out, records_text(reader->out, string, MESSAGE_MAX));
     if (text.len == 0)
         return;
     bool from_person = is_from_person(&reader->line, text);

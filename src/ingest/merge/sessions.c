@@ -125,8 +125,9 @@ static void note_title(struct merger *merger, struct session *session,
 {
     if (activity->title.len == 0 || activity->title_rank < session->title_rank)
         return;
-    bool is_timelier = activity->title_rank == TITLE_FIRST_PROMPT ? time_ms < session->title_ms
-                                                                  : time_ms >= session->title_ms;
+    bool is_prompt =
+        activity->title_rank == TITLE_FIRST_PROMPT || activity->title_rank == TITLE_HOOKED_PROMPT;
+    bool is_timelier = is_prompt ? time_ms < session->title_ms : time_ms >= session->title_ms;
     if (activity->title_rank == session->title_rank && !is_timelier)
         return;
     session->title = arena_copy(&merger->arena, activity->title);
