@@ -19,7 +19,7 @@
 #define TIMEOUT_MS 50
 #define TIMEOUT_MS_MAX 60000
 /* For printing and exiting, and for the part of the start that is not this process's own time. */
-#define RESERVE_MS 12
+#define RESERVE_MS 15
 #define INPUT_MAX_BYTES ((size_t)1024 * 1024)
 #define CHUNK_BYTES ((size_t)16 * 1024)
 
