@@ -177,3 +177,9 @@ struct event *add_implied_event(struct records *out, const struct origin *origin
     event->subject = subject;
     return event;
 }
+
+struct row_cursor *feed_find(const struct feed_row *at, const char *name, struct str key)
+{
+    struct row_cursor *row = DATABASE_QUERY(at->database, name, key);
+    return row_next(row) ? row : NULL;
+}

@@ -52,6 +52,9 @@ struct str otlp_name(struct records *out, struct otlp_attributes attributes, con
 struct origin otlp_origin(const struct agent *agent, const struct otlp_item *item,
                           struct str session_id);
 
+/* Starts a statement with one parameter. NULL unless it gives a row. */
+struct row_cursor *feed_find(const struct feed_row *at, const char *name, struct str key);
+
 /* Appends a string, or the `text` members of an array's blocks with a newline between. */
 void add_content_text(struct buf *text, struct span content, size_t max_bytes);
 struct str content_text(struct records *out, struct span content, size_t max_bytes);

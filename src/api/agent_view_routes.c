@@ -11,14 +11,6 @@
 
 #define PANELS_PREFIX "/api/panels/"
 
-static void on_answered(struct str json, const struct error *failure, void *request)
-{
-    if (failure)
-        reply_store_failure(request, failure);
-    else
-        http_reply(request, 200, JSON_TYPE, json);
-}
-
 static void route_panel(struct api *api, struct http_request *request)
 {
     struct str name = str_of(request->path + strlen(PANELS_PREFIX));
@@ -30,7 +22,7 @@ static void route_panel(struct api *api, struct http_request *request)
     else if (filter_parse(&filter, form, &err) < 0)
         http_reply_error(request, 400, "%s", err.message);
     else
-        panel_run(api->store, name, form, &filter, on_answered, request);
+        panel_run(api->store, name, form, &filter, reply_report, request);
 }
 
 /* The context is the path of the user's prices. One that is at fault is reported elsewhere. */

@@ -93,6 +93,14 @@ void api_handle(struct http_request *request, void *arg)
     buf_release(&allowed);
 }
 
+void reply_report(struct str json, const struct error *failure, void *request)
+{
+    if (failure)
+        reply_store_failure(request, failure);
+    else
+        http_reply(request, 200, JSON_TYPE, json);
+}
+
 void reply_store_failure(struct http_request *request, const struct error *err)
 {
     http_reply_error(request, err->code == EAGAIN ? 503 : 502, "%s", err->message);

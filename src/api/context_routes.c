@@ -58,14 +58,6 @@ static void route_findings(struct api *api, struct http_request *request)
     describe(api, request, TOPIC_FINDINGS);
 }
 
-static void reply_report(struct str json, const struct error *failure, void *request)
-{
-    if (failure)
-        reply_store_failure(request, failure);
-    else
-        http_reply(request, 200, JSON_TYPE, json);
-}
-
 static void route_emits(struct api *api, struct http_request *request)
 {
     struct str form = str_of(request->query);

@@ -80,14 +80,6 @@ static int read_scope(struct arena *arena, struct str form, int64_t usual_min,
     return scope->agent_source ? 0 : -1;
 }
 
-static void on_report(struct str json, const struct error *failure, void *request)
-{
-    if (failure)
-        reply_store_failure(request, failure);
-    else
-        http_reply(request, 200, JSON_TYPE, json);
-}
-
 static int read_search(struct arena *arena, struct str form, struct search_query *query,
                        struct error *err)
 {
@@ -111,7 +103,7 @@ static void route_search(struct api *api, struct http_request *request)
     if (read_search(&arena, str_of(request->query), &query, &err) < 0)
         http_reply_error(request, 400, "%s", err.message);
     else
-        recall_search(api->store, &query, on_report, request);
+        recall_search(api->store, &query, reply_report, request);
     arena_release(&arena);
 }
 
@@ -149,7 +141,7 @@ static void route_peers(struct api *api, struct http_request *request)
         http_reply_error(request, 400, "%s", err.message);
     } else {
         query.message_limit = number_of(form, "message_limit", query.message_limit, 1, 100);
-        recall_peers(api->store, &query, on_report, request);
+        recall_peers(api->store, &query, reply_report, request);
     }
     arena_release(&arena);
 }
@@ -189,7 +181,7 @@ static void route_transcript(struct api *api, struct http_request *request)
     else if (!query.page.type)
         http_reply_error(request, 400, "%s", err.message);
     else
-        recall_transcript(api->store, &query, on_report, request);
+        recall_transcript(api->store, &query, reply_report, request);
     arena_release(&arena);
 }
 

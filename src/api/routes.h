@@ -31,6 +31,8 @@ extern const struct route statusline_routes[];
 
 /* Answers 503 when a query failed because the store is not ready, else 502. */
 void reply_store_failure(struct http_request *request, const struct error *err);
+/* The callback for a report of the store: answers with its JSON, or its failure. */
+void reply_report(struct str json, const struct error *failure, void *request);
 
 /* Returns false, having answered, unless the body is a JSON object of at most JSON_BODY_MAX. */
 bool read_json_body(struct http_request *request, struct span *object);

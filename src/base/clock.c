@@ -123,3 +123,10 @@ void clock_format(int64_t ms, char out[CLOCK_TEXT_SIZE])
     size_t len = strftime(out, CLOCK_TEXT_SIZE, "%Y-%m-%dT%H:%M:%S", &parts);
     (void)snprintf(out + len, CLOCK_TEXT_SIZE - len, ".%03dZ", (int)fraction);
 }
+
+int64_t clock_nanoseconds(int64_t ms)
+{
+    if (ms < 0)
+        return 0;
+    return ms > INT64_MAX / NS_PER_MS ? INT64_MAX : ms * NS_PER_MS;
+}

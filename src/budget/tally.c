@@ -2,12 +2,12 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
+#include "tma1/base/money.h"
 #include "tma1/store/reads.h"
 
 #include <stdlib.h>
 
 #define WARNING_PERCENT 80
-#define NANOS_PER_DOLLAR 1e9
 /* A session is listed under its budget for this long after its last activity. */
 #define LISTED_MS MS_PER_DAY
 

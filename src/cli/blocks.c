@@ -2,7 +2,7 @@
 #include "tma1/cli/command.h"
 
 #include "tma1/cli/number.h"
-#include "tma1/cli/remote.h"
+#include "tma1/cli/report.h"
 #include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
@@ -133,8 +133,9 @@ static void add_open(struct sheet *sheet, struct span block)
     add_pace(out, sheet, block);
 }
 
-static void describe(struct buf *out, struct span report)
+static void describe(struct buf *out, struct span report, const void *unused)
 {
+    (void)unused;
     struct sheet sheet = {.table = table_new(), .now_ms = instant_of(report, "at")};
     for (size_t i = 0; i < COUNT_OF(columns); i++)
         table_add_column(sheet.table, columns[i]);
@@ -195,24 +196,12 @@ static int read_flags(const struct invocation *invocation, struct buf *form, str
 
 static int run_blocks(const struct invocation *invocation, struct error *err)
 {
-    struct buf form = BUF_INIT, reply = BUF_INIT, out = BUF_INIT;
-    struct span report;
+    struct buf form = BUF_INIT;
     int rc = read_flags(invocation, &form, err);
     if (rc == 0)
-        rc = remote_ask("/api/blocks", buf_str(&form), &reply, err);
-    if (rc == 0 && span_parse(buf_str(&reply), &report, err) < 0)
-        rc = error_wrap(err, "cannot read the daemon's reply");
-    if (rc == 0) {
-        if (flag_value(invocation, "json")) {
-            terminal_add_json(&out, buf_str(&reply));
-            buf_add_char(&out, '\n');
-        } else {
-            describe(&out, report);
-        }
-        rc = command_print(buf_str(&out), err);
-    }
-    buf_release(&out);
-    buf_release(&reply);
+        rc = report_print(invocation,
+                          (struct report_request){"/api/blocks", buf_str(&form), describe, NULL},
+                          err);
     buf_release(&form);
     return rc;
 }

@@ -4,7 +4,7 @@
 #include "tma1/base/text.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/project_flag.h"
-#include "tma1/cli/remote.h"
+#include "tma1/cli/report.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/config/config.h"
 #include "tma1/http/form.h"
@@ -64,8 +64,9 @@ static void add_finding(struct buf *out, struct span finding)
     arena_release(&arena);
 }
 
-static void add_report(struct buf *out, struct span report)
+static void add_report(struct buf *out, struct span report, const void *unused)
 {
+    (void)unused;
     struct span finding, kind, count;
     for (struct span_cursor at = span_elements(span_get(report, "findings"));
          span_next_element(&at, &finding);)
@@ -83,23 +84,12 @@ static void add_report(struct buf *out, struct span report)
 
 static int run_replay(const struct invocation *invocation, struct error *err)
 {
-    struct buf form = BUF_INIT, reply = BUF_INIT, out = BUF_INIT;
-    struct span report;
+    struct buf form = BUF_INIT;
     int rc = add_form(&form, invocation, err);
     if (rc == 0)
-        rc = remote_ask("/api/replay", buf_str(&form), &reply, err);
-    if (rc == 0)
-        rc = span_parse(buf_str(&reply), &report, err);
-    if (rc == 0 && flag_value(invocation, "json")) {
-        terminal_add_json(&out, buf_str(&reply));
-        buf_add_char(&out, '\n');
-    } else if (rc == 0) {
-        add_report(&out, report);
-    }
-    if (rc == 0)
-        rc = command_print(buf_str(&out), err);
-    buf_release(&out);
-    buf_release(&reply);
+        rc = report_print(invocation,
+                          (struct report_request){"/api/replay", buf_str(&form), add_report, NULL},
+                          err);
     buf_release(&form);
     return rc;
 }

@@ -13,7 +13,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #define SESSIONS_MAX 100
@@ -134,13 +133,7 @@ static struct str local_time(struct page *page, struct str stamp)
 {
     int64_t ms = 0;
     clock_parse(stamp, &ms);
-    time_t seconds = (time_t)(ms / MS_PER_SECOND);
-    struct tm local;
-    char text[CLOCK_TEXT_SIZE];
-    if (!localtime_r(&seconds, &local) ||
-        strftime(text, sizeof(text), "%Y-%m-%d %H:%M", &local) == 0)
-        return stamp;
-    return arena_copy(&page->arena, str_of(text));
+    return str_of(clock_local(&page->arena, ms, CLOCK_MINUTE));
 }
 
 static void add_session(struct page *page, struct span session)

@@ -2,7 +2,7 @@
 
 #include "tma1/cli/number.h"
 #include "tma1/cli/project_flag.h"
-#include "tma1/cli/remote.h"
+#include "tma1/cli/report.h"
 #include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
@@ -127,7 +127,7 @@ static void add_row(struct printer *printer, struct span session, bool is_fork)
     printer->rows++;
 }
 
-static void add_table(struct buf *out, const struct zone *zone, struct span list)
+static void add_table(struct buf *out, struct span list, const void *zone)
 {
     static const struct table_column columns[] = {
         {"Session", .kind = TABLE_FIXED},
@@ -169,25 +169,13 @@ static void add_table(struct buf *out, const struct zone *zone, struct span list
 static int run(const struct invocation *invocation, struct error *err)
 {
     struct usage_query query = {0};
-    struct buf form = BUF_INIT, reply = BUF_INIT, out = BUF_INIT;
-    struct span list;
+    struct buf form = BUF_INIT;
     int rc = read_flags(invocation, &query, &form, err);
     if (rc == 0)
-        rc = remote_ask("/api/sessions", buf_str(&form), &reply, err);
-    if (rc == 0 && span_parse(buf_str(&reply), &list, err) < 0)
-        rc = error_wrap(err, "cannot read the daemon's reply");
-    if (rc == 0) {
-        if (flag_value(invocation, "json")) {
-            terminal_add_json(&out, buf_str(&reply));
-            buf_add_char(&out, '\n');
-        } else {
-            add_table(&out, query.zone, list);
-        }
-        rc = command_print(buf_str(&out), err);
-    }
+        rc = report_print(
+            invocation,
+            (struct report_request){"/api/sessions", buf_str(&form), add_table, query.zone}, err);
     buf_release(&form);
-    buf_release(&reply);
-    buf_release(&out);
     usage_query_release(&query);
     return rc;
 }

@@ -12,7 +12,6 @@
 #define DELIVERY_MS 20
 #define PROJECT_LIMIT_MS 150
 #define EMIT_TEXT_MAX 1024
-#define SHORT_ID_BYTES 8
 
 struct hook_wait {
     struct wait wait;
@@ -117,7 +116,7 @@ static void answer(struct wait *wait)
         struct arena scraps = {0};
         buf_printf(&text, "%s[tma1] PostToolUse observed: tool=%s session=%s",
                    text.len > 0 ? "\n" : "", quote_name(&scraps, hook->event->event.tool_name),
-                   quote_name(&scraps, text_cut(origin->session_id, SHORT_ID_BYTES)));
+                   quote_id(&scraps, origin->session_id));
         arena_release(&scraps);
     }
     hook->answered((struct hook_answer){buf_str(&text), hook->occasion == OCCASION_STOP},

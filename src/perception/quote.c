@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define QUOTED_BYTES_MAX 200
+#define SHORT_ID_BYTES 8
 #define PATH_BYTES_MAX 60
 #define PATH_PARTS_KEPT 3
 #define JUST_NOW_MS (5 * MS_PER_SECOND)
@@ -61,6 +62,11 @@ const char *quote_name(struct arena *arena, struct str name)
         is_plain = isalnum((unsigned char)name.ptr[i]) ||
                    (name.ptr[i] != '\0' && strchr("_-./@+", name.ptr[i]));
     return is_plain ? arena_copy(arena, name).ptr : quote_text(arena, name);
+}
+
+const char *quote_id(struct arena *arena, struct str id)
+{
+    return quote_name(arena, text_cut(id, SHORT_ID_BYTES));
 }
 
 const char *quote_path(struct arena *arena, struct str path)

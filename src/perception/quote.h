@@ -9,6 +9,8 @@
 const char *quote_text(struct arena *arena, struct str text);
 /* In double quotes unless it is one plain word. */
 const char *quote_name(struct arena *arena, struct str name);
+/* The same, keeping only the start of a session's id. */
+const char *quote_id(struct arena *arena, struct str id);
 /* The same, keeping only the last parts of a long path. */
 const char *quote_path(struct arena *arena, struct str path);
 /* At most `most` of the paths, with commas between them, and how many more there are. */

@@ -4,14 +4,11 @@
 
 #include "quote.h"
 
-#include "tma1/base/text.h"
-
 #define VIEW_WINDOW MINUTES(60)
 #define OUTSIDE_WINDOW MINUTES(30)
 #define LIVE_PEER MINUTES(30)
 #define EDITED_FILES_MAX 5
 #define FILES_NAMED 3
-#define SHORT_ID_BYTES 8
 
 /* The files of one rule that have been dealt with. */
 struct survey {
@@ -139,8 +136,7 @@ static void note_peer_file(struct survey *survey, const struct working_set *peer
     struct arena *arena = &survey->findings->arena;
     struct str what =
         arena_printf(arena, "Another live session (%s %s) edited %s at %s",
-                     quote_name(arena, peer->agent_source),
-                     quote_name(arena, text_cut(peer->id, SHORT_ID_BYTES)),
+                     quote_name(arena, peer->agent_source), quote_id(arena, peer->id),
                      quote_path(arena, file->path), phrase_time(arena, MS_OF(changed_at)));
     add_edited(survey, file,
                (struct finding){

@@ -2,9 +2,6 @@
 
 #include "quote.h"
 
-#include "tma1/base/text.h"
-
-#define SHORT_ID_BYTES 8
 #define EXTERNAL_MS (30 * MS_PER_MINUTE)
 #define RECOVERY_MS (10 * MS_PER_SECOND)
 #define EXTERNAL_FILES_MAX 8
@@ -73,7 +70,7 @@ void section_session(struct lines *lines, const struct working_set *set,
     struct arena *arena = &lines->arena;
     if (set->tool_calls == 0)
         return;
-    const char *id = quote_name(arena, text_cut(set->id, SHORT_ID_BYTES));
+    const char *id = quote_id(arena, set->id);
     if (is_own)
         lines_add(lines, "session: %s", id);
     else

@@ -1,10 +1,11 @@
 #include "summary.h"
 
+#include "tma1/base/money.h"
+
 #include <math.h>
 
 #define FILE_STEPS_MAX 60
 #define FOCUS_WINDOW MINUTES(10)
-#define NANOS_PER_DOLLAR 1e9
 
 static bool is_called_more(const struct tool_count *a, const struct tool_count *b)
 {

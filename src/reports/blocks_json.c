@@ -1,4 +1,5 @@
 /* The windows as JSON, with the pace of those that are open. */
+#include "tma1/base/money.h"
 #include "tma1/reports/blocks.h"
 
 #include "tma1/reports/calendar.h"
@@ -6,7 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define NANOS_PER_DOLLAR 1e9
 #define FULL_PERCENT 100.0
 
 static int compare_starts(const void *left, const void *right)

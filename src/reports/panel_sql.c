@@ -80,18 +80,11 @@ static void add_bucketed_usage(struct panel_sql *sql)
     add_statement(sql, sql_text(fits ? "panels/parts#usage_in_range" : "panels/parts#calls"));
 }
 
-static int64_t nanoseconds(int64_t ms)
-{
-    if (ms < 0)
-        return 0;
-    return ms > INT64_MAX / NS_PER_MS ? INT64_MAX : ms * NS_PER_MS;
-}
-
 static void add_nano_range(struct panel_sql *sql)
 {
     SQL_RENDER(&sql->text, "panels/parts#nano_bounds",
-               SQL_ARG_INT("from", nanoseconds(sql->filter->from_ms)),
-               SQL_ARG_INT("before", nanoseconds(sql->filter->before_ms)));
+               SQL_ARG_INT("from", clock_nanoseconds(sql->filter->from_ms)),
+               SQL_ARG_INT("before", clock_nanoseconds(sql->filter->before_ms)));
 }
 
 static void add_database(struct panel_sql *sql)

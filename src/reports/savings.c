@@ -1,10 +1,9 @@
 #include "tma1/reports/savings.h"
+#include "tma1/base/money.h"
 
 #include "tma1/store/result.h"
 
 #include <math.h>
-
-#define NANOS_PER_DOLLAR 1e9
 
 enum {
     MODEL,

@@ -1,8 +1,7 @@
 #include "tma1/reports/token_costs.h"
+#include "tma1/base/money.h"
 
 #include "tma1/store/result.h"
-
-#define NANOS_PER_DOLLAR 1e9
 
 enum {
     MODEL,

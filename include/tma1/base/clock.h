@@ -16,6 +16,9 @@ int64_t clock_now_ms(void);
 /* A clock that never jumps, for measuring intervals. */
 int64_t clock_steady_ms(void);
 
+/* An instant in nanoseconds, kept between 0 and INT64_MAX. */
+int64_t clock_nanoseconds(int64_t ms);
+
 /* Days since 1970-01-01 of a Gregorian date. Returns false when there is no such date. */
 bool clock_days_of_date(int year, int month, int day, int64_t *days);
 /* Reads RFC 3339, also with a space for the T, or no zone, which means UTC. */

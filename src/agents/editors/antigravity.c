@@ -85,13 +85,14 @@ static int64_t time_of_call(const struct feed_row *at, struct str data, struct r
     if (own.known || !(wire_number(data, "2").known || wire_take_number(&packed, &index)))
         return own.value;
     struct str key = arena_printf(&out->arena, "%llu", (unsigned long long)index);
-    return wire_ms(row_bytes(chat_row(at, "sources/antigravity#step", key), "metadata"), "1").value;
+    return wire_ms(row_bytes(feed_find(at, "sources/antigravity#step", key), "metadata"), "1")
+        .value;
 }
 
 static void read_call(struct transcript *file, const struct feed_row *at, struct records *out)
 {
     struct str data =
-        row_bytes(chat_row(at, "sources/antigravity#call", row_bytes(at->row, "key")), "data");
+        row_bytes(feed_find(at, "sources/antigravity#call", row_bytes(at->row, "key")), "data");
     struct str usage = wire_bytes(data, "1.4");
     file->skipped += !wire_is_whole(data);
     if (wire_bytes(data, "1").len == 0)
@@ -145,7 +146,7 @@ static void read_end(struct tool_end *end, struct str payload, struct str error)
 
 static void read_step(struct transcript *file, const struct feed_row *at, struct records *out)
 {
-    struct row_cursor *row = chat_row(at, "sources/antigravity#step", row_bytes(at->row, "key"));
+    struct row_cursor *row = feed_find(at, "sources/antigravity#step", row_bytes(at->row, "key"));
     struct str payload = row_bytes(row, "step_payload");
     struct str about = str_or(wire_bytes(payload, "5"), row_bytes(row, "metadata"));
     int64_t type = row_int(row, "step_type");

@@ -1,12 +1,6 @@
 /* A chat's session, its parts and its calls. */
 #include "chat.h"
 
-struct row_cursor *chat_row(const struct feed_row *at, const char *name, struct str key)
-{
-    struct row_cursor *row = DATABASE_QUERY(at->database, name, key);
-    return row_next(row) ? row : NULL;
-}
-
 void chat_enter(struct dialogue *dialogue, struct str id, struct str parent_id, int64_t created_ms)
 {
     struct origin *origin = &dialogue->origin;

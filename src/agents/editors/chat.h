@@ -29,8 +29,6 @@ struct str chat_uri_path(struct records *out, struct str uri);
 struct str chat_path(struct records *out, struct span uri);
 /* The folder in the `workspace.json` of VS Code or a fork, found as read_beside does. */
 struct str chat_workspace(const struct transcript *file, const char *relative, struct records *out);
-/* Starts a statement with one parameter. NULL unless it gives a row. */
-struct row_cursor *chat_row(const struct feed_row *at, const char *name, struct str key);
 
 /* Makes the dialogue that of chat `id`, which is a subagent's unless `parent_id` is empty. Of two
  * chats that hold one message, the one created first owns it. */

@@ -49,7 +49,7 @@ static struct str folder_of(const struct transcript *file, struct span header,
 
 static struct span chat_json(const struct feed_row *at)
 {
-    return row_json(chat_row(at, "sources/cursor#chat", row_bytes(at->group, "key")), "value");
+    return row_json(feed_find(at, "sources/cursor#chat", row_bytes(at->group, "key")), "value");
 }
 
 static struct span bubble_json(const struct feed_row *at, struct str id)
@@ -64,7 +64,7 @@ static void load(struct transcript *file, const struct feed_row *at, struct span
                  struct records *out)
 {
     struct known_chat *known = file->state;
-    struct row_cursor *row = chat_row(at, "sources/cursor#header", row_bytes(at->group, "key"));
+    struct row_cursor *row = feed_find(at, "sources/cursor#header", row_bytes(at->group, "key"));
     struct span header = row_json(row, "value");
     known->is_loaded = true;
     chat_time(span_source(span_get(json, "createdAt")), &known->created_ms);

@@ -136,7 +136,7 @@ void cursor_read_cli_chat(struct transcript *file, const struct feed_row *at, st
     struct span header = header_of(out, row_bytes(at->row, "version"));
     struct str id = records_name(out, span_get(header, "agentId"), ID_MAX);
     struct row_cursor *row =
-        chat_row(at, "sources/cursor#cli_blob", span_raw(span_get(header, "latestRootBlobId")));
+        feed_find(at, "sources/cursor#cli_blob", span_raw(span_get(header, "latestRootBlobId")));
     struct str root = arena_copy(&out->arena, row_bytes(row, "data"));
     file->skipped += id.len == 0 || !wire_is_whole(root);
     size_t count = count_messages(root);
@@ -166,7 +166,7 @@ void cursor_read_cli_chat(struct transcript *file, const struct feed_row *at, st
         hash_add(&dialogue.entry, previous_id);
         hash_add(&dialogue.entry, blob_id);
         previous_id = blob_id;
-        row = chat_row(at, "sources/cursor#cli_blob", hex_of(out, blob_id));
+        row = feed_find(at, "sources/cursor#cli_blob", hex_of(out, blob_id));
         read_message(&dialogue, row_json(row, "data"));
     }
 }

@@ -22,7 +22,7 @@ static struct dialogue chat_of(const struct transcript *file, const struct feed_
                                struct records *out)
 {
     struct str id = row_name(at->group, "key", ID_MAX, out);
-    struct row_cursor *row = chat_row(at, "sources/devin#session", id);
+    struct row_cursor *row = feed_find(at, "sources/devin#session", id);
     struct dialogue chat = dialogue_in(&devin_agent, file, out);
     int64_t created_ms = 0;
     chat_time(row_bytes(row, "created_at"), &created_ms);
@@ -36,7 +36,7 @@ static struct dialogue chat_of(const struct transcript *file, const struct feed_
 static void read_session(struct transcript *file, const struct feed_row *at, struct records *out)
 {
     const struct dialogue chat = chat_of(file, at, out);
-    struct row_cursor *row = chat_row(at, "sources/devin#session", chat.origin.session_id);
+    struct row_cursor *row = feed_find(at, "sources/devin#session", chat.origin.session_id);
     chat_announce(&chat, file->path, row_bytes(row, "title"), TITLE_GENERATED);
 }
 

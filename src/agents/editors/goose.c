@@ -31,7 +31,7 @@ static struct session session_at(const struct transcript *file, const struct fee
         "gemini-acp",  "copilot-acp", "pi-acp", "cursor-agent", NULL,
     };
     struct str id = row_name(at->group, "key", ID_MAX, out);
-    struct row_cursor *row = chat_row(at, "sources/goose#session", id);
+    struct row_cursor *row = feed_find(at, "sources/goose#session", id);
     struct session session = {dialogue_in(&goose_agent, file, out), row,
                               !str_is_any(row_bytes(row, "provider_name"), other_sources)};
     int64_t created_ms = 0;
@@ -96,7 +96,7 @@ static void read_call(struct transcript *file, const struct feed_row *at, struct
 /* Goose can write the messages of a session again, under new row ids. */
 static struct row_cursor *enter_message(struct dialogue *dialogue, const struct feed_row *at)
 {
-    struct row_cursor *row = chat_row(at, "sources/goose#message", row_bytes(at->row, "key"));
+    struct row_cursor *row = feed_find(at, "sources/goose#message", row_bytes(at->row, "key"));
     chat_time(row_bytes(row, "created_timestamp"), &dialogue->origin.time_ms);
     dialogue->origin.time_ms += row_int(at->row, "place") * CHAT_STEP_MS;
     hash_add_int(&dialogue->entry, dialogue->origin.time_ms);

@@ -181,7 +181,7 @@ static void read_place(struct dialogue *chat, struct row_cursor *row, struct spa
 static void read_thread(struct transcript *file, const struct feed_row *at, struct records *out)
 {
     struct str id = row_name(at->row, "key", ID_MAX, out);
-    struct row_cursor *row = chat_row(at, "sources/zed#thread", id);
+    struct row_cursor *row = feed_find(at, "sources/zed#thread", id);
     struct span thread = row_json(row, "data");
     struct span messages = span_get(thread, "messages");
     file->skipped += span_given(thread) && span_type(messages) != SPAN_ARRAY;

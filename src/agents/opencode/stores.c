@@ -5,17 +5,11 @@
 
 #include <string.h>
 
-static struct row_cursor *row_with_id(const struct feed_row *at, const char *name, struct str id)
-{
-    struct row_cursor *row = DATABASE_QUERY(at->database, name, id);
-    return row_next(row) ? row : NULL;
-}
-
 static struct opencode_reader reader_at(const struct transcript *file, const struct feed_row *at,
                                         struct records *out)
 {
     struct str id = row_name(at->group, "key", ID_MAX, out);
-    struct row_cursor *row = row_with_id(at, "sources/opencode#session", id);
+    struct row_cursor *row = feed_find(at, "sources/opencode#session", id);
     struct opencode_session session = {
         .id = id,
         .root_id = id,
@@ -26,7 +20,7 @@ static struct opencode_reader reader_at(const struct transcript *file, const str
     };
     for (int depth = 0; depth < OPENCODE_DEPTH_MAX && row_bytes(row, "parent_id").len; depth++) {
         session.root_id = row_name(row, "parent_id", ID_MAX, out);
-        row = row_with_id(at, "sources/opencode#session", session.root_id);
+        row = feed_find(at, "sources/opencode#session", session.root_id);
     }
     return (struct opencode_reader){file, out, session};
 }
@@ -44,16 +38,16 @@ static void read_message_row(struct transcript *file, const struct feed_row *at,
     const struct opencode_reader reader = reader_at(file, at, out);
     struct str id = row_name(at->row, "key", ID_MAX, out);
     opencode_read_message(&reader, id,
-                          row_json(row_with_id(at, "sources/opencode#message", id), "data"));
+                          row_json(feed_find(at, "sources/opencode#message", id), "data"));
 }
 
 static void read_part_row(struct transcript *file, const struct feed_row *at, struct records *out)
 {
     const struct opencode_reader reader = reader_at(file, at, out);
     struct str id = row_name(at->row, "key", ID_MAX, out);
-    struct row_cursor *part = row_with_id(at, "sources/opencode#part", id);
+    struct row_cursor *part = feed_find(at, "sources/opencode#part", id);
     struct row_cursor *message =
-        row_with_id(at, "sources/opencode#message", row_bytes(part, "message_id"));
+        feed_find(at, "sources/opencode#message", row_bytes(part, "message_id"));
     opencode_read_part(&reader, id, row_json(part, "data"), row_json(message, "data"));
 }
 

@@ -1,6 +1,7 @@
 /* The scored prompts and their averages, as JSON. */
 #include "prompt.h"
 
+#include "tma1/base/money.h"
 #include "tma1/base/text.h"
 
 #include <stdlib.h>
@@ -9,7 +10,6 @@
 #define SHOWN_CHARS 4000
 #define TOP_SUGGESTIONS 5
 #define TOP_VERBS 12
-#define NANOS_PER_DOLLAR 1e9
 
 static const char *const dimension_names[DIMENSION_COUNT] = {
     "specificity", "context", "clarity", "cost_efficiency", "tool_efficiency",

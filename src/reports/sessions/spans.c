@@ -49,18 +49,11 @@ static void add_names_session(struct buf *out, struct str columns, struct str id
         add_alternative(out, "reports/session_spans#or_names", columns, holders[i], id);
 }
 
-static int64_t nanoseconds_of(int64_t ms)
-{
-    if (ms < 0)
-        return 0;
-    return ms > INT64_MAX / NS_PER_MS ? INT64_MAX : ms * NS_PER_MS;
-}
-
 static void add_during(struct buf *out, const struct session_row *session)
 {
     SQL_RENDER(out, "reports/session_spans#during",
-               SQL_ARG_INT("from", nanoseconds_of(session->start_ms - MARGIN_MS)),
-               SQL_ARG_INT("to", nanoseconds_of(session->last_ms + MARGIN_MS)));
+               SQL_ARG_INT("from", clock_nanoseconds(session->start_ms - MARGIN_MS)),
+               SQL_ARG_INT("to", clock_nanoseconds(session->last_ms + MARGIN_MS)));
 }
 
 void session_spans_ask_columns(struct buf *statement)
