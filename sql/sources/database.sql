@@ -1,6 +1,9 @@
 -- For any other program's SQLite file. See src/agents/database_file.c.
 
 -- name: open
+-- Pages may be torn, and a mapped file that shrinks would end the process.
+PRAGMA mmap_size = 0;
+PRAGMA cell_size_check = ON;
 PRAGMA locking_mode = EXCLUSIVE;
 PRAGMA temp_store = MEMORY;
 BEGIN;

@@ -19,6 +19,9 @@
 /* From SQLite's file format. */
 #define HEADER_BYTES 100
 #define LOG_HEADER_BYTES 32
+#define INDEX_CHECKPOINT_AT 128 /* how far into the log the latest checkpoint set out to copy */
+#define INDEX_CHECKPOINT_BYTES 4
+#define RESERVED_LOCK_START 0x40000001
 #define SHARED_LOCK_START 0x40000002
 #define SHARED_LOCK_BYTES 510
 
@@ -60,30 +63,32 @@ struct condition {
     struct hash hash;
     bool has_log;
     bool is_locked;
+    bool is_half_written; /* its writer died in a commit, and has yet to roll it back */
 };
 
-static bool is_locked_for_writing(int fd)
+static bool is_held_for_writing(int fd, off_t start, off_t len)
 {
-    struct flock wish = {
-        .l_type = F_RDLCK,
-        .l_whence = SEEK_SET,
-        .l_start = SHARED_LOCK_START,
-        .l_len = SHARED_LOCK_BYTES,
-    };
+    struct flock wish = {.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = len};
     return fcntl(fd, F_GETLK, &wish) == 0 && wish.l_type != F_UNLCK;
 }
 
-/* Returns whether there were any. */
-static bool add_first_bytes(struct hash *hash, int fd, size_t len)
+/* Replaces `bytes` by a part of the file named `path` and `suffix`; one that is missing is empty.
+ * Returns -1 with errno set when it cannot be opened. */
+static int read_companion(const char *path, const char *suffix, int64_t offset, size_t len,
+                          struct buf *bytes)
 {
-    struct buf bytes = BUF_INIT;
-    bool has_bytes = fd >= 0 && fs_read_at(fd, 0, len, &bytes) == 0 && bytes.len > 0;
-    hash_add(hash, buf_str(&bytes));
-    buf_release(&bytes);
-    return has_bytes;
+    buf_clear(bytes);
+    char *name = xasprintf("%s%s", path, suffix);
+    int fd = open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    free(name);
+    if (fd < 0)
+        return errno == ENOENT ? 0 : -1;
+    (void)fs_read_at(fd, offset, len, bytes);
+    close(fd);
+    return 0;
 }
 
-/* Returns -1 with errno set when the file cannot be opened. */
+/* Returns -1 with errno set when the file or its log cannot be opened. */
 static int look_at(const char *path, struct condition *condition)
 {
     *condition = (struct condition){0};
@@ -94,19 +99,25 @@ static int look_at(const char *path, struct condition *condition)
     (void)fstat(fd, &info);
     struct stamp stamp = stamp_of(&info);
     hash_add(&condition->hash, (struct str){(const char *)&stamp, sizeof(stamp)});
-    add_first_bytes(&condition->hash, fd, HEADER_BYTES);
-    condition->is_locked = is_locked_for_writing(fd);
+    struct buf bytes = BUF_INIT;
+    (void)fs_read_at(fd, 0, HEADER_BYTES, &bytes);
+    hash_add(&condition->hash, buf_str(&bytes));
+    condition->is_locked = is_held_for_writing(fd, SHARED_LOCK_START, SHARED_LOCK_BYTES);
+
+    (void)read_companion(path, "-journal", 0, 1, &bytes);
+    condition->is_half_written =
+        bytes.len > 0 && bytes.data[0] != '\0' && !is_held_for_writing(fd, RESERVED_LOCK_START, 1);
+    hash_add_int(&condition->hash, condition->is_half_written);
     close(fd);
 
-    char *log_path = xasprintf("%s-wal", path);
-    fd = open(log_path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    free(log_path);
-    if (fd < 0 && errno != ENOENT)
-        return -1;
-    condition->has_log = add_first_bytes(&condition->hash, fd, LOG_HEADER_BYTES);
-    if (fd >= 0)
-        close(fd);
-    return 0;
+    /* A checkpoint within one tick of the file's clock may leave both stamp and header alone. */
+    (void)read_companion(path, "-shm", INDEX_CHECKPOINT_AT, INDEX_CHECKPOINT_BYTES, &bytes);
+    hash_add(&condition->hash, buf_str(&bytes));
+    int rc = read_companion(path, "-wal", 0, LOG_HEADER_BYTES, &bytes);
+    hash_add(&condition->hash, buf_str(&bytes));
+    condition->has_log = bytes.len > 0;
+    buf_release(&bytes);
+    return rc;
 }
 
 /* Without a log, SQLite would want to create one unless it is told that nothing changes. */
@@ -151,7 +162,9 @@ int database_file_open(struct database_file *file, const char *path, struct erro
     if (!file->path || look_at(file->path, &condition) < 0)
         return error_errno(err, "cannot read '%s'", path);
     file->condition = condition.hash;
-    if (!condition.is_locked && connect_to(file, condition.has_log, err) == 0)
+    if (condition.is_half_written)
+        error_set(err, "a commit was cut short; its program repairs that when it next starts");
+    else if (!condition.is_locked && connect_to(file, condition.has_log, err) == 0)
         return 0;
     if (!database_file_is_intact(file) || condition.is_locked)
         error_set_code(err, EBUSY, "the database is locked by another program");
