@@ -2,10 +2,10 @@
 
 -- name: trend
 SELECT :bucket AS at_ms, coalesce(:key, '') AS item, sum("calls") AS "calls",
-  coalesce(sum("input_tokens"), 0) AS "input", coalesce(sum("output_tokens"), 0) AS "output",
-  coalesce(sum("reasoning_tokens"), 0) AS "reasoning",
-  coalesce(sum("cache_read_tokens"), 0) AS "cache_read",
-  coalesce(sum("cache_write_tokens"), 0) AS "cache_write",
+  sum("input_tokens") AS "input", sum("output_tokens") AS "output",
+  sum("reasoning_tokens") AS "reasoning",
+  sum("cache_read_tokens") AS "cache_read",
+  sum("cache_write_tokens") AS "cache_write",
   sum(CAST(round("cost_usd" * 1000000000) AS BIGINT)) / 1000000000.0 AS "cost_usd",
   count(*) - count("cost_usd") AS "unpriced_calls"
 FROM tma1_llm_calls

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { formatCost, formatCostTick } from "../src/text/format";
+import { formatCost, formatCostTick, formatKnown } from "../src/text/format";
 import { rowLabel } from "../src/text/labels";
 import { chooseLanguage } from "../src/text/language";
-import { allTokens, cacheHitShare } from "../src/usage/figures";
+import { allTokens, cacheHitShare, sumFigures } from "../src/usage/figures";
 import { row } from "./rows";
 
 test("an unknown or tiny cost never reads as nothing", () => {
@@ -19,6 +19,15 @@ test("reasoning is not counted twice, and output is no part of the cache hit sha
   assert.equal(allTokens(call), 150);
   assert.equal(cacheHitShare(call), 0.75);
   assert.equal(cacheHitShare(row({ output: 5 })), null);
+});
+
+test("tokens that were not recorded stay unknown in sums, and never read as 0", () => {
+  const unknown = row({ input: null, output: null, cache_read: null, cache_write: null });
+  assert.equal(formatKnown(allTokens(unknown)), "unknown");
+  assert.equal(formatKnown(allTokens(row({}))), "0");
+  assert.equal(cacheHitShare(unknown), null);
+  const sum = sumFigures([unknown, { ...unknown, output: 30 }]);
+  assert.deepEqual([sum.input, sum.output, allTokens(sum)], [null, 30, 30]);
 });
 
 test("rows are labelled for people", () => {

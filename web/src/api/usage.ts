@@ -7,15 +7,16 @@ export const KEYS = [...TIME_KEYS, ...FILTER_KEYS, "branch", "session"] as const
 
 export type Key = (typeof KEYS)[number];
 
+/** A count of tokens is null when the agent recorded it for none of the calls. */
 export interface Figures {
   calls: number;
   /** Without either cache bucket. */
-  input: number;
+  input: number | null;
   /** With `reasoning`. */
-  output: number;
-  reasoning: number;
-  cache_read: number;
-  cache_write: number;
+  output: number | null;
+  reasoning: number | null;
+  cache_read: number | null;
+  cache_write: number | null;
   /** The sum of the known costs; null when no call has a price. */
   cost_usd: number | null;
   unpriced_calls: number;

@@ -6,7 +6,7 @@ import { formatAddress, type Address } from "../frame/address";
 import { intervalOf, spanOf, type NamedRange } from "../frame/ranges";
 import { text as frame } from "../frame/text";
 import { common } from "../text/common";
-import { formatCompact, formatCost, formatCostTick } from "../text/format";
+import { formatCompact, formatCost, formatCostTick, formatKnown } from "../text/format";
 import { valueLabel } from "../text/labels";
 import { BarList, type Bar } from "../ui/BarList";
 import { Panel } from "../ui/Panel";
@@ -49,7 +49,10 @@ export function Today(): JSX.Element {
               <Figure name="cost" figures={sumFigures(report.rows)} />
             </a>
             <span class="stat-note">
-              {text.spend.note(report.total.calls, formatCompact(allTokens(report.total)))}
+              {text.spend.note(
+                report.total.calls,
+                formatKnown(allTokens(report.total), formatCompact),
+              )}
             </span>
           </p>
           {Boolean(report.total.cost_usd) && (

@@ -40,6 +40,10 @@ const formatRoundCost = numbers({ ...USD, notation: "compact", maximumSignifican
 /** For a single call: $0.0123 */
 export const formatFineCost = numbers({ ...USD, maximumFractionDigits: 4 });
 
+export function formatKnown(count: number | null, format = formatCount): string {
+  return count === null ? common.cost.unknown : format(count);
+}
+
 /** Only a cost that is truly nothing reads as $0.00. */
 export function formatCost(dollars: number | null): string {
   if (dollars === null) return common.cost.unknown;

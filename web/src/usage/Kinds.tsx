@@ -3,7 +3,7 @@ import type { Figures } from "../api/usage";
 import type { Filter } from "../frame/filter";
 import { useData } from "../frame/useData";
 import { common } from "../text/common";
-import { formatCost, formatCount, formatShare } from "../text/format";
+import { formatCost, formatKnown, formatShare } from "../text/format";
 import { seriesColour } from "../ui/Chart";
 import { Panel } from "../ui/Panel";
 import { Table, type Column } from "../ui/Table";
@@ -16,7 +16,7 @@ function columnsOf(total: Figures, costs: Record<Kind, number>): Column<Kind>[] 
   const whole = KINDS.reduce((sum, kind) => sum + costs[kind], 0);
   const notes = {
     input: text.totals.inputNote,
-    output: text.totals.outputNote(formatCount(total.reasoning)),
+    output: total.reasoning !== null && text.totals.outputNote(formatKnown(total.reasoning)),
     cache_read: text.totals.cacheReadNote,
     cache_write: text.totals.cacheWriteNote,
     other: text.kinds.otherNote,
@@ -33,7 +33,7 @@ function columnsOf(total: Figures, costs: Record<Kind, number>): Column<Kind>[] 
     {
       label: common.figures.tokens,
       kind: "figure",
-      cell: (kind) => kind !== "other" && formatCount(total[kind]),
+      cell: (kind) => kind !== "other" && formatKnown(total[kind]),
     },
     {
       label: common.figures.cost,

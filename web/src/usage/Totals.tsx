@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Figures, Report } from "../api/usage";
-import { formatCompact, formatCount, formatShare } from "../text/format";
+import { formatCompact, formatCount, formatKnown, formatShare } from "../text/format";
 import { valueLabel } from "../text/labels";
 import { common } from "../text/common";
 import { Notice } from "../ui/Notice";
@@ -29,8 +29,11 @@ export function Totals({ report, loading }: { report: Report; loading: boolean }
         <Stat label={common.figures.calls} note={text.totals.models(rows.length)}>
           {formatCount(total.calls)}
         </Stat>
-        <Stat label={common.figures.tokens} note={text.totals.tokensNote(formatCount(tokens))}>
-          {formatCompact(tokens)}
+        <Stat
+          label={common.figures.tokens}
+          note={tokens === null ? undefined : text.totals.tokensNote(formatCount(tokens))}
+        >
+          {formatKnown(tokens, formatCompact)}
         </Stat>
         <Stat label={text.totals.cacheHit} note={text.totals.cacheHitNote}>
           {hitShare === null ? "–" : formatShare(hitShare)}

@@ -79,9 +79,10 @@ function groupOf(label: string, rows: Row[]): Group {
 function rankGroups(rows: readonly Row[], stack: Key, metric: Metric): Group[] {
   const byValue = groupBy(rows, (row) => row[stack] ?? "");
   const size = ({ total }: Group): number => figureOf(metric, total) ?? -1;
+  const tokens = ({ total }: Group): number => allTokens(total) ?? -1;
   return [...byValue]
     .map(([value, members]) => groupOf(valueLabel(stack, value), members))
-    .sort((a, b) => size(b) - size(a) || allTokens(b.total) - allTokens(a.total));
+    .sort((a, b) => size(b) - size(a) || tokens(b) - tokens(a));
 }
 
 function axisOf(trend: Trend, today: Day): Axis {

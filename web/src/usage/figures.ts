@@ -20,14 +20,20 @@ function addCosts(a: number | null, b: number | null): number | null {
   return (Math.round(a * NANOS) + Math.round(b * NANOS)) / NANOS;
 }
 
+/** Zero and an unknown count make an unknown count. */
+function addCounts(...counts: (number | null)[]): number | null {
+  const sum = counts.reduce<number>((total, count) => total + (count ?? 0), 0);
+  return sum === 0 && counts.includes(null) ? null : sum;
+}
+
 export function addFigures(a: Figures, b: Figures): Figures {
   return {
     calls: a.calls + b.calls,
-    input: a.input + b.input,
-    output: a.output + b.output,
-    reasoning: a.reasoning + b.reasoning,
-    cache_read: a.cache_read + b.cache_read,
-    cache_write: a.cache_write + b.cache_write,
+    input: addCounts(a.input, b.input),
+    output: addCounts(a.output, b.output),
+    reasoning: addCounts(a.reasoning, b.reasoning),
+    cache_read: addCounts(a.cache_read, b.cache_read),
+    cache_write: addCounts(a.cache_write, b.cache_write),
     cost_usd: addCosts(a.cost_usd, b.cost_usd),
     unpriced_calls: a.unpriced_calls + b.unpriced_calls,
   };
@@ -38,19 +44,19 @@ export function sumFigures(rows: readonly Figures[]): Figures {
   return rows.length > 0 ? rows.reduce(addFigures, NO_FIGURES) : { ...NO_FIGURES, cost_usd: 0 };
 }
 
-function promptTokens(figures: Figures): number {
-  return figures.input + figures.cache_read + figures.cache_write;
+function promptTokens(figures: Figures): number | null {
+  return addCounts(figures.input, figures.cache_read, figures.cache_write);
 }
 
 /** Reasoning is part of the output, so it is not added again. */
-export function allTokens(figures: Figures): number {
-  return promptTokens(figures) + figures.output;
+export function allTokens(figures: Figures): number | null {
+  return addCounts(promptTokens(figures), figures.output);
 }
 
 /** The share of prompt tokens that came from the cache; null when there were none. */
 export function cacheHitShare(figures: Figures): number | null {
   const prompt = promptTokens(figures);
-  return prompt > 0 ? figures.cache_read / prompt : null;
+  return prompt ? (figures.cache_read ?? 0) / prompt : null;
 }
 
 export const FIGURE_NAMES = [
@@ -66,7 +72,7 @@ export const FIGURE_NAMES = [
 
 export type FigureName = (typeof FIGURE_NAMES)[number];
 
-/** Null for an unknown cost. */
+/** Null for what is unknown. */
 export function figureOf(name: FigureName, figures: Figures): number | null {
   if (name === "cost") return figures.cost_usd;
   return name === "tokens" ? allTokens(figures) : figures[name];
