@@ -47,14 +47,18 @@ static bool read_count(struct otlp_attributes attributes, const char *const keys
     return false;
 }
 
-static bool read_tokens(struct otlp_attributes attributes, struct tokens *tokens)
+/* Returns false when there is no usage at all. */
+static bool read_tokens(struct otlp_attributes attributes, bool generates, struct call *call)
 {
+    struct tokens *tokens = &call->tokens;
     bool has_input = read_count(attributes, input_keys, &tokens->input);
     bool has_output = read_count(attributes, output_keys, &tokens->output);
     read_count(attributes, reasoning_keys, &tokens->reasoning);
     read_count(attributes, cache_read_keys, &tokens->cache_read);
     read_count(attributes, cache_write_keys, &tokens->cache_write);
     tokens_exclude_cache(tokens);
+    /* A stream gives no usage unless the client asked for it. An embedding has no output. */
+    call->lacks_counts = !has_input || (generates && !has_output);
     return has_input || has_output;
 }
 
@@ -89,10 +93,12 @@ bool genai_read_call(const struct otlp_item *span, struct call *call, struct rec
         .status = CALL_OK,
         .duration_ms = duration_of(span),
     };
-    bool has_usage = read_tokens(attributes, &call->tokens);
+    bool generates = str_is_any(otlp_text(attributes, "gen_ai.operation.name"), generating);
+    bool has_usage = read_tokens(attributes, generates, call);
     if (span->failed) {
         call->status = call->tokens.input + call->tokens.output > 0 ? CALL_INCOMPLETE : CALL_ERROR;
         call->error = records_copy(out, failure_of(span), ERROR_SUMMARY_MAX);
+        call->lacks_counts = call->lacks_counts && call->status == CALL_INCOMPLETE;
     }
     double number;
     if (otlp_double(attributes, "gen_ai.usage.cost", &number))
@@ -100,10 +106,7 @@ bool genai_read_call(const struct otlp_item *span, struct call *call, struct rec
     if (otlp_double(attributes, "gen_ai.response.time_to_first_chunk", &number) && number >= 0 &&
         number * MS_PER_SECOND < MS_PER_DAY)
         call->ttft_ms = KNOWN((int64_t)(number * MS_PER_SECOND));
-    /* A stream gives no usage unless the client asked for it. */
-    call->lacks_counts = !has_usage && !span->failed;
-    bool was_answered = otlp_text(attributes, "gen_ai.response.id").len > 0 &&
-                        str_is_any(otlp_text(attributes, "gen_ai.operation.name"), generating);
+    bool was_answered = generates && otlp_text(attributes, "gen_ai.response.id").len > 0;
     return has_usage || was_answered || (span->failed && call->model.len > 0);
 }
 

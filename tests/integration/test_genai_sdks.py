@@ -50,8 +50,20 @@ def test_calls_cost_and_conversation(daemon, sdk):
     (session,) = daemon.rows("tma1_sessions", rows[0]["session_id"], "title, calls, tool_calls")
     assert session == {"title": CONVERSATION[0][1], "calls": 2, "tool_calls": 1}
 
+    # The GenAI view's panels. A trace's conversation is on its spans or in its log records.
+    def panel(name, query=""):
+        return daemon.http("GET", f"/api/panels/{name}?agent=otel&{query}").json()["rows"]
 
-def test_numbered_attributes_of_older_instrumentations(daemon, session):
+    traces = panel("genai/trace_costs")
+    assert sum(trace["requests"] for trace in traces) == 4
+    assert sum(trace["cost"] or 0 for trace in traces) == pytest.approx(total["cost_usd"])
+    dearest = f"trace={traces[0]['trace_id']}"
+    shown = str(panel("spans/messages", dearest) + panel("logs/of_trace", dearest))
+    assert CONVERSATION[0][1] in shown
+    assert CONVERSATION[3][1] in shown
+
+
+def test_numbered_attributes_and_half_given_counts(daemon, session):
     history = [("system", "Be brief."), ("user", "Hi"), ("assistant", "Hello"), ("user", "Bye")]
     values = {
         "gen_ai.conversation.id": session,
@@ -67,3 +79,12 @@ def test_numbered_attributes_of_older_instrumentations(daemon, session):
     daemon.sync()
     rows = daemon.rows("tma1_messages", session, "content", TEXT)
     assert [row["content"] for row in rows] == ["Bye", "Goodbye"]
+
+    halves = [("chat", "input"), ("chat", "output"), ("embeddings", "input")]
+    for at, (operation, side) in enumerate(halves):
+        values = {"session.id": "halves", "gen_ai.operation.name": operation}
+        span = otlp.span(operation, {**values, f"gen_ai.usage.{side}_tokens": 7}, at)
+        daemon.otlp("traces", otlp.traces("shop", span))
+    daemon.sync()
+    calls = daemon.rows("tma1_llm_calls", "halves", "input_tokens, output_tokens")
+    assert [tuple(call.values()) for call in calls] == [(7, None), (None, 7), (7, 0)]

@@ -36,6 +36,7 @@ static bool read_span(const struct otlp_item *span, struct call *call, struct re
         .cache_read = otlp_count(attributes, "openclaw.tokens.cache_read"),
         .cache_write = otlp_count(attributes, "openclaw.tokens.cache_write"),
     };
+    call->lacks_counts = !otlp_maybe(attributes, "openclaw.tokens.output").known;
     return true;
 }
 
