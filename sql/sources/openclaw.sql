@@ -29,6 +29,9 @@ WHERE display_name <> '' AND EXISTS (SELECT 1 FROM transcript_events WHERE sessi
 -- name: entry
 SELECT * FROM transcript_events WHERE session_id = ?1 AND seq = ?2;
 
+-- name: entries_before
+SELECT * FROM transcript_events WHERE session_id = ?1 AND seq < ?2 ORDER BY seq DESC LIMIT 200;
+
 -- name: first_entry
 SELECT * FROM transcript_events WHERE session_id = ?1 ORDER BY seq LIMIT 1;
 

@@ -37,6 +37,27 @@ void pi_read_header(struct pi_state *state, struct span header, struct records *
         str_copy(state->parent_id, sizeof(state->parent_id), id_in_path(from));
 }
 
+/* OpenClaw writes what it delivered or injected as replies too. */
+static bool is_from_a_model(struct span message)
+{
+    struct span model, provider;
+    SPAN_PICK(message, {"model", &model}, {"provider", &provider});
+    return !span_is(provider, "openclaw") && !span_is(model, "gateway-injected") &&
+           !span_is(model, "delivery-mirror");
+}
+
+bool pi_note_model(struct pi_state *state, struct span entry, struct records *out)
+{
+    struct span type, message, model;
+    SPAN_PICK(entry, {"type", &type}, {"message", &message}, {"modelId", &model});
+    if (span_is(span_get(message, "role"), "assistant") && is_from_a_model(message))
+        model = span_get(message, "model");
+    else if (!span_is(type, "model_change"))
+        return false;
+    remember_name(state->model, sizeof(state->model), model, out);
+    return span_raw(model).len > 0;
+}
+
 static struct str stored_id(const struct agent *agent, const struct transcript *file, struct str id,
                             struct records *out)
 {
@@ -122,20 +143,15 @@ static void read_reply_call(struct dialogue *dialogue, struct span message)
     dialogue_state(dialogue, span_is(stop, "toolUse") ? SESSION_RUNNING : SESSION_IDLE);
 }
 
-static void read_reply(struct dialogue *dialogue, struct span message, struct pi_state *state)
+static void read_reply(struct dialogue *dialogue, struct span message)
 {
     static const char *const tool_types[] = {"toolCall", "tool_call", "tool_use", NULL};
-    struct span model, provider, content, stop, block;
-    SPAN_PICK(message, {"model", &model}, {"provider", &provider}, {"content", &content},
-              {"stopReason", &stop});
-    /* OpenClaw writes what it delivered or injected as replies too. */
+    struct span model, content, stop, block;
+    SPAN_PICK(message, {"model", &model}, {"content", &content}, {"stopReason", &stop});
     if (span_is(model, "delivery-mirror"))
         return;
-    if (!span_is(provider, "openclaw") && !span_is(model, "gateway-injected")) {
-        remember_name(state->model, sizeof(state->model), model, dialogue->out);
-        dialogue->model = arena_copy(&dialogue->out->arena, str_of(state->model));
+    if (is_from_a_model(message))
         read_reply_call(dialogue, message);
-    }
     if (span_type(content) == SPAN_STRING)
         dialogue_say(dialogue, MESSAGE_ASSISTANT, content);
     for (struct span_cursor at = span_elements(content); span_next_element(&at, &block);) {
@@ -160,14 +176,14 @@ static void read_prompt(struct dialogue *dialogue, struct span message)
     dialogue_prompt(dialogue, content, from_person);
 }
 
-static void read_message(struct dialogue *dialogue, struct span entry, struct pi_state *state)
+static void read_message(struct dialogue *dialogue, struct span entry)
 {
     struct span message = span_get(entry, "message");
     struct span role = span_get(message, "role");
     if (span_is(role, "user")) {
         read_prompt(dialogue, message);
     } else if (span_is(role, "assistant")) {
-        read_reply(dialogue, message, state);
+        read_reply(dialogue, message);
     } else if (span_is(role, "toolResult")) {
         read_side_call(dialogue, message, "tool");
         pi_read_tool_result(dialogue, message);
@@ -216,8 +232,8 @@ void pi_read_entry(const struct agent *agent, struct transcript *file, struct sp
         time_of_number(span_int_or(stamp, 0), &state->last_ms);
     if (span_is(type, "session"))
         pi_read_header(state, entry, out);
-    else if (span_is(type, "model_change"))
-        remember_name(state->model, sizeof(state->model), span_get(entry, "modelId"), out);
+    else
+        pi_note_model(state, entry, out);
 
     struct dialogue dialogue = pi_dialogue(agent, file, out);
     dialogue.entry = identity_of(entry);
@@ -227,7 +243,7 @@ void pi_read_entry(const struct agent *agent, struct transcript *file, struct sp
             dialogue_activity(&dialogue)->parent_id =
                 stored_id(agent, file, str_of(state->parent_id), out);
     } else if (span_is(type, "message")) {
-        read_message(&dialogue, entry, state);
+        read_message(&dialogue, entry);
     } else if (span_is(type, "compaction")) {
         read_side_call(&dialogue, entry, "compaction");
         dialogue_event(&dialogue, "ContextCompaction", records_hash(out, dialogue.entry));

@@ -80,11 +80,22 @@ static void enter_session(struct transcript *file, const struct feed_row *at, st
         pi_read_header(state, header, out);
 }
 
+/* A summary names no model, and the entry that did may have been read at an earlier look. */
+static void recall_model(struct pi_state *state, const struct feed_row *at, struct records *out)
+{
+    struct row_cursor *row = DATABASE_QUERY(at->database, "sources/openclaw#entries_before",
+                                            row_bytes(at->group, "key"), row_bytes(at->row, "key"));
+    while (row_next(row) && !pi_note_model(state, entry_in(row), out))
+        continue;
+}
+
 static void read_entry(struct transcript *file, const struct feed_row *at, struct records *out)
 {
-    const struct pi_state *state = file->state;
-    if (state->session_id[0] == '\0')
+    struct pi_state *state = file->state;
+    if (state->session_id[0] == '\0') {
         enter_session(file, at, out);
+        recall_model(state, at, out);
+    }
     struct row_cursor *row = DATABASE_QUERY(at->database, "sources/openclaw#entry",
                                             row_bytes(at->group, "key"), row_bytes(at->row, "key"));
     if (row_next(row))

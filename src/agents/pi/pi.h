@@ -16,6 +16,8 @@ struct pi_state {
 
 /* Takes what a header says into the state, where that does not know better. */
 void pi_read_header(struct pi_state *state, struct span header, struct records *out);
+/* Takes the model that an entry changes to or was answered by. Returns false when it has none. */
+bool pi_note_model(struct pi_state *state, struct span entry, struct records *out);
 /* The dialogue of the entry that the file's state has reached. */
 struct dialogue pi_dialogue(const struct agent *agent, const struct transcript *file,
                             struct records *out);
