@@ -72,6 +72,7 @@ void call_allow_match(struct call *call, struct str session_id, int64_t match_cl
     /* Sources disagree on how a prompt is split, and on whether output includes reasoning. */
     struct hash key = {0};
     hash_add(&key, session_id);
+    hash_add_int(&key, call->status >= CALL_OK);
     hash_add_int(&key, call->tokens.input + call->tokens.cache_read + call->tokens.cache_write);
     call->match_key = (int64_t)key.low;
     call->match_class = match_class;

@@ -27,7 +27,8 @@ bool time_of(struct span stamp, int64_t *ms);
 bool time_of_number(int64_t number, int64_t *ms);
 /* A cost that the agent worked out itself, where 0 means that it had no price. */
 struct maybe own_cost_of(struct span dollars);
-/* Lets a call be matched with another source's of the same session and counts. */
+/* Lets a call be matched with another source's of the same session and counts; a failed one,
+ * with any other that failed. */
 void call_allow_match(struct call *call, struct str session_id, int64_t match_class);
 /* Takes the cache buckets out of an input count that includes them. */
 void tokens_exclude_cache(struct tokens *tokens);

@@ -40,6 +40,9 @@ void dialogue_prompt(struct dialogue *dialogue, struct span content, bool from_p
 /* The kind of a tool, by the names that agents commonly give them. */
 int64_t tool_kind_of(struct str name);
 
+/* A tool call's id, made unique if a subagent and its parent could both have been given it. */
+struct str dialogue_tool_id(const struct dialogue *dialogue, struct str id);
+
 struct tool_start {
     struct str id;
     struct str name;

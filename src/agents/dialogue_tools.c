@@ -28,6 +28,16 @@ int64_t tool_kind_of(struct str name)
     return str_starts(name, "mcp_") ? TOOL_MCP : TOOL_OTHER;
 }
 
+struct str dialogue_tool_id(const struct dialogue *dialogue, struct str id)
+{
+    if (!tool_id_is_numbered(id))
+        return id;
+    struct hash unique = {0};
+    hash_add(&unique, str_or(dialogue->origin.agent_id, dialogue->origin.session_id));
+    hash_add(&unique, id);
+    return records_hash(dialogue->out, unique);
+}
+
 /* `names` ends with NULL. */
 static struct span first_given(struct span object, const char *const names[])
 {

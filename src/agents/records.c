@@ -128,3 +128,10 @@ int64_t detail_rank(const struct origin *origin, bool structured)
 {
     return origin->rank * 2 + structured;
 }
+
+bool tool_id_is_numbered(struct str id)
+{
+    int64_t number;
+    return str_contains(id, ":") ||
+           (str_starts(id, "call_") && str_to_int(str_skip(id, STR("call_").len), &number));
+}

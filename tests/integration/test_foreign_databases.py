@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -64,6 +65,18 @@ def test_rows_that_change_in_place_are_followed_live(shared, new_database, journ
     wait_until(lambda: calls_of(shared, session) == [(100, 10)], "the tokens")
     shared.sync()
     assert shared.count("tma1_messages", f"session_id = '{session}'") == 3
+
+
+def test_a_row_that_changes_twice_in_a_millisecond(shared, new_database):
+    database = new_database()
+    session = database.session()
+    # An hour ahead, so that the row is still new however long this takes.
+    instant = database.clock = int(time.time() + 3600) * 1000
+    message = database.message(session, reply(None))
+    assert shared.spent(session) == (0, 0, 0)
+    database.clock = instant
+    database.message(session, reply((100, 7, 0)), id=message)
+    assert shared.spent(session) == (1, 100, 7)
 
 
 @pytest.mark.parametrize("journal", ["WAL", "DELETE"])
@@ -156,6 +169,25 @@ def test_a_lock_is_reported_once_and_waited_out(shared, new_database):
     database.db.execute("COMMIT")
     wait_until(lambda: calls_of(shared, session) == [(5, 1)], "the call")
     assert warnings_about(shared, database.path) == ([], [logged])
+
+
+def test_a_commit_that_a_crash_cut_short_is_not_counted(shared, new_database):
+    database, live = new_database("DELETE"), Database(shared.root / "crashing.db", "DELETE")
+    database.db.close()
+    session = live.session()
+    message = live.message(session, reply((5, 1, 0)))
+    live.db.executescript("PRAGMA cache_size = 1; BEGIN")
+    live.message(session, reply((9, 1, 0)), id=message)
+    live.part(session, message, {"type": "text", "text": "x" * 200_000})
+    shutil.copyfile(f"{live.path}-journal", f"{database.path}-journal")
+    shutil.copyfile(live.path, database.path)
+    live.db.close()
+    (warning,), _ = warnings_about(shared, database.path)
+    assert "cut short" in warning
+    assert calls_of(shared, session) == []
+    database.db = sqlite3.connect(database.path)
+    database.db.execute("SELECT * FROM session").fetchall()
+    assert shared.spent(session) == (1, 5, 1)
 
 
 def overwrite(database):

@@ -124,6 +124,16 @@ def test_copilot_calls_with_a_reused_id_stay_apart(shared, session):
     assert shared.spent(f"cp:{session}") == (2, 20, 2)
 
 
+def test_a_copilot_failure_in_both_its_file_and_a_span_is_one(shared, session):
+    append(copilot_file(shared, session), event("session.error", 2, statusCode=429, message="No"))
+    chat = {"gen_ai.operation.name": "chat", "gen_ai.request.model": "m"}
+    chat["gen_ai.conversation.id"] = session
+    tries = [otlp.span("chat m", chat, at, status={"code": 2}) for at in (0, 1)]
+    shared.otlp("traces", otlp.traces("github-copilot", *tries))
+    shared.sync()
+    assert values(shared.rows("tma1_sessions", f"cp:{session}", "calls, failed_calls")) == [(0, 2)]
+
+
 def pi_entry(at, **message):
     return {"type": "message", "timestamp": stamp(at), "message": {**message, "timestamp": at}}
 
@@ -222,6 +232,27 @@ def test_openclaws_old_files_beside_its_database(machine):
     assert machine.usage(env=only)["total"]["calls"] == 1
 
 
+def test_an_openclaw_summary_has_the_model_of_rows_read_earlier(shared, session):
+    path = shared.home / f".openclaw/agents/{session}/agent/openclaw-agent.sqlite"
+    path.parent.mkdir(parents=True)
+    writer = sqlite3.connect(path.with_name("unfinished"), isolation_level=None)
+    writer.executescript(
+        "CREATE TABLE session_windows (session_id); INSERT INTO session_windows VALUES ('s');"
+        "CREATE TABLE transcript_events (session_id, seq INTEGER, event_json)"
+    )
+    writer.close()
+    path.with_name("unfinished").replace(path)
+    writer = sqlite3.connect(path, isolation_level=None)
+    summary = {"type": "compaction", "timestamp": stamp(3), "usage": {"input": 50, "output": 5}}
+    mirror = pi_entry(2, role="assistant", provider="openclaw", model="delivery-mirror")
+    for seq, entry in enumerate([pi_header("s"), pi_reply(1, 100), mirror, summary]):
+        writer.execute("INSERT INTO transcript_events VALUES ('s', ?, ?)", (seq, json.dumps(entry)))
+        shared.sync()
+    writer.close()
+    calls = shared.rows("tma1_llm_calls", f"oc:{session}:s", "purpose, model")
+    assert values(calls) == [("main", "gpt-4.1"), ("compaction", "gpt-4.1")]
+
+
 def test_openclaws_best_source_replaces_the_others(daemon):
     model = {"openclaw.model": "gpt-4.1"}
     counter = {**model, "openclaw.token": "input"}
@@ -256,6 +287,49 @@ def test_an_opencode_fork_and_reasoning_before_it_was_kept_apart(shared, session
     database.message(old, reply((50, 7, 3)))
     database.db.close()
     assert shared.spent(original, fork, old) == [(1, 100, 10), (1, 200, 1), (1, 50, 7)]
+
+
+def test_opencodes_spans_repeat_no_failure_quotation_or_unknown_count(shared, session):
+    database = Database(shared.home / FOLDER / f"opencode-{session}.db")
+    own = database.session()
+    database.message(own, reply((100, 7, 0)))
+    database.message(own, reply((0, 0, 0), at=2, finish="stop"))
+    database.message(own, reply((0, 0, 0), at=3, error={"name": "APIError"}))
+    database.db.close()
+    request = {"session.id": own, "gen_ai.request.model": "gpt-4.1"}
+    quoting = {"ai.prompt.messages": json.dumps(["Generate a title for this conversation"])}
+    spans = [
+        otlp.span("ai.streamText.doStream", request | more, **extra)
+        for more, extra in [
+            ({**quoting, "gen_ai.usage.input_tokens": 100}, {}),
+            ({"gen_ai.usage.input_tokens": 0}, {}),
+            ({}, {"status": {"code": 2}}),
+        ]
+    ]
+    shared.otlp("traces", otlp.traces("opencode", *spans))
+    shared.sync()
+    totals = shared.rows("tma1_sessions", own, "calls, input_tokens, failed_calls")
+    assert values(totals) == [(2, 100, 1)]
+
+
+def test_opencodes_subagents_started_by_a_command_and_numbering_alike(shared, session):
+    database = Database(shared.home / FOLDER / f"opencode-{session}.db")
+    parent = database.session()
+    state = {"status": "completed", "time": {"start": START_MS + 5, "end": START_MS + 6}}
+    for at in (1, 2):
+        starting = database.message(parent, reply((0, 0, 0), at, finish="tool-calls"))
+        task = {"type": "tool", "tool": "task", "callID": new_id(), "state": state}
+        database.part(parent, starting, task)
+        child = database.session(parent_id=parent)
+        read = {"type": "tool", "tool": "read", "callID": "functions.read:0", "state": state}
+        database.part(child, database.message(child, reply((10, 1, 0), at)), read)
+    database.db.close()
+    shared.sync()
+    assert values(shared.rows("tma1_sessions", parent, "calls, tool_calls")) == [(2, 4)]
+    call = {"session.id": child, "ai.toolCall.id": read["callID"], "ai.toolCall.name": "read"}
+    shared.otlp("traces", otlp.traces("opencode", otlp.span("ai.toolCall", call)))
+    shared.sync()
+    assert values(shared.rows("tma1_sessions", parent, "calls, tool_calls")) == [(2, 4)]
 
 
 def test_opencodes_old_files(shared, session):

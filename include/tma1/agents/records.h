@@ -311,6 +311,9 @@ struct str records_text(struct records *records, struct span string, size_t max_
 struct str records_json(struct records *records, struct span value, size_t max_bytes);
 struct str records_copy(struct records *records, struct str text, size_t max_bytes);
 
+/* Whether it is one of those that gateways number from 0 in each conversation: "call_3",
+ * "functions.Bash:3". */
+bool tool_id_is_numbered(struct str id);
 /* Orders origins by how well they know a record's time and owner: negative when `a` is better. */
 int origin_compare(const struct origin *a, const struct origin *b);
 /* Ranks part of a tool call: by its source, and within one by whether it is a structured report

@@ -22,7 +22,8 @@ static void add_call(struct dialogue *dialogue, struct call call, struct str res
     struct hash key = {0};
     hash_add(&key, dialogue->origin.session_id);
     hash_add_int(&key, call.tokens.output);
-    call.match_key = call.status >= CALL_OK ? (int64_t)key.low : 0;
+    hash_add_int(&key, call.status >= CALL_OK);
+    call.match_key = (int64_t)key.low;
     call.match_class = dialogue->origin.rank == RANK_OTLP ? MATCH_OTLP : MATCH_UNJOINED;
     if (is_unique(response_id)) {
         call.id = response_id;
@@ -123,7 +124,7 @@ void copilot_read_error(struct copilot_event *event)
         .http_status = count_of(status),
         .error = records_text(event->dialogue.out, message, ERROR_SUMMARY_MAX),
     };
-    dialogue_call(&event->dialogue, call);
+    add_call(&event->dialogue, call, STR_EMPTY);
 }
 
 void copilot_read_otlp(const struct otlp_item *span, struct records *out)

@@ -41,7 +41,8 @@ static void read_request(struct dialogue *dialogue, const struct otlp_item *span
     if (str_contains(otlp_text(span->attributes, "ai.prompt.messages"),
                      "\"Generate a title for this conversation"))
         call.purpose = STR("title");
-    else if (call.status >= CALL_OK)
+    /* A turn may quote those words too. A title's failure is in no message. */
+    if (call.purpose.len == 0 || call.status >= CALL_OK)
         call_allow_match(&call, dialogue->origin.session_id, MATCH_OTLP);
     dialogue_call(dialogue, call);
 }
@@ -58,7 +59,8 @@ static void read_otlp(const struct otlp_item *span, struct records *out)
     if (str_ends(span->name, ".doStream") || str_ends(span->name, ".doGenerate")) {
         read_request(&dialogue, span);
     } else if (str_is(span->name, "ai.toolCall")) {
-        struct tool_start start = {otlp_name(out, attributes, "ai.toolCall.id"),
+        struct str id = otlp_name(out, attributes, "ai.toolCall.id");
+        struct tool_start start = {dialogue_tool_id(&dialogue, id),
                                    otlp_name(out, attributes, "ai.toolCall.name")};
         struct span result;
         (void)span_parse(otlp_text(attributes, "ai.toolCall.args"), &start.input, NULL);

@@ -104,11 +104,13 @@ void opencode_read_message(const struct opencode_reader *reader, struct str id, 
         read_failure(&call, error, reader->out);
     if (tokens->input + tokens->output + tokens->cache_read + tokens->cache_write > 0) {
         call.status = span_given(error) ? CALL_INCOMPLETE : CALL_OK;
-        call_allow_match(&call, reader->session.id, MATCH_FILE);
-    } else if (!span_given(error) && completed_ms > 0 && span_given(finish)) {
+    } else if (!span_given(error) && completed_ms > 0 && span_given(finish) &&
+               !opencode_is_own_message(reader, id)) {
         call.status = CALL_OK;
         call.lacks_counts = true;
     }
+    if (call.status != CALL_CANCELLED)
+        call_allow_match(&call, reader->session.id, MATCH_FILE);
     if (completed_ms > 0 || call.id.len == 0)
         call.request_id = likeness_of(&dialogue, tokens);
     /* A message starts with no tokens. One for a command that the user ran never gets any. */
@@ -136,7 +138,8 @@ static void read_tool(struct dialogue *dialogue, struct span part)
               {"metadata", &metadata}, {"time", &time});
     if (span_is(status, "pending"))
         return;
-    const struct tool_start start = {records_name(out, span_get(part, "callID"), ID_MAX),
+    struct str id = records_name(out, span_get(part, "callID"), ID_MAX);
+    const struct tool_start start = {dialogue_tool_id(dialogue, id),
                                      records_name(out, span_get(part, "tool"), NAME_MAX_BYTES),
                                      input};
     time_of_number(span_int_or(span_get(time, "start"), 0), &dialogue->origin.time_ms);

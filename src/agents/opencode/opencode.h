@@ -22,7 +22,11 @@ struct opencode_reader {
     const struct transcript *file;
     struct records *out;
     struct opencode_session session;
+    struct database *database; /* NULL among the files */
 };
+
+/* Whether OpenCode wrote the message itself, as it does to start a command's subagent. */
+bool opencode_is_own_message(const struct opencode_reader *reader, struct str id);
 
 void opencode_read_session(const struct opencode_reader *reader);
 void opencode_read_message(const struct opencode_reader *reader, struct str id,

@@ -22,7 +22,13 @@ static struct opencode_reader reader_at(const struct transcript *file, const str
         session.root_id = row_name(row, "parent_id", ID_MAX, out);
         row = feed_find(at, "sources/opencode#session", session.root_id);
     }
-    return (struct opencode_reader){file, out, session};
+    return (struct opencode_reader){file, out, session, at->database};
+}
+
+bool opencode_is_own_message(const struct opencode_reader *reader, struct str id)
+{
+    return reader->database &&
+           row_next(DATABASE_QUERY(reader->database, "sources/opencode#stepless", id));
 }
 
 static void read_session_row(struct transcript *file, const struct feed_row *at,

@@ -11,7 +11,7 @@ void pi_read_tool_call(struct dialogue *dialogue, struct span block, bool was_cu
         input = span_get(block, "input");
     bool is_wrapped = span_is(name, WRAPPER) && span_given(span_get(input, "id"));
     struct tool_start start = {
-        .id = records_name(dialogue->out, id, ID_MAX),
+        .id = dialogue_tool_id(dialogue, records_name(dialogue->out, id, ID_MAX)),
         .name =
             records_name(dialogue->out, is_wrapped ? span_get(input, "id") : name, NAME_MAX_BYTES),
         .input = is_wrapped ? span_get(input, "args") : input,
@@ -70,7 +70,7 @@ void pi_read_tool_result(struct dialogue *dialogue, struct span message)
     struct buf output = BUF_INIT;
     add_content_text(&output, content, SIZE_MAX);
     struct tool_end end = {
-        .id = records_name(out, id, ID_MAX),
+        .id = dialogue_tool_id(dialogue, records_name(out, id, ID_MAX)),
         .kind = tool_kind_of(span_raw(name)),
         .outcome = failed ? OUTCOME_FAILED : OUTCOME_OK,
         .output = buf_str(&output),

@@ -4,7 +4,6 @@
 #include "tma1/base/fs.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct tool_entry {
     struct origin origin;
@@ -38,15 +37,10 @@ static const struct field tool_table[] = {
 
 static const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
 
-/* The ledger's key. An id is the same in a fork's copy, so it stands alone, unless it is one of
- * those that gateways number from 0 in each session: "call_3", "functions.Bash:3". */
+/* The ledger's key. An id is the same in a fork's copy, so it stands alone if it can. */
 static struct ledger_arg key_of(struct merger *merger, const struct origin *origin, struct str id)
 {
-    int64_t number;
-    bool is_numbered =
-        str_contains(id, ":") ||
-        (str_starts(id, "call_") && str_to_int(str_skip(id, strlen("call_")), &number));
-    if (!is_numbered)
+    if (!tool_id_is_numbered(id))
         return TEXT_ARG(id);
     return TEXT_ARG(
         arena_printf(&merger->arena, "%.*s %.*s", STR_ARG(origin->session_id), STR_ARG(id)));

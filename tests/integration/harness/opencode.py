@@ -57,9 +57,9 @@ class Database:
         )
         return values["id"]
 
-    def session(self, at=0, version="1.19.5"):
+    def session(self, at=0, version="1.19.5", **values):
         names = {"project_id": "p", "slug": "s", "directory": "/work/shop", "title": "Work"}
-        return self.put("session", **names, version=version, time_created=START_MS + at)
+        return self.put("session", **names, **values, version=version, time_created=START_MS + at)
 
     def message(self, session, data, **values):
         return self.put("message", session_id=session, data=json.dumps(data), **values)
