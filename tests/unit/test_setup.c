@@ -94,10 +94,11 @@ static void a_file_emptied_once_more_is_not_the_same(void **state)
     user_file_release(&file);
 }
 
-static int append_while_another_writes(struct buf *text, void *arg, struct error *err)
+static int append_while_another_writes(const struct change *change, struct buf *text,
+                                       struct error *err)
 {
     (void)err;
-    struct home *home = arg;
+    struct home *home = change->arg;
     if (home->edits++ == 0)
         put(home, "file", "first second");
     buf_add_cstr(text, " ours");
