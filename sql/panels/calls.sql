@@ -17,18 +17,18 @@ GROUP BY "model"
 ORDER BY cost DESC, model_name;
 
 -- name: speed
-SELECT :sums, :speeds FROM :calls;
+SELECT :sums, :speeds FROM (:summed_rows FROM :usage_in_range :timed_rows) AS both_kinds;
 
 -- name: speed_trend
 SELECT :bucket AS at_ms, :sums, :speeds
-FROM :calls
+FROM (:summed_rows FROM :bucketed_usage :timed_rows) AS both_kinds
 GROUP BY at_ms
 ORDER BY at_ms;
 
 -- name: models
-SELECT model_name, :sums, :speeds
-FROM :calls
-GROUP BY model_name
+SELECT "model" AS model_name, :sums, :speeds
+FROM (:summed_rows FROM :usage_in_range :timed_rows) AS both_kinds
+GROUP BY "model"
 ORDER BY cost DESC, model_name;
 
 -- name: latency_trend
@@ -83,9 +83,9 @@ LIMIT 10;
 
 -- name: outliers
 SELECT :call_row, "cost_usd" / mean_cost AS times_mean, count(*) OVER () AS total
-FROM (SELECT single_calls.*, avg("cost_usd") OVER () AS mean_cost FROM :calls WHERE :is_request)
-  AS compared
-WHERE "cost_usd" > 3 * mean_cost AND "cost_usd" > 0.01
+FROM (SELECT avg("cost_usd") AS mean_cost FROM :calls WHERE :is_request) AS means
+CROSS JOIN :calls
+WHERE :is_request AND "cost_usd" > 3 * mean_cost AND "cost_usd" > 0.01
 ORDER BY cost_nanos DESC, "ts" DESC, "call_id"
 LIMIT 20;
 

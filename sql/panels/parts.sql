@@ -11,7 +11,7 @@ sum("calls") AS requests, sum("input_tokens") AS fresh, sum("output_tokens") AS 
 -- name: calls
 -- Single calls, with the rollup's columns too.
 (SELECT "ts", "agent_source", "call_id", nullif("session_id", '') AS "session_id",
-  coalesce("model", '') AS model_name, "project", "purpose", "status", "http_status", "error",
+  "model", coalesce("model", '') AS model_name, "project", "purpose", "status", "http_status", "error",
   "calls", "input_tokens", "output_tokens",
   "reasoning_tokens", "cache_read_tokens", "cache_write_tokens", "cost_usd", "duration_ms",
   "ttft_ms", "input_tokens" + "cache_read_tokens" + "cache_write_tokens" AS prompt_tokens,
@@ -31,12 +31,28 @@ CAST("ts" AS BIGINT) AS at_ms, "session_id", model_name, "project", "input_token
 -- name: weight
 CASE WHEN :by = 'tokens' THEN prompt_tokens + "output_tokens" ELSE cost_nanos END;
 
+-- name: summed_rows
+-- With timed_rows, what sums and speeds are taken over. Most calls in a history have no timing.
+SELECT "ts", "model", "calls", "input_tokens", "output_tokens", "reasoning_tokens",
+  "cache_read_tokens", "cache_write_tokens", "cost_nanos", "unpriced_calls", 0 AS failed,
+  CAST(NULL AS BIGINT) AS whole_ms, CAST(NULL AS BIGINT) AS first_ms,
+  CAST(NULL AS BIGINT) AS timed_output;
+
+-- name: timed_rows
+UNION ALL
+SELECT "ts", coalesce("model", '') AS timed_model, 0 AS no_calls, 0 AS no_input, 0 AS no_output,
+  0 AS no_reasoning, 0 AS no_reads, 0 AS no_writes, 0 AS no_nanos, 0 AS no_unpriced,
+  CASE WHEN "status" = 'error' THEN 1 ELSE 0 END AS failed,
+  CASE WHEN "calls" > 0 THEN "duration_ms" END AS whole_ms,
+  CASE WHEN "calls" > 0 THEN "ttft_ms" END AS first_ms, "output_tokens" AS timed_output
+FROM tma1_llm_calls
+WHERE ("status" = 'error' OR "duration_ms" IS NOT NULL OR "ttft_ms" IS NOT NULL) :filter;
+
 -- name: speeds
-count(CASE WHEN "status" = 'error' THEN 1 END) AS errors,
-  avg(CASE WHEN "calls" > 0 THEN "duration_ms" END) AS latency,
-  avg(CASE WHEN "calls" > 0 THEN "ttft_ms" END) AS first_token,
-  sum(CASE WHEN "calls" > 0 AND "duration_ms" > 0 THEN "output_tokens" END) * 1000.0
-    / sum(CASE WHEN "calls" > 0 AND "duration_ms" > 0 THEN "duration_ms" END) AS throughput;
+count(CASE WHEN failed = 1 THEN 1 END) AS errors, avg(whole_ms) AS latency,
+  avg(first_ms) AS first_token,
+  sum(CASE WHEN whole_ms > 0 THEN timed_output END) * 1000.0
+    / sum(CASE WHEN whole_ms > 0 THEN whole_ms END) AS throughput;
 
 -- name: percentiles
 -- By nearest rank, over rows that have their `place` among `places` by "duration_ms".

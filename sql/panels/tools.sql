@@ -4,16 +4,26 @@
 SELECT :outcomes, avg("duration_ms") AS latency FROM tma1_tool_calls WHERE true :tool_filter;
 
 -- name: by_name
-SELECT tool, min("kind") AS category, :outcomes, avg("duration_ms") AS latency, :percentiles
+-- Calls of the same length are counted together first, since ranking is what takes the time.
+SELECT tool, min(first_kind) AS category, sum(tool_calls) AS tool_calls, sum(succeeded) AS succeeded,
+  sum(failures) AS failures, sum(timed * "duration_ms") * 1.0 / nullif(sum(timed), 0) AS latency,
+  :percentiles
 FROM (
-  SELECT tool, "kind", "outcome", "duration_ms",
-    count("duration_ms") OVER (PARTITION BY tool) AS places,
-    row_number() OVER (PARTITION BY tool ORDER BY "duration_ms" NULLS LAST) AS place
-  FROM (SELECT coalesce("tool_name", '') AS tool, "kind", "outcome", "duration_ms"
-    FROM tma1_tool_calls WHERE true :tool_filter) AS chosen
+  SELECT tool, first_kind, tool_calls, succeeded, failures, timed, "duration_ms",
+    sum(timed) OVER (PARTITION BY tool ORDER BY "duration_ms" NULLS LAST
+      ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING) AS places,
+    sum(timed) OVER (PARTITION BY tool ORDER BY "duration_ms" NULLS LAST
+      ROWS BETWEEN UNBOUNDED PRECEDING AND CURRENT ROW) AS place
+  FROM (
+    SELECT coalesce("tool_name", '') AS tool, "duration_ms", min("kind") AS first_kind, :outcomes,
+      count("duration_ms") AS timed
+    FROM tma1_tool_calls
+    WHERE true :tool_filter
+    GROUP BY tool, "duration_ms"
+  ) AS lengths
 ) AS ranked
 GROUP BY tool
-ORDER BY tool_calls DESC, tool;
+ORDER BY 3 DESC, tool;
 
 -- name: distribution
 SELECT coalesce("tool_name", '') AS tool, :outcomes
@@ -40,12 +50,13 @@ LIMIT 20;
 -- name: slow
 SELECT CAST("ts" AS BIGINT) AS at_ms, "session_id", "tool_name" AS tool, "command", "files",
   "duration_ms", "duration_ms" / mean_ms AS times_mean, count(*) OVER () AS total
-FROM (
-  SELECT "ts", "tool_use_id", "session_id", "tool_name", "command", "files", "duration_ms",
-    avg("duration_ms") OVER (PARTITION BY "tool_name") AS mean_ms
+FROM tma1_tool_calls
+JOIN (
+  SELECT coalesce("tool_name", '') AS tool_key, avg("duration_ms") AS mean_ms
   FROM tma1_tool_calls
   WHERE "duration_ms" IS NOT NULL :tool_filter
-) AS compared
-WHERE "duration_ms" > 3 * mean_ms AND "duration_ms" > 1000
+  GROUP BY tool_key
+) AS means ON tool_key = coalesce("tool_name", '')
+WHERE "duration_ms" > 3 * mean_ms AND "duration_ms" > 1000 :tool_filter
 ORDER BY "duration_ms" DESC, "tool_use_id"
 LIMIT 20;
