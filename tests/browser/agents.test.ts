@@ -207,8 +207,8 @@ describe("the agent views without telemetry", () => {
       async (page) => {
         const agents = page.getByRole("navigation", { name: "Agents" }).getByRole("link");
         await becomes(() => agents.allTextContents(), ["Claude Code", "Codex"]);
-        const tabs = await page.locator(".tabs a").allTextContents();
-        assert.deepEqual(tabs, ["Overview", "Tools", "Cost", "Anomalies"]);
+        const tabs = page.locator(".tabs a");
+        await becomes(() => tabs.allTextContents(), ["Overview", "Tools", "Cost", "Anomalies"]);
         await panel(page, "Metrics explorer").getByRole("link", { name: "Set it up" }).waitFor();
 
         const failure = { status: 502, json: { error: "the query failed" } };

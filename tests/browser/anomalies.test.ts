@@ -65,7 +65,7 @@ describe("the Anomalies page", () => {
       assert.equal(link, `#files/all?path=${file}`);
       await history.locator('a[href^="#sessions/sess-list/build/"]').waitFor();
       await history.getByText("go test").waitFor();
-      assert.equal((await figures(panel(page, "Last 24 hours"))).Medium, "1");
+      await becomes(async () => (await figures(panel(page, "Last 24 hours"))).Medium, "1");
       await checkAccessibility(page);
 
       await page.setViewportSize({ width: 390, height: 800 });

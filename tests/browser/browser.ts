@@ -6,7 +6,7 @@ import { after, before } from "node:test";
 import axe from "axe-core";
 import { chromium, type Browser, type BrowserContextOptions, type Page } from "playwright-core";
 import { Daemon, FIXTURES, WEB } from "./daemon";
-import { PATIENCE_MS } from "./eventually";
+import { becomes, PATIENCE_MS } from "./eventually";
 
 const PROFILE = { locale: "en-US", timezoneId: "UTC", reducedMotion: "reduce" } as const;
 const VIEWPORT = { width: 1280, height: 720 };
@@ -160,20 +160,23 @@ export function recordedDashboard(): Dashboard {
   return { daemon: shared.daemon, visit: visitor(shared.daemon) };
 }
 
-/** Fails on any finding of axe in the page as it stands. It takes about a second. */
-export async function checkAccessibility(page: Page): Promise<void> {
+async function accessibilityFindings(page: Page): Promise<string[]> {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   // Later rows are like the first, and slow to check. Preloading refetches the styles.
   const { violations } = await page.evaluate<axe.AxeResults>(
     `axe.run({ exclude: "tbody tr:nth-child(n + 4), main li:nth-child(n + 9)" },
       { preload: false, resultTypes: ["violations"] })`,
   );
-  const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`);
-  assert.deepEqual(found, []);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0]?.html ?? ""}`);
 }
 
-/** Fails when the page is wider than its window. */
+/** Fails on any finding of axe that outlasts a redrawing. It takes about a second. */
+export function checkAccessibility(page: Page): Promise<void> {
+  return becomes(() => accessibilityFindings(page), []);
+}
+
+/** Fails when the page stays wider than its window. A chart follows a resize a frame later. */
 export async function checkFits(page: Page): Promise<void> {
-  const width = await page.evaluate(() => document.documentElement.scrollWidth);
-  assert.equal(width, page.viewportSize()?.width);
+  const width = (): Promise<number> => page.evaluate(() => document.documentElement.scrollWidth);
+  await becomes(width, page.viewportSize()?.width);
 }

@@ -44,7 +44,7 @@ describe("with no history", () => {
         await page.getByText("the <b>disk</b> is full").waitFor();
         await page.unrouteAll({ behavior: "wait" });
         await page.getByRole("heading", { name: "No usage yet" }).waitFor();
-        assert.equal(await page.getByRole("progressbar").count(), 0);
+        await becomes(() => page.getByRole("progressbar").count(), 0);
       },
       {
         route: (page) => alterStatus(page, 200, { ingest, warnings: ["the <b>disk</b> is full"] }),
@@ -97,10 +97,10 @@ describe("with no history", () => {
   it("remembers the theme, and can follow the system's", () =>
     visit("#usage/all", async (page) => {
       const theme = (): Promise<string | null> => page.locator("html").getAttribute("data-theme");
-      assert.equal(await theme(), "dark");
+      await becomes(theme, "dark");
       await page.getByRole("radio", { name: "Light" }).check();
       await page.reload();
-      assert.equal(await theme(), "light");
+      await becomes(theme, "light");
       assert.equal(await page.evaluate(() => localStorage.getItem("tma1-theme")), "light");
 
       await page.getByRole("radio", { name: "System" }).check();
@@ -190,7 +190,7 @@ describe("while agents work", () => {
         writeSession(daemon.home, call);
         await daemon.start();
         await becomes(() => total(page, "Calls"), String(Number(calls) + 1));
-        assert.equal(await page.getByRole("alert").count(), 0);
+        await becomes(() => page.getByRole("alert").count(), 0);
       },
       { requestsFail: true, prepare: (page) => page.clock.install() },
     ));

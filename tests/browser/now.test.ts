@@ -1,5 +1,4 @@
 /** The Now page, while hooks arrive. */
-import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import type { Page } from "playwright-core";
 import { checkAccessibility, checkFits, startDashboard } from "./browser";
@@ -100,7 +99,7 @@ describe("the Now page", () => {
         await send("PermissionRequest", { tool_name: "Bash", tool_input: { command: "git push" } });
         await becomes(() => page.title(), "(1) Files · tma1");
         await becomes(() => page.evaluate("shown"), ["Waiting for permission: Ship it\ngit push"]);
-        assert.equal(await page.getByRole("img", { name: "1 thing needs you" }).count(), 1);
+        await page.getByRole("img", { name: "1 thing needs you" }).waitFor();
       },
       { prepare: keepNotifications },
     );

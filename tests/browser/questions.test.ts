@@ -96,7 +96,7 @@ describe("the five questions", () => {
     ));
 
   it("are one search away", () =>
-    visit("#usage/15m?agent=codex", async (page) => {
+    visit("#usage/2020-01-01..2020-01-01?agent=codex", async (page) => {
       await page.getByRole("button", { name: "Search" }).waitFor();
       await page.getByRole("heading", { name: "Nothing matches these filters" }).waitFor();
       await page.keyboard.press("Control+k");

@@ -59,6 +59,9 @@ describe("the Usage page", () => {
   it("reads out a bar for the pointer and the keyboard", () =>
     visit("#usage/2024-03-04..2024-03-07", async (page) => {
       const chart = page.getByRole("application", { name: "Cost by day" });
+      // A panel that came later would move the chart from under the pointer.
+      await chart.waitFor();
+      await becomes(() => page.locator('[aria-busy="true"]').count(), 0);
       await chart.hover({ position: { x: 20, y: 20 } });
       await becomes(
         () => tooltip(page),
@@ -103,7 +106,9 @@ describe("the Usage page", () => {
       await page.getByText("No call here has a known price").waitFor();
       await becomes(async () => (await kinds(page))[3], "Output | 700 | unknown");
       await page.getByText("No session here has a known cost").waitFor();
-      assert.doesNotMatch(await page.locator("main").innerText(), /\$0/);
+      await eventually(async () =>
+        assert.doesNotMatch(await page.locator("main").innerText(), /\$0/),
+      );
     }));
 
   it("counts the calls of each named range", () =>
