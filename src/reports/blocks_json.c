@@ -42,6 +42,7 @@ static void write_burn(struct writer *out, const struct limit_window *window, in
                              sums[USAGE_CACHE_WRITE]);
     double dollars = dollars_of(window);
     write_open(out, "burn", '{');
+    write_int(out, "minutes", (int64_t)elapsed / MS_PER_MINUTE);
     write_real(out, "tokens_per_minute", tokens * (double)MS_PER_MINUTE / elapsed);
     write_real(out, "usd_per_hour", dollars * (double)MS_PER_HOUR / elapsed);
     write_real(out, "projected_usd",

@@ -68,7 +68,7 @@ def test_an_estimate_opens_at_the_hour_of_its_first_call(shared):
     assert not any("used_percent" in block for block in found)
     # $3 in the hour since 20:15, and 3.75 hours to go.
     burn = {"tokens_per_minute": 200_000 / 60, "usd_per_hour": 3, "projected_usd": 14.25}
-    assert found[2]["burn"] == pytest.approx(burn)
+    assert found[2]["burn"] == pytest.approx({"minutes": 60, **burn})
     week = blocks(shared, at, "--active", minutes=10080)
     assert outline(week) == [("estimated", "10T09:00:00", "17T09:00:00", 5)]
 

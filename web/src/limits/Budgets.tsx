@@ -7,6 +7,7 @@ import { Badge } from "../ui/Badge";
 import { Cost } from "../ui/Cost";
 import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
+import { Prose } from "../ui/Prose";
 import "./limits.css";
 import { Meter, toneOf } from "./Meter";
 import { text } from "./text";
@@ -106,19 +107,20 @@ function Row({ budget, address }: { budget: Budget; address: Address }): JSX.Ele
 
 export function Budgets({ data, address }: Props & { address: Address }): JSX.Element {
   return (
-    <Panel
-      title={text.budgets}
-      data={data}
-      isEmpty={({ budgets }) => budgets.length === 0}
-      empty={text.noBudget}
-    >
-      {({ budgets }) => (
-        <ul class="rows">
-          {budgets.map((budget) => (
-            <Row key={nameOf(budget)} budget={budget} address={address} />
-          ))}
-        </ul>
-      )}
+    <Panel title={text.budgets} data={data}>
+      {({ budgets }) =>
+        budgets.length === 0 ? (
+          <p class="limits-note muted">
+            <Prose>{text.noBudget}</Prose>
+          </p>
+        ) : (
+          <ul class="rows">
+            {budgets.map((budget) => (
+              <Row key={nameOf(budget)} budget={budget} address={address} />
+            ))}
+          </ul>
+        )
+      }
     </Panel>
   );
 }

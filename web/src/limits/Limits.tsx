@@ -6,12 +6,15 @@ import { agentLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
 import { Cost } from "../ui/Cost";
 import { Panel } from "../ui/Panel";
+import { Prose } from "../ui/Prose";
 import "./limits.css";
 import { Meter, toneOf } from "./Meter";
 import { text } from "./text";
 
 const WEEK_MINUTES = 10_080;
 const FIVE_HOURS_MINUTES = 300;
+/** An hourly rate from less would be a projection. */
+const LEAST_MINUTES_FOR_RATE = 60;
 
 /** An open window of GET /api/blocks. Only a reported one has a limit. */
 interface Block {
@@ -23,7 +26,7 @@ interface Block {
   reported_at?: string;
   cost_usd: number | null;
   unpriced_calls: number;
-  burn: { usd_per_hour: number | null; full_at?: string };
+  burn: { minutes: number; usd_per_hour: number | null; full_at?: string };
 }
 
 function lengthOf(minutes: number): string {
@@ -42,7 +45,9 @@ function Row({ block }: { block: Block }): JSX.Element {
   const share = used_percent === undefined ? undefined : used_percent / 100;
   const end = formatMoment(Date.parse(block.end));
   const facts = [
-    burn.usd_per_hour !== null && text.perHour(formatCost(burn.usd_per_hour)),
+    burn.minutes >= LEAST_MINUTES_FOR_RATE &&
+      burn.usd_per_hour !== null &&
+      text.perHour(formatCost(burn.usd_per_hour)),
     share === undefined ? text.endsAbout(end) : text.resets(end),
     reported_at && text.reported(formatAgo(Date.parse(reported_at))),
   ];
@@ -85,7 +90,9 @@ export function Limits(): JSX.Element {
             ))}
           </ul>
           {blocks.some((block) => block.limit === undefined) && (
-            <p class="limits-note muted">{text.aboutEstimates}</p>
+            <p class="limits-note muted">
+              <Prose>{text.aboutEstimates}</Prose>
+            </p>
           )}
         </>
       )}

@@ -39,9 +39,9 @@ function NowPage(props: PageProps): JSX.Element {
       </div>
       <div class="now-column">
         <Today />
+        <Earlier />
         <Limits />
         <Budgets data={budgets} address={address} />
-        <Earlier />
       </div>
     </div>
   );
