@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { INPUT, TOKENS } from "../src/agents/measures";
 import { formatCost, formatCostTick, formatKnown } from "../src/text/format";
 import { rowLabel } from "../src/text/labels";
 import { chooseLanguage } from "../src/text/language";
@@ -28,6 +29,15 @@ test("tokens that were not recorded stay unknown in sums, and never read as 0", 
   assert.equal(cacheHitShare(unknown), null);
   const sum = sumFigures([unknown, { ...unknown, output: 30 }]);
   assert.deepEqual([sum.input, sum.output, allTokens(sum)], [null, 30, 30]);
+});
+
+test("an agent's view tells tokens that were not recorded from none", () => {
+  const none = { fresh: 0, generated: 0, cache_read: 0, cache_write: 0 };
+  assert.equal(TOKENS.of({ ...none, requests: 2, unpriced: 2 }), null);
+  assert.equal(INPUT.of({ ...none, requests: 2, unpriced: 2, generated: 9 }), null);
+  assert.equal(INPUT.of({ ...none, requests: 2, unpriced: 2, cache_read: 9 }), 0);
+  assert.equal(INPUT.of({ requests: null, fresh: null }), 0);
+  assert.equal(INPUT.of({ fresh: null }), null);
 });
 
 test("rows are labelled for people", () => {

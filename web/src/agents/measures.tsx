@@ -36,6 +36,18 @@ export function count(label: string, ...fields: string[]): Measure {
   return { label, of: (row) => sumAt(row, ...fields), format: formatCount, formatTick: wholeTick };
 }
 
+/** Sums hold 0, and single calls null, for tokens that the agent did not record. */
+function tokens(label: string, ...fields: string[]): Measure {
+  function of(row: Row): number | null {
+    const sum = sumAt(row, ...fields);
+    if (sum > 0) return sum;
+    if (!("requests" in row)) return fields.some((name) => row[name] === 0) ? 0 : null;
+    const hasPrompts = sumAt(row, "fresh", "cache_read", "cache_write") > 0;
+    return !hasPrompts && sumAt(row, "unpriced") > 0 ? null : 0;
+  }
+  return { ...count(label), of };
+}
+
 export function field(label: string, name: string, format: Measure["format"]): Measure {
   return { label, of: (row) => numberAt(row, name), format };
 }
@@ -87,13 +99,13 @@ export const FINE_COST: Measure = {
   },
 };
 
-export const TOKENS = { ...count(figures.tokens, ...TOKEN_FIELDS), format: formatCompact };
-export const INPUT = count(figures.input, "fresh");
-export const OUTPUT = count(figures.output, "generated");
-export const REASONING = count(figures.reasoning, "reasoning");
-export const CACHE_READ = count(figures.cache_read, "cache_read");
-export const CACHE_WRITE = count(figures.cache_write, "cache_write");
-export const PROMPT = count(names.prompt, "prompt_tokens");
+export const TOKENS = { ...tokens(figures.tokens, ...TOKEN_FIELDS), format: formatCompact };
+export const INPUT = tokens(figures.input, "fresh");
+export const OUTPUT = tokens(figures.output, "generated");
+export const REASONING = tokens(figures.reasoning, "reasoning");
+export const CACHE_READ = tokens(figures.cache_read, "cache_read");
+export const CACHE_WRITE = tokens(figures.cache_write, "cache_write");
+export const PROMPT = tokens(names.prompt, "prompt_tokens");
 export const ROW_TOKENS = field(figures.tokens, "tokens", formatCount);
 
 export const REQUESTS = count(names.requests, "requests");

@@ -124,7 +124,9 @@ export function PromptCard(props: PromptProps): JSX.Element {
           <span>{agentLabel(prompt.agent)}</span>
           <span>{text.list.turns(prompt.turns)}</span>
           <span>{text.list.tools(prompt.tool_calls)}</span>
-          <span>{text.list.tokens(formatCompact(prompt.total_tokens))}</span>
+          {prompt.total_tokens > 0 && (
+            <span>{text.list.tokens(formatCompact(prompt.total_tokens))}</span>
+          )}
           {prompt.tool_failures > 0 && (
             <Badge tone="error">{text.list.failed(prompt.tool_failures)}</Badge>
           )}
