@@ -16,10 +16,19 @@ const NO_ANALYSIS = { models: [], turns: [], threads: [], calls: [] };
 /** A session, kept current. With `wantsPreview`, a long one first comes as its newest steps. */
 export function useStory(id: string, wantsPreview: boolean): Data<Story> {
   const isFirst = useRef(true);
+  const askedAhead = useRef<Promise<Story>>();
   async function load(signal: AbortSignal): Promise<Story> {
-    const preview = Number(wantsPreview && isFirst.current);
+    const ask = (preview: boolean): Promise<Story> =>
+      getJson(urlOf("/api/session", { id, preview: Number(preview) }), signal);
+    const answer = askedAhead.current ?? ask(wantsPreview && isFirst.current);
     isFirst.current = false;
-    const told = await getJson<Story>(urlOf("/api/session", { id, preview }), signal);
+    askedAhead.current = undefined;
+    const told = await answer;
+    if (told.preview) {
+      // The daemon works on the whole while the preview is drawn. The next load reports a failure.
+      askedAhead.current = ask(false);
+      askedAhead.current.catch(() => undefined);
+    }
     return { ...NO_ANALYSIS, ...told };
   }
   const story = useLoad(id, load, false);
