@@ -44,7 +44,7 @@ static void test_newest_first_and_each_sync_waits_for_its_own(void **state)
     struct ledger *ledger = ledger_open(ledger_path, &err);
     assert_non_null(ledger);
     struct outbox outbox = {.ledger = ledger};
-    struct merger merger = {.ledger = ledger, .outbox = &outbox};
+    struct merger merger = {.ledger = ledger, .outbox = &outbox, .news_since_ms = INT64_MAX};
     struct files files = {.merger = &merger, .generation = 1};
     struct buf order = BUF_INIT;
 

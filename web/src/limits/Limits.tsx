@@ -62,7 +62,7 @@ function Row({ block }: { block: Block }): JSX.Element {
         <Cost dollars={block.cost_usd} unpriced={block.unpriced_calls} /> ·{" "}
         {facts.filter(Boolean).join(" · ")}
       </small>
-      {burn.full_at && (
+      {burn.full_at && burn.minutes >= LEAST_MINUTES_FOR_RATE && (
         <small class="limits-warning">{text.fullAt(formatMoment(Date.parse(burn.full_at)))}</small>
       )}
     </li>
