@@ -53,9 +53,9 @@ describe("the Anomalies page", () => {
 
       const found = async (title: string): Promise<string[]> =>
         (await rows(panel(page, title), "Severity", "Finding")).sort();
-      const [repeated, broken] = ["High | Stuck in a loop", "Medium | An edit broke the build"];
-      await becomes(() => found("Open now"), [repeated, broken]);
-      await becomes(() => found("History"), [`${repeated} Agent not told`, broken]);
+      const both = ["High | Stuck in a loop Agent not told", "Medium | An edit broke the build"];
+      await becomes(() => found("Open now"), both);
+      await becomes(() => found("History"), both);
       const budget = ["An edit broke the build | 1 | Within"];
       await becomes(() => rows(panel(page, "Budget"), "Finding", "Told", "Budget"), budget);
       await becomes(() => rows(panel(page, "Follow rate"), "Followed", "Rate"), ["1 | 100%"]);
