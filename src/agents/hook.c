@@ -141,7 +141,8 @@ static void read_tool_input(struct event *event, struct span input, struct recor
     }
 }
 
-static void read_columns(struct event *event, struct span payload, struct records *out)
+static void read_columns(struct event *event, struct span payload, bool is_for_row,
+                         struct records *out)
 {
     struct span tool_name, input, response, tool_use_id, agent_type, notification_type, message;
     struct span transcript_path, permission_mode, error, injected;
@@ -159,8 +160,10 @@ static void read_columns(struct event *event, struct span payload, struct record
     event->message = records_text(out, message, TOOL_RESULT_MAX);
     event->transcript_path = records_name(out, transcript_path, PATH_MAX_BYTES);
     event->permission_mode = records_name(out, permission_mode, PERMISSION_MODE_MAX);
-    event->metadata = metadata_of(payload, out);
     read_tool_input(event, input, out);
+    if (!is_for_row)
+        return;
+    event->metadata = metadata_of(payload, out);
     bool error_is_result = !span_given(response) && str_is(event->type, "PostToolUseFailure");
     event->tool_result = result_text(error_is_result ? error : response, out);
 }
@@ -188,7 +191,7 @@ static void read_title(struct activity *activity, struct span prompt, struct rec
     activity->title_rank = TITLE_HOOKED_PROMPT;
 }
 
-void agents_read_hook(const struct envelope *hook, struct records *out)
+static void read_hook(const struct envelope *hook, bool is_for_row, struct records *out)
 {
     struct span payload, session_id, agent_id, cwd;
     if (span_parse(hook->body, &payload, NULL) < 0)
@@ -211,7 +214,7 @@ void agents_read_hook(const struct envelope *hook, struct records *out)
         read_title(activity, span_get(payload, "prompt"), out);
 
     struct event event = {.id = arena_copy(&out->arena, hook->id), .type = type};
-    read_columns(&event, payload, out);
+    read_columns(&event, payload, is_for_row, out);
     if (str_is(type, "SessionStart"))
         event.subject = SESSION_START_SUBJECT;
     /* An agent that tma1 does not know is taken to name its tools as Claude Code does. */
@@ -221,4 +224,14 @@ void agents_read_hook(const struct envelope *hook, struct records *out)
     if (agent->read_hook)
         agent->read_hook(payload, &origin, &event, out);
     records_add(out, RECORD_EVENT, &origin)->event = event;
+}
+
+void agents_read_hook(const struct envelope *hook, struct records *out)
+{
+    read_hook(hook, true, out);
+}
+
+void agents_skim_hook(const struct envelope *hook, struct records *out)
+{
+    read_hook(hook, false, out);
 }

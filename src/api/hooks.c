@@ -108,6 +108,7 @@ struct hook_call {
     struct buf source;
     char minted_id[ENVELOPE_ID_SIZE];
     bool is_kept;
+    uint64_t arrived_ns;
     int64_t heard_until_ms; /* on the steady clock */
     struct buf stop;        /* why a hard budget stops the agent */
 };
@@ -156,6 +157,14 @@ static void keep_answer(struct hook_call *call, struct str text)
     buf_release(&body);
 }
 
+static void add_timing(const struct hook_call *call)
+{
+    double elapsed_ms = (double)(uv_hrtime() - call->arrived_ns) / NS_PER_MS;
+    char *timing = xasprintf("hook;dur=%.3f", elapsed_ms);
+    http_add_header(call->request, "Server-Timing", timing);
+    free(timing);
+}
+
 static void on_answered(struct hook_answer answer, void *arg)
 {
     struct hook_call *call = arg;
@@ -172,6 +181,7 @@ static void on_answered(struct hook_answer answer, void *arg)
         count_traffic(call->api, str_of(name));
         free(name);
     }
+    add_timing(call);
     if (stops)
         budget_hook_reply_stop(call->request, &call->envelope, answer.text);
     else
@@ -183,11 +193,11 @@ static void on_answered(struct hook_answer answer, void *arg)
 }
 
 static void take_hook(struct api *api, struct http_request *request, struct span payload,
-                      struct span event_name)
+                      struct span event_name, uint64_t arrived_ns)
 {
     mask_json(request->body.data, request->body.len);
     struct hook_call *call = xmalloc(sizeof(*call));
-    *call = (struct hook_call){api, request};
+    *call = (struct hook_call){api, request, .arrived_ns = arrived_ns};
     struct envelope *hook = &call->envelope;
     *hook = (struct envelope){str_of(http_header(request, HOOK_ID_HEADER)),
                               source_of(request, &call->source), time_of(request),
@@ -219,6 +229,7 @@ static void take_hook(struct api *api, struct http_request *request, struct span
 
 void route_hook(struct api *api, struct http_request *request)
 {
+    uint64_t arrived_ns = uv_hrtime();
     if (request->body_too_large)
         ingest_drop_hook(api->ingest, "its body is larger than the limit");
     struct span payload;
@@ -230,7 +241,7 @@ void route_hook(struct api *api, struct http_request *request)
         reply(request, span_given(event_name) ? payload : (struct span){0},
               (struct hook_answer){0});
     } else {
-        take_hook(api, request, payload, event_name);
+        take_hook(api, request, payload, event_name, arrived_ns);
     }
 }
 

@@ -201,7 +201,7 @@ void perception_hook(struct perception *perception, const struct envelope *envel
                                .answered = answered,
                                .arg = arg};
     struct span payload = {envelope->body.ptr, envelope->body.len};
-    agents_read_hook(envelope, &hook->records);
+    agents_skim_hook(envelope, &hook->records);
     hook->event = hook->records.last;
     take_note(hook, payload);
     const struct config *config = perception->config;

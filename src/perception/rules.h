@@ -63,7 +63,7 @@ struct scene {
     const struct project_view *project; /* NULL when it is not known */
     moment now;
     bool omits_told_files;
-    bool is_mid_turn; /* the rules that never speak then are left out */
+    bool is_mid_turn; /* what is never said then is left out */
 };
 
 /* Runs every rule that is not switched off. The findings borrow from the scene. */

@@ -148,6 +148,8 @@ void find_repeated_failures(const struct scene *scene, struct findings *findings
         if (!symptom && streak.count < REPEATED_FAILURES)
             continue;
         reported[count++] = symptom;
+        if (!symptom && scene->is_mid_turn)
+            continue;
         struct finding finding = repeated_failure(&findings->arena, run, streak);
         bool is_stuck_test = symptom && run->check.kind == CHECK_TEST;
         /* The stuck test replaces the waiting finding only where it may say as much. */

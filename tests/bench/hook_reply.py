@@ -1,16 +1,18 @@
 #!/usr/bin/env python3
 """Time the daemon's replies to the hooks of one long session.
 
-Each time is a round trip on one kept-alive loopback connection, so it is an upper bound on the
-time in the daemon. The session reads and edits 400 files and runs builds that often fail, beside a
-second live session that edits some of the same files. It is run with the store answering, then with
-the store's process suspended. The daemon has a throwaway home.
+The time in the daemon is its Server-Timing header. The round trip, on one kept-alive loopback
+connection, adds waiting for a core and for the daemon's other work. The session reads and edits 400
+files and runs builds that often fail, beside a second live session that edits some of the same
+files. It is run with the store answering, then with the store's process suspended. The daemon has a
+throwaway home.
 """
 
 import argparse
 import json
 import os
 import random
+import re
 import signal
 import socket
 import subprocess
@@ -78,8 +80,8 @@ def session(project: Path, events: int, seed: int) -> Iterator[Hook]:
         yield from (peer | hook for hook in tool_call(rng, project))
 
 
-def round_trip(connection: socket.socket, hook: Hook) -> float:
-    """In milliseconds."""
+def round_trip(connection: socket.socket, hook: Hook) -> tuple[float, float]:
+    """The milliseconds in the daemon, and in all."""
     body = json.dumps(hook).encode()
     head = f"POST /api/hooks HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n\r\n"
     request = head.encode() + body
@@ -87,18 +89,20 @@ def round_trip(connection: socket.socket, hook: Hook) -> float:
     connection.sendall(request)
     reply = connection.recv(1 << 16)
     elapsed = time.perf_counter() - started
-    if not reply.startswith(b"HTTP/1.1 200"):
+    timing = re.search(rb"hook;dur=([0-9.]+)", reply)
+    if not timing:
         raise SystemExit(f"unexpected reply: {reply[:200]!r}")
-    return elapsed * 1000
+    return float(timing[1]), elapsed * 1000
 
 
 def measure(label: str, port: int, hooks: Iterator[Hook], pause: float) -> None:
     times: dict[str, list[float]] = defaultdict(list)
     with socket.create_connection(("127.0.0.1", port)) as connection:
         for hook in hooks:
-            elapsed = round_trip(connection, hook)
-            times["all"].append(elapsed)
-            times[hook["hook_event_name"]].append(elapsed)
+            inside, whole = round_trip(connection, hook)
+            times["round trip"].append(whole)
+            times["in the daemon"].append(inside)
+            times[f" {hook['hook_event_name']}"].append(inside)
             time.sleep(pause)
     print(f"{label:<20}{'hooks':>8}{'p50 ms':>8}{'p99 ms':>8}{'max ms':>8}")
     for event, values in times.items():

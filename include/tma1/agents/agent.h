@@ -136,6 +136,8 @@ const struct agent *agent_named(struct str name);
 struct span hook_event_name(struct span payload);
 /* The last record that it adds is the hook's event. */
 void agents_read_hook(const struct envelope *hook, struct records *out);
+/* The same, faster: the event lacks its tool_result and metadata, which only its row needs. */
+void agents_skim_hook(const struct envelope *hook, struct records *out);
 void agents_read_otlp(const struct otlp_request *request, struct records *out);
 
 #endif
