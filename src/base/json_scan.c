@@ -307,3 +307,9 @@ bool span_double(struct span value, double *number)
 {
     return str_to_double(number_text(value), number);
 }
+
+bool json_is_whole_object(struct str text)
+{
+    struct span value;
+    return str_ends(str_trim(text), "}") && span_parse(text, &value, NULL) == 0;
+}

@@ -23,19 +23,13 @@ bool wait_for(int fd, short events, int64_t deadline)
     return ready > 0;
 }
 
-static bool is_whole_object(struct str text)
-{
-    struct span value;
-    return str_ends(str_trim(text), "}") && span_parse(text, &value, NULL) == 0;
-}
-
 bool input_read(struct buf *payload)
 {
     int64_t deadline = clock_steady_ms() + INPUT_MS_MAX;
     bool fits = true;
     do {
         if (!wait_for(STDIN_FILENO, POLLIN, clock_steady_ms() + PAUSE_MS)) {
-            if (fits && is_whole_object(buf_str(payload)))
+            if (fits && json_is_whole_object(buf_str(payload)))
                 return true;
             if (!wait_for(STDIN_FILENO, POLLIN, deadline))
                 break;
@@ -50,5 +44,5 @@ bool input_read(struct buf *payload)
         if (!fits)
             buf_clear(payload);
     } while (clock_steady_ms() < deadline);
-    return fits && (payload->len == 0 || is_whole_object(buf_str(payload)));
+    return fits && (payload->len == 0 || json_is_whole_object(buf_str(payload)));
 }

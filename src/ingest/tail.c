@@ -143,13 +143,6 @@ static void take(struct tail *tail, size_t len)
     tail->searched = 0;
 }
 
-/* A last line need not end with a line break, as long as it is all there. */
-static bool is_whole_object(struct str text)
-{
-    struct span value;
-    return str_ends(str_trim(text), "}") && span_parse(text, &value, NULL) == 0;
-}
-
 enum tail_result tail_next(struct tail *tail, struct str *line, int64_t *offset, struct error *err)
 {
     for (bool at_end = false;;) {
@@ -165,7 +158,8 @@ enum tail_result tail_next(struct tail *tail, struct str *line, int64_t *offset,
                 return TAIL_TOO_LONG;
             if (end)
                 continue;
-        } else if (end || (at_end && is_whole_object(*line))) {
+        } else if (end || (at_end && json_is_whole_object(*line))) {
+            /* A last line need not end with a line break, as long as it is all there. */
             take(tail, line->len + (end != NULL));
             return TAIL_LINE;
         } else {

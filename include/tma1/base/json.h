@@ -30,6 +30,8 @@ enum span_type {
 
 /* Checks that `text` is one value, perhaps with white space around it and a byte order mark. */
 int span_parse(struct str text, struct span *value, struct error *err);
+/* True when `text`, which may still be arriving, is one complete object. */
+bool json_is_whole_object(struct str text);
 enum span_type span_type(struct span value);
 struct str span_source(struct span value);
 /* True unless the value is absent or null. */
