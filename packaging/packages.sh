@@ -90,6 +90,7 @@ want_build_packages() {
     want_library libcrypto libssl-dev openssl-devel openssl@3
     want_library libcurl libcurl4-openssl-dev libcurl-devel curl
     want_library libgit2 libgit2-dev libgit2-devel libgit2
+    want_library yaml-0.1 libyaml-dev libyaml-devel libyaml
     want_library libprotobuf-c libprotobuf-c-dev protobuf-c-devel protobuf-c
     want_library libuv libuv1-dev libuv-devel libuv
     want_library libxxhash libxxhash-dev xxhash-devel xxhash

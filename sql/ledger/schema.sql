@@ -11,9 +11,6 @@ PRAGMA cache_size = -24000;
 -- name: only_read
 PRAGMA query_only = ON;
 
--- name: version
-PRAGMA user_version;
-
 -- name: create
 BEGIN;
 CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID;
@@ -121,15 +118,6 @@ CREATE TABLE refused (
 );
 PRAGMA user_version = 1;
 COMMIT;
-
--- name: begin
-BEGIN IMMEDIATE;
-
--- name: commit
-COMMIT;
-
--- name: rollback
-ROLLBACK;
 
 -- name: shrink
 PRAGMA incremental_vacuum;

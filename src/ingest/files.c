@@ -73,15 +73,15 @@ void files_load(struct files *files)
 {
     files_release(files);
     struct ledger *ledger = files->merger->ledger;
-    sqlite3_stmt *query = ledger_bind(ledger, "ledger/positions#all", NULL, 0);
-    while (ledger_next(ledger, query)) {
-        const struct agent *agent = agent_named(ledger_bytes(query, 3));
+    sqlite3_stmt *query = db_bind(&ledger->db, "ledger/positions#all", NULL, 0);
+    while (db_next(&ledger->db, query)) {
+        const struct agent *agent = agent_named(db_bytes(query, 3));
         if (!agent || !agent->roots)
             continue;
-        struct file *file = file_at(files, agent, ledger_bytes(query, 1));
+        struct file *file = file_at(files, agent, db_bytes(query, 1));
         enum pass pass = sqlite3_column_int(query, 2) == PASS_TEXT ? PASS_TEXT : PASS_NUMBERS;
         struct position position;
-        if (fields_unpack(ledger_bytes(query, 0), &position_fields, &position) &&
+        if (fields_unpack(db_bytes(query, 0), &position_fields, &position) &&
             position.reader_version == agent->reader_version)
             note_position(files, file, pass, &position);
     }

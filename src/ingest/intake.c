@@ -133,7 +133,7 @@ int intake_read(const struct config *config, struct arena *arena, struct intake 
     }
     intake->dropped = read_losses(ledger, DROPPED, arena);
     intake->rejected_otlp = read_losses(ledger, REJECTED_OTLP, arena);
-    int rc = ledger_check(ledger, err);
+    int rc = db_check(&ledger->db, err);
     ledger_close(ledger);
     return rc;
 }

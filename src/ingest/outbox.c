@@ -18,7 +18,7 @@ static struct totals totals_through(struct outbox *outbox, int64_t id)
     struct totals totals = {0};
     sqlite3_stmt *query = LEDGER_BIND(outbox->ledger, "ledger/outbox#totals",
                                       INT_ARG(outbox->destination), INT_ARG(id));
-    while (ledger_next(outbox->ledger, query)) {
+    while (db_next(&outbox->ledger->db, query)) {
         totals.rows = sqlite3_column_int64(query, 0);
         totals.bytes = sqlite3_column_int64(query, 1);
         totals.last_id = sqlite3_column_int64(query, 2);
@@ -40,7 +40,7 @@ void outbox_add(struct outbox *outbox, int kind, struct str head, struct str bod
     sqlite3_stmt *insert =
         LEDGER_BIND(outbox->ledger, "ledger/outbox#add", INT_ARG(outbox->destination),
                     INT_ARG(kind), INT_ARG(row_count), TEXT_ARG(head), BLOB_ARG(body));
-    while (ledger_next(outbox->ledger, insert))
+    while (db_next(&outbox->ledger->db, insert))
         outbox->last_id = sqlite3_column_int64(insert, 0);
     outbox->rows += row_count;
     outbox->bytes += (int64_t)body.len;
@@ -60,19 +60,19 @@ struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes)
     size_t bytes = 0;
     sqlite3_stmt *query = LEDGER_BIND(outbox->ledger, "ledger/outbox#after",
                                       INT_ARG(outbox->destination), INT_ARG(outbox->taken_id));
-    while (bytes < max_bytes && ledger_next(outbox->ledger, query)) {
+    while (bytes < max_bytes && db_next(&outbox->ledger->db, query)) {
         struct outbox_entry *entry = xcalloc(1, sizeof(*entry));
         entry->id = sqlite3_column_int64(query, 0);
         entry->kind = sqlite3_column_int(query, 1);
         entry->row_count = sqlite3_column_int64(query, 2);
-        entry->head = str_dup(ledger_bytes(query, 3));
-        buf_add_str(&entry->body, ledger_bytes(query, 4));
+        entry->head = str_dup(db_bytes(query, 3));
+        buf_add_str(&entry->body, db_bytes(query, 4));
         bytes += entry->body.len;
         outbox->taken_id = entry->id;
         *link = entry;
         link = &entry->next;
     }
-    ledger_finish(query);
+    db_finish(query);
     return first;
 }
 

@@ -15,7 +15,7 @@ void pump_begin(struct pump *pump)
     pump->merger.text_since_ms = ttl_ms ? clock_now_ms() - ttl_ms : 0;
     pump->merger.news_since_ms =
         pump->config->temporary ? INT64_MAX : clock_now_ms() - NEWS_SPAN_MS;
-    ledger_begin(pump->ledger);
+    db_begin(&pump->ledger->db);
 }
 
 int pump_commit(struct pump *pump, struct error *err)
@@ -29,7 +29,7 @@ int pump_commit(struct pump *pump, struct error *err)
         log_warn("the queue for the team is full; all is sent again at the next connection");
         upkeep_forget_team(&pump->upkeep);
     }
-    if (ledger_commit(pump->ledger, err) == 0)
+    if (db_commit(&pump->ledger->db, err) == 0)
         return 0;
     pump->needs_reload = true;
     return -1;
@@ -134,9 +134,9 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
     struct otlp_request *request = otlp_request_decode(body, err);
     if (!request) {
         struct error unnoted; /* the sender is told of the first failure */
-        ledger_begin(pump->ledger);
+        db_begin(&pump->ledger->db);
         intake_note_rejected_otlp(pump->ledger, err->message);
-        (void)ledger_commit(pump->ledger, &unnoted);
+        (void)db_commit(&pump->ledger->db, &unnoted);
         return -1;
     }
     int rc = 0;

@@ -20,7 +20,7 @@ struct mark {
     int64_t version;
 };
 
-static struct ledger_arg scope_of(const char *path, enum pass pass)
+static struct db_arg scope_of(const char *path, enum pass pass)
 {
     struct hash scope = {0};
     hash_add(&scope, str_of(path));

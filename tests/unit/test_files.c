@@ -48,7 +48,7 @@ static void test_newest_first_and_each_sync_waits_for_its_own(void **state)
     struct files files = {.merger = &merger, .generation = 1};
     struct buf order = BUF_INIT;
 
-    ledger_begin(ledger);
+    db_begin(&ledger->db);
     add_file(&files, folder, 'b', 200);
     add_file(&files, folder, 'c', 300);
     files.generation = 2;
@@ -63,7 +63,7 @@ static void test_newest_first_and_each_sync_waits_for_its_own(void **state)
     assert_int_equal(files_done_generation(&files, PASS_TEXT), 0);
     assert_int_equal(files_pending(&files), 3);
     merger_flush(&merger);
-    assert_int_equal(ledger_commit(ledger, &err), 0);
+    assert_int_equal(db_commit(&ledger->db, &err), 0);
 
     ledger_close(ledger);
     remove_folder(folder, &files);

@@ -97,15 +97,15 @@ static void write_entry(struct ledger *ledger, const struct call_entry *old,
                         const struct call_entry *entry)
 {
     const struct call_entry *either = entry ? entry : old;
-    struct ledger_arg id = TEXT_ARG(either->call.id);
-    struct ledger_arg agent = TEXT_ARG(either->origin.agent_source);
+    struct db_arg id = TEXT_ARG(either->call.id);
+    struct db_arg agent = TEXT_ARG(either->origin.agent_source);
     if (!entry) {
         LEDGER_RUN(ledger, "ledger/calls#delete", id, agent);
         return;
     }
     const struct call *call = &entry->call;
-    struct ledger_arg body = ledger_pack(ledger, &call_fields, entry);
-    struct ledger_arg session =
+    struct db_arg body = ledger_pack(ledger, &call_fields, entry);
+    struct db_arg session =
         INT_ARG(session_key(entry->origin.agent_source, entry->place.session_id));
     if (!old) {
         LEDGER_RUN(ledger, "ledger/calls#insert", id, agent, body, session,
@@ -190,11 +190,11 @@ static void identify(struct merger *merger, struct call_entry *entry)
 {
     struct ledger *ledger = merger->ledger;
     struct call *call = &entry->call;
-    struct ledger_arg request = TEXT_ARG(call->request_id);
-    struct ledger_arg agent = TEXT_ARG(entry->origin.agent_source);
+    struct db_arg request = TEXT_ARG(call->request_id);
+    struct db_arg agent = TEXT_ARG(entry->origin.agent_source);
     if (call->id.len == 0) {
         sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/calls#find_request", request, agent);
-        if (!ledger_load_bytes(ledger, query, &merger->arena, &call->id))
+        if (!db_load_bytes(&ledger->db, query, &merger->arena, &call->id))
             call->id = call->request_id;
         return;
     }

@@ -18,7 +18,7 @@ static const struct field point_table[] = {
 
 static const struct fields point_fields = FIELDS_OF(struct point, point_table);
 
-static struct ledger_arg key_of(const struct session *session)
+static struct db_arg key_of(const struct session *session)
 {
     return INT_ARG(session_key(session->opening.agent_source, session->opening.session_id));
 }
@@ -40,7 +40,7 @@ void counter_merge(struct merger *merger, const struct record *record)
     if (are_redundant(session))
         return;
     char digits[HASH_TEXT_SIZE];
-    struct ledger_arg id = TEXT_ARG(hash_format(record->counter.point, digits));
+    struct db_arg id = TEXT_ARG(hash_format(record->counter.point, digits));
     const struct point offered = {record->counter.model, record->origin.time_ms,
                                   record->counter.tokens};
     struct point old;
@@ -147,7 +147,7 @@ static void subtract_calls(struct balances *all, const struct call_entry *calls,
 void counters_adjust(struct merger *merger, struct session *session)
 {
     struct ledger *ledger = merger->ledger;
-    struct ledger_arg key = key_of(session);
+    struct db_arg key = key_of(session);
     if (are_redundant(session)) {
         LEDGER_RUN(ledger, "ledger/calls#delete_points", key);
         session->has_counters = false;

@@ -42,7 +42,7 @@ static bool stake(struct merger *merger, int64_t scope, struct str subject,
                   const struct claim *claim, struct claim *rival)
 {
     struct ledger *ledger = merger->ledger;
-    struct ledger_arg key = INT_ARG(hash_bytes(subject));
+    struct db_arg key = INT_ARG(hash_bytes(subject));
     sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/claims#find", INT_ARG(scope), key);
     if (ledger_load(ledger, query, &merger->arena, &claim_fields, rival) && is_weaker(claim, rival))
         return false;

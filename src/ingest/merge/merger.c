@@ -88,7 +88,7 @@ bool merger_sweep(struct merger *merger, struct sweep *sweep)
 bool merger_expire(struct merger *merger)
 {
     struct ledger *ledger = merger->ledger;
-    struct ledger_arg before = INT_ARG(merger->text_since_ms);
+    struct db_arg before = INT_ARG(merger->text_since_ms);
     tools_refresh(merger,
                   LEDGER_BIND(ledger, "ledger/tools#expired", before, INT_ARG(SWEEP_STEP_ROWS)),
                   false);

@@ -74,13 +74,13 @@ void merger_add_memo(struct merger *merger, const struct envelope *envelope)
                INT_ARG(envelope->time_ms - MEMO_KEPT_MS));
 }
 
-static void recall_calls(struct ledger *ledger, struct ledger_arg key, struct news *news)
+static void recall_calls(struct ledger *ledger, struct db_arg key, struct news *news)
 {
     sqlite3_stmt *query =
         LEDGER_BIND(ledger, "ledger/news#calls", key, INT_ARG(RECALLED_CALLS_MAX));
     struct call_entry entry;
-    while (ledger_next(ledger, query)) {
-        if (fields_unpack(ledger_bytes(query, 0), &call_fields, &entry))
+    while (db_next(&ledger->db, query)) {
+        if (fields_unpack(db_bytes(query, 0), &call_fields, &entry))
             news_add_call(news, &entry);
     }
 }
@@ -89,9 +89,9 @@ static void recall(struct merger *merger, const struct session *session, struct 
 {
     struct ledger *ledger = merger->ledger;
     struct session_news *added = news_add_session(news, session);
-    struct ledger_arg key = INT_ARG(session_key(added->agent_source, added->session_id));
-    ledger_load_bytes(ledger, LEDGER_BIND(ledger, "ledger/news#find_memo", key),
-                      &news->records.arena, &added->memo);
+    struct db_arg key = INT_ARG(session_key(added->agent_source, added->session_id));
+    db_load_bytes(&ledger->db, LEDGER_BIND(ledger, "ledger/news#find_memo", key),
+                  &news->records.arena, &added->memo);
     tools_recall(merger, LEDGER_BIND(ledger, "ledger/news#tools", key), news);
     recall_calls(ledger, key, news);
 }

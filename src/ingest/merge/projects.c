@@ -33,9 +33,9 @@ static struct str look_up(struct merger *merger, struct str folder)
         return root;
     }
     struct str root;
-    if (ledger_load_bytes(ledger,
-                          LEDGER_BIND(ledger, "ledger/sessions#find_folder", TEXT_ARG(folder)),
-                          arena, &root))
+    if (db_load_bytes(&ledger->db,
+                      LEDGER_BIND(ledger, "ledger/sessions#find_folder", TEXT_ARG(folder)), arena,
+                      &root))
         return root;
     /* A repository of dotfiles at the home would otherwise take every deleted project. */
     size_t floor = path_within(folder, merger->home) ? merger->home.len : 1;

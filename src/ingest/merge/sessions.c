@@ -268,7 +268,7 @@ static void settle(struct merger *merger, struct session *session)
     struct ledger *ledger = merger->ledger;
     if (session->has_moved) {
         const struct origin *opening = &session->opening;
-        struct ledger_arg key = INT_ARG(session_key(opening->agent_source, opening->session_id));
+        struct db_arg key = INT_ARG(session_key(opening->agent_source, opening->session_id));
         calls_refresh(merger, LEDGER_BIND(ledger, "ledger/calls#of_session", key), false);
         tools_refresh(merger, LEDGER_BIND(ledger, "ledger/tools#of_session", key), false);
     }

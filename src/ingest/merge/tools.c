@@ -38,7 +38,7 @@ static const struct field tool_table[] = {
 static const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
 
 /* The ledger's key. An id is the same in a fork's copy, so it stands alone if it can. */
-static struct ledger_arg key_of(struct merger *merger, const struct origin *origin, struct str id)
+static struct db_arg key_of(struct merger *merger, const struct origin *origin, struct str id)
 {
     if (!tool_id_is_numbered(id))
         return TEXT_ARG(id);
@@ -193,8 +193,8 @@ int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
 void tools_recall(struct merger *merger, sqlite3_stmt *query, struct news *news)
 {
     struct tool_entry entry;
-    while (ledger_next(merger->ledger, query)) {
-        if (fields_unpack(ledger_bytes(query, 0), &tool_fields, &entry))
+    while (db_next(&merger->ledger->db, query)) {
+        if (fields_unpack(db_bytes(query, 0), &tool_fields, &entry))
             report(news, entry);
     }
 }

@@ -1,0 +1,13 @@
+-- What every SQLite file of src/store/db.c needs.
+
+-- name: version
+PRAGMA user_version;
+
+-- name: begin
+BEGIN IMMEDIATE;
+
+-- name: commit
+COMMIT;
+
+-- name: rollback
+ROLLBACK;
