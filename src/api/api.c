@@ -2,6 +2,7 @@
 
 #include "tma1/api/dashboard.h"
 #include "tma1/api/usage.h"
+#include "tma1/base/worker.h"
 #include "tma1/http/client.h"
 
 #include <errno.h>
@@ -138,6 +139,8 @@ void api_close(struct api *api)
 {
     if (api->llm_client)
         http_client_close(api->llm_client);
+    if (api->git_worker)
+        worker_close(api->git_worker, NULL, NULL);
     uv_close((uv_handle_t *)&api->traffic_timer, NULL);
     uv_close((uv_handle_t *)&api->sync_timer, NULL);
     map_release(&api->traffic, free);

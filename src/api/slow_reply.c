@@ -59,9 +59,7 @@ static void run_writer(uv_work_t *work)
 static void was_written(uv_work_t *work, int status)
 {
     (void)status; /* The work is never cancelled. */
-    struct slow_reply *reply = CONTAINER_OF(work, struct slow_reply, work);
-    http_reply(reply->request, 200, reply->content_type, buf_str(&reply->out.text));
-    release(reply);
+    slow_reply_send(CONTAINER_OF(work, struct slow_reply, work));
 }
 
 void slow_reply_write(struct slow_reply *reply, slow_step write)
@@ -69,6 +67,47 @@ void slow_reply_write(struct slow_reply *reply, slow_step write)
     reply->next = write;
     int rc = uv_queue_work(reply->api->sync_timer.loop, &reply->work, run_writer, was_written);
     assert(rc == 0);
+}
+
+static void run_git_step(struct job *job)
+{
+    struct slow_reply *reply = CONTAINER_OF(job, struct slow_reply, git_job);
+    reply->git_step(reply);
+}
+
+static void fail_for_stopping(struct slow_reply *reply)
+{
+    slow_reply_fail(reply, 503, &(struct error){.message = "the daemon is stopping"});
+}
+
+static void git_answered(struct job *job)
+{
+    struct slow_reply *reply = CONTAINER_OF(job, struct slow_reply, git_job);
+    if (reply->api->has_stopped_serving)
+        fail_for_stopping(reply);
+    else
+        reply->next(reply);
+}
+
+void slow_reply_ask_git(struct slow_reply *reply, slow_step step, slow_step next)
+{
+    struct api *api = reply->api;
+    if (api->has_stopped_serving) {
+        fail_for_stopping(reply);
+        return;
+    }
+    if (!api->git_worker)
+        api->git_worker = worker_new(api->sync_timer.loop);
+    reply->git_step = step;
+    reply->next = next;
+    reply->git_job = (struct job){run_git_step, git_answered};
+    worker_submit(api->git_worker, &reply->git_job);
+}
+
+void slow_reply_send(struct slow_reply *reply)
+{
+    http_reply(reply->request, 200, reply->content_type, buf_str(&reply->out.text));
+    release(reply);
 }
 
 void slow_reply_fail(struct slow_reply *reply, int status, const struct error *err)

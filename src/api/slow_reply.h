@@ -6,6 +6,7 @@
 
 #include "tma1/base/arena.h"
 #include "tma1/base/json_writer.h"
+#include "tma1/base/worker.h"
 #include "tma1/reports/filter.h"
 #include "tma1/reports/zone.h"
 
@@ -29,13 +30,15 @@ struct slow_reply {
 
     slow_step next;
     uv_work_t work;
+    slow_step git_step;
+    struct job git_job;
 };
 
 /* Takes `*filter`, unless it is NULL, and leaves it empty. */
 struct slow_reply *slow_reply_new(struct api *api, struct http_request *request,
                                   struct filter *filter);
 
-/* Follow slow_reply_new, and end each `next`, with exactly one of these three. */
+/* Follow slow_reply_new, and end each `next`, with exactly one of these. */
 
 /* Runs the statements that are not empty and clears them, then `next` on the loop. If the store
  * fails, that is the answer. */
@@ -43,6 +46,11 @@ void slow_reply_read(struct slow_reply *reply, slow_step next);
 /* Runs `write` on another thread, where it must leave the api and the request alone. Then
  * answers with `out`. */
 void slow_reply_write(struct slow_reply *reply, slow_step write);
+/* Runs `step` on the thread for git, which may take long, under the same rule. Then runs `next` on
+ * the loop. */
+void slow_reply_ask_git(struct slow_reply *reply, slow_step step, slow_step next);
+/* Answers with `out` as it is. */
+void slow_reply_send(struct slow_reply *reply);
 void slow_reply_fail(struct slow_reply *reply, int status, const struct error *err);
 
 #endif

@@ -19,7 +19,7 @@ static int read_instants(struct str form, struct filter *dates, struct error *er
     return 0;
 }
 
-static int read_query(struct str form, struct usage_query *query, struct error *err)
+int api_read_usage_query(struct str form, struct usage_query *query, struct error *err)
 {
     struct buf values[USAGE_OPTION_COUNT] = {0};
     struct str options[USAGE_OPTION_COUNT];
@@ -52,7 +52,7 @@ void api_usage(struct http_request *request, struct store *store)
 {
     struct usage_query query;
     struct error err;
-    if (read_query(str_of(request->query), &query, &err) < 0)
+    if (api_read_usage_query(str_of(request->query), &query, &err) < 0)
         http_reply_error(request, 400, "%s", err.message);
     else
         usage_report(store, &query, reported, request);

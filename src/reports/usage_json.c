@@ -64,7 +64,7 @@ static void add_cost(struct buf *out, const int64_t measures[])
         buf_set_len(out, out->len - 1);
 }
 
-static void add_measures(struct buf *out, const int64_t measures[])
+void usage_add_measures(struct buf *out, const int64_t measures[])
 {
     int64_t uncounted = measures[USAGE_UNCOUNTED_CALLS];
     bool lacks_counts = uncounted > 0 && uncounted >= measures[USAGE_CALLS];
@@ -94,7 +94,7 @@ static void add_row(struct buf *out, const struct usage_rows *rows, const struct
         if (key == USAGE_SESSION)
             add_text_member(out, "title", str_of(map_get(&rows->titles, row->session_id)));
     }
-    add_measures(out, row->measures);
+    usage_add_measures(out, row->measures);
     buf_add_char(out, '}');
 }
 
@@ -127,6 +127,6 @@ void usage_rows_write(struct usage_rows *rows, struct buf *out)
         add_row(out, rows, rows->items[i]);
     }
     buf_add_cstr(out, "],\n\"total\":{");
-    add_measures(out, rows->total);
+    usage_add_measures(out, rows->total);
     buf_printf(out, "},\n\"unpriced_models\":[%s]}\n", buf_cstr(&rows->unpriced_models));
 }

@@ -3,6 +3,7 @@
 #include "moment.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
+#include "tma1/sensors/libgit.h"
 
 #include <git2.h>
 #include <git2/sys/repository.h>
@@ -21,13 +22,18 @@ static void start_libgit2(void)
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
 }
 
+void libgit_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, start_libgit2);
+}
+
 /* NULL when not even the ignore files can be read. */
 static git_repository *repository_of(struct checkout *checkout)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (checkout->was_opened)
         return checkout->repository;
-    (void)pthread_once(&once, start_libgit2);
+    libgit_start();
     checkout->was_opened = true;
     const char *tree = checkout->tree.ptr;
     int rc =

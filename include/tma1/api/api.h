@@ -49,6 +49,7 @@ struct api {
     struct settings_save *saves;    /* in order; the first is being written */
     struct http_client *llm_client; /* NULL until a review is asked for */
     int llm_calls;
+    struct worker *git_worker; /* NULL until a reply needs a repository's history */
 };
 
 void api_init(struct api *api, uv_loop_t *loop);

@@ -20,6 +20,9 @@ enum usage_measure {
 
 extern const char *const usage_measure_names[USAGE_MEASURE_COUNT];
 
+/* Appends them as members of a JSON object, with null for what is unknown. Any thread. */
+void usage_add_measures(struct buf *out, const int64_t measures[]);
+
 /* Both are borrowed. `err` is NULL on success; its code is EAGAIN when the store is not ready. */
 typedef void (*usage_done)(struct str json, const struct error *err, void *arg);
 
