@@ -108,6 +108,7 @@ struct hook_call {
     struct buf source;
     char minted_id[ENVELOPE_ID_SIZE];
     bool is_kept;
+    bool blocks;
     uint64_t arrived_ns;
     int64_t heard_until_ms; /* on the steady clock */
     struct buf stop;        /* why a hard budget stops the agent */
@@ -165,9 +166,10 @@ static void add_timing(const struct hook_call *call)
     free(timing);
 }
 
-static void on_answered(struct hook_answer answer, void *arg)
+static void on_answered(struct str said, void *arg)
 {
     struct hook_call *call = arg;
+    struct hook_answer answer = {said, call->blocks};
     struct span payload = {call->envelope.body.ptr, call->envelope.body.len};
     struct buf text = BUF_INIT;
     buf_add_str(&text, answer.text);
@@ -190,6 +192,15 @@ static void on_answered(struct hook_answer answer, void *arg)
     buf_release(&call->stop);
     buf_release(&call->source);
     free(call);
+}
+
+static void on_perceived(struct hook_answer answer, void *arg)
+{
+    struct hook_call *call = arg;
+    call->blocks = answer.blocks;
+    int64_t patience_ms = call->stop.len > 0 ? 0 : call->heard_until_ms - clock_steady_ms();
+    knowledge_hook(call->api->knowledge, &call->envelope, answer.text, patience_ms, on_answered,
+                   call);
 }
 
 static void take_hook(struct api *api, struct http_request *request, struct span payload,
@@ -224,7 +235,7 @@ static void take_hook(struct api *api, struct http_request *request, struct span
     budget_hook_add_stop(&call->stop, api, hook);
     if (call->stop.len > 0)
         patience_ms = 0; /* so that no finding is used up */
-    perception_hook(api->perception, hook, patience_ms, on_answered, call);
+    perception_hook(api->perception, hook, patience_ms, on_perceived, call);
 }
 
 void route_hook(struct api *api, struct http_request *request)

@@ -21,6 +21,7 @@ extern const struct route block_routes[];
 extern const struct route budget_routes[];
 extern const struct route context_routes[];
 extern const struct route doctor_routes[];
+extern const struct route knowledge_routes[];
 extern const struct route overview_routes[];
 extern const struct route project_routes[];
 extern const struct route prompt_routes[];

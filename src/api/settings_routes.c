@@ -35,6 +35,7 @@ static void apply(struct api *api, const struct settings_change *change)
         store_follow_ttl(api->store);
         ingest_follow_ttl(api->ingest);
     }
+    knowledge_follow_settings(api->knowledge);
     log_info("settings saved");
 }
 

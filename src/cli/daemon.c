@@ -66,12 +66,18 @@ static void on_sensors_closed(void *arg)
     stream_hub_close(daemon->api.stream);
 }
 
-static void on_perception_closed(void *arg)
+static void on_knowledge_closed(void *arg)
 {
     struct daemon *daemon = arg;
     keeper_close(daemon->api.keeper);
     daemon->api.keeper = NULL;
     sensors_close(daemon->api.sensors, on_sensors_closed, daemon);
+}
+
+static void on_perception_closed(void *arg)
+{
+    struct daemon *daemon = arg;
+    knowledge_close(daemon->api.knowledge, on_knowledge_closed, daemon);
 }
 
 static void on_server_closed(void *arg)
@@ -176,6 +182,7 @@ static int start_parts(struct daemon *daemon, struct error *err)
     api->sensors = sensors_start(&daemon->loop, config, api->store, api->ingest);
     api->keeper = keeper_start(&daemon->loop, config, api->store, api->ingest);
     api->perception = perception_start(&daemon->loop, config, api->ingest, api->sensors);
+    api->knowledge = knowledge_start(&daemon->loop, config, api->ingest, api->sensors);
     return 0;
 }
 

@@ -4,6 +4,8 @@
 
 #define DEFAULT_TTL "60d"
 #define DEFAULT_QUERY_CONCURRENCY 4
+#define BRIEFING_TOKENS_MIN 200
+#define BRIEFING_TOKENS_MAX 20000
 #define WORD_MAX_BYTES 4096
 
 /* A word can stand in a header or an address as it is. An empty one sets NULL. */
@@ -82,6 +84,25 @@ static bool set_rules(struct config *config, struct str value)
     return rule_modes_parse(value, config->rule_modes);
 }
 
+static bool set_features(struct config *config, struct str value)
+{
+    return features_parse(value, config->knowledge.features);
+}
+
+static bool set_briefing_tokens(struct config *config, struct str value)
+{
+    int64_t tokens;
+    if (!str_to_int(value, &tokens) || tokens < BRIEFING_TOKENS_MIN || tokens > BRIEFING_TOKENS_MAX)
+        return false;
+    config->knowledge.briefing_tokens = tokens;
+    return true;
+}
+
+static bool set_ordering(struct config *config, struct str value)
+{
+    return ordering_parse(value, &config->knowledge.ordering);
+}
+
 const struct key setting_keys[SETTING_COUNT] = {
     [SETTING_LLM_API_KEY] = {"llm_api_key", "TMA1_LLM_API_KEY", "ASCII text with no spaces",
                              set_api_key, .is_private = true},
@@ -97,10 +118,18 @@ const struct key setting_keys[SETTING_COUNT] = {
     [SETTING_DATA_TTL] = {"data_ttl", "TMA1_DATA_TTL",
                           "a number above 0 and one of s m h d w M y, or forever", set_ttl},
     [SETTING_QUERY_CONCURRENCY] = {"query_concurrency", "TMA1_QUERY_CONCURRENCY",
-                                   "a whole number from 1 to 32", set_concurrency},
+                                   "a whole number from 1 to 32", set_concurrency,
+                                   .is_number = true},
     [SETTING_RULES] = {"rules", "TMA1_RULES",
                        "a list such as all=notify,test_stuck=inject,context_pressure=off",
                        set_rules},
+    [SETTING_KNOWLEDGE] = {"knowledge", "TMA1_KNOWLEDGE",
+                           "on, off, or a list such as trials=on,gardener=off", set_features},
+    [SETTING_BRIEFING_TOKENS] = {"briefing_tokens", "TMA1_BRIEFING_TOKENS",
+                                 "a whole number from 200 to 20000", set_briefing_tokens,
+                                 .is_number = true},
+    [SETTING_BRIEFING_ORDER] = {"briefing_order", "TMA1_BRIEFING_ORDER", "auto, on or off",
+                                set_ordering},
 };
 
 /* At the start a number that is out of range is brought into it. */
@@ -119,6 +148,7 @@ int keys_load(struct config *config, struct settings *settings, struct error *er
     config->query_concurrency = DEFAULT_QUERY_CONCURRENCY;
     set_ttl(config, STR(DEFAULT_TTL));
     config->has_own_ttl = false;
+    config->knowledge = knowledge_config_default();
 
     for (enum setting_key index = 0; index < SETTING_COUNT; index++) {
         const struct key *key = &setting_keys[index];

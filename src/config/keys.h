@@ -13,6 +13,7 @@ struct key {
     /* Returns false, changing nothing, for an invalid value. */
     bool (*set)(struct config *config, struct str value);
     bool is_private; /* no message may quote its value */
+    bool is_number;  /* in JSON */
 };
 
 extern const struct key setting_keys[SETTING_COUNT];

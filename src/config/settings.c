@@ -41,7 +41,7 @@ static int read_key(struct settings_change *change, enum setting_key index, stru
         return 0;
     if (index == SETTING_LLM_API_KEY && str_is(text, ERASE_KEY))
         text = STR_EMPTY;
-    if ((!is_text && index != SETTING_QUERY_CONCURRENCY) || !key->set(trial, text)) {
+    if ((!is_text && !key->is_number) || !key->set(trial, text)) {
         struct str shown = key->is_private ? STR("***") : text_cut(text, QUOTED_MAX_BYTES);
         return setting_invalid((struct setting){shown, key->name, true}, key->expected, err);
     }
@@ -71,7 +71,7 @@ static int check_address(struct settings_change *change, const struct llm_config
 int settings_change_read(struct settings_change *change, const struct config *config,
                          struct span object, struct error *err)
 {
-    struct config trial = {0};
+    struct config trial = {.knowledge = config->knowledge};
     memcpy(trial.rule_modes, config->rule_modes, sizeof(trial.rule_modes));
     int rc = 0;
     for (enum setting_key index = 0; rc == 0 && index < SETTING_COUNT; index++)
@@ -79,11 +79,14 @@ int settings_change_read(struct settings_change *change, const struct config *co
     if (rc == 0)
         rc = check_address(change, &config->llm, &trial.llm, err);
 
-    /* A request names the rules that change, and the file has to name them all. */
-    struct buf rules = BUF_INIT;
-    add_rule_list(&rules, trial.rule_modes);
-    change->values[SETTING_RULES] = arena_copy(&change->arena, buf_str(&rules));
-    buf_release(&rules);
+    /* A request names the rules and features that change, and the file has to name them all. */
+    struct buf list = BUF_INIT;
+    add_rule_list(&list, trial.rule_modes);
+    change->values[SETTING_RULES] = arena_copy(&change->arena, buf_str(&list));
+    buf_clear(&list);
+    features_add_list(&list, trial.knowledge.features);
+    change->values[SETTING_KNOWLEDGE] = arena_copy(&change->arena, buf_str(&list));
+    buf_release(&list);
     config_release(&trial);
     return rc;
 }
@@ -129,6 +132,16 @@ static void write_llm(struct writer *out, const struct llm_config *llm)
     write_close(out, '}');
 }
 
+static void write_knowledge(struct writer *out, const struct knowledge_config *knowledge)
+{
+    struct buf features = BUF_INIT;
+    features_add_list(&features, knowledge->features);
+    write_text(out, "knowledge", buf_str(&features));
+    write_int(out, "briefing_tokens", knowledge->briefing_tokens);
+    write_text(out, "briefing_order", str_of(ordering_names[knowledge->ordering]));
+    buf_release(&features);
+}
+
 void settings_write(struct writer *out, const struct config *config)
 {
     static const char *const levels[] = {"debug", "info", "warn", "error", "off"};
@@ -140,6 +153,7 @@ void settings_write(struct writer *out, const struct config *config)
     write_text(out, "data_ttl", str_of(config->data_ttl));
     write_int(out, "query_concurrency", config->query_concurrency);
     write_text(out, "rules", buf_str(&rules));
+    write_knowledge(out, &config->knowledge);
     write_bool(out, "injection_disabled", !config->injects);
     write_bool(out, "store_is_shared", config->greptime.url != NULL);
     write_open(out, "env_overrides", '[');

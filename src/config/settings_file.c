@@ -38,7 +38,7 @@ static void add_content(struct buf *out, struct span old, const struct settings_
         start_member(out);
         buf_printf(out, "\"%s\": ", setting_keys[index].name);
         int64_t number;
-        if (index == SETTING_QUERY_CONCURRENCY && str_to_int(value, &number))
+        if (setting_keys[index].is_number && str_to_int(value, &number))
             buf_add_int(out, number);
         else
             json_add_string(out, value);

@@ -15,10 +15,10 @@ struct recall_job {
     void *arg;
 };
 
-void ingest_listen(struct ingest *ingest, news_heard hear, void *arg)
+void ingest_listen(struct ingest *ingest, enum listener listener, news_heard hear, void *arg)
 {
-    ingest->hear = hear;
-    ingest->hear_arg = arg;
+    ingest->listeners[listener].hear = hear;
+    ingest->listeners[listener].arg = arg;
 }
 
 void ingest_listen_to_spool(struct ingest *ingest, spooled_row_seen see, void *arg)

@@ -122,8 +122,10 @@ static void follow_up(struct ingest *ingest, const struct turn_input *input,
     if (ingest->config->temporary)
         return;
     publish_events(ingest, buf_str(&output->events));
-    if (ingest->hear && (output->news.sessions || output->news.records.first))
-        ingest->hear(&output->news, ingest->hear_arg);
+    for (size_t i = 0; i < LISTENER_COUNT; i++) {
+        if (ingest->listeners[i].hear && (output->news.sessions || output->news.records.first))
+            ingest->listeners[i].hear(&output->news, ingest->listeners[i].arg);
+    }
     struct str rows = buf_str(&output->spooled_rows);
     for (struct envelope row; ingest->see_spooled && envelope_take(&rows, &row) == ENVELOPE_OK;)
         ingest->see_spooled(&row, ingest->see_spooled_arg);

@@ -32,8 +32,10 @@ struct ingest {
     struct syncs syncs;
     uint64_t generation;
     enum phase phase;
-    news_heard hear;
-    void *hear_arg;
+    struct {
+        news_heard hear;
+        void *arg;
+    } listeners[LISTENER_COUNT];
     spooled_row_seen see_spooled;
     void *see_spooled_arg;
     void (*stored)(void *arg);

@@ -1,7 +1,7 @@
 #include "answer.h"
 
 #include "block.h"
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #define SUPPRESSION MINUTES(10)
 #define MID_TURN_FINDINGS_MAX 3

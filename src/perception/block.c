@@ -1,7 +1,7 @@
 #include "block.h"
 
-#include "quote.h"
 #include "sections.h"
+#include "tma1/perception/quote.h"
 
 #include "tma1/base/fs.h"
 
@@ -124,7 +124,7 @@ void block_add(struct buf *out, const struct block *block, struct baseline *base
     add_findings(&lines, block);
     baseline->at = scene->now;
     if (lines.text.len > 0)
-        buf_printf(out, "<tma1-context>\nproject: %s\n%s</tma1-context>",
+        buf_printf(out, CONTEXT_OPEN "\nproject: %s\n%s" CONTEXT_CLOSE,
                    project_name(&lines.arena, scene), lines.text.data);
     buf_release(&lines.text);
     arena_release(&lines.arena);

@@ -36,6 +36,17 @@ static const struct working_set *find_caller(struct perception *perception,
     return roster_latest(roster, &wish, MS_OF(scene.now));
 }
 
+/* The session was found by its folder, where another may be working too. */
+static bool is_guess(const struct caller *caller, const struct scene *scene)
+{
+    if (caller->session_id.len > 0 || working_set_step(scene->set, caller->tool_use_id))
+        return false;
+    const struct roster_wish wish = {caller->agent_source, caller->cwd, .other_than = scene->set};
+    const struct working_set *other = roster_latest(scene->roster, &wish, MS_OF(scene->now));
+    return scene->set->state == SESSION_ENDED ||
+           (other && other->state != SESSION_ENDED && other->last_at > scene->now - MINUTES(45));
+}
+
 /* Those that the agent may be told; with `for_prompt`, without those that wait for the end of the
  * turn. */
 static int64_t write_anomalies(struct writer *out, const struct scene *scene, bool for_prompt)
@@ -125,6 +136,8 @@ static void write_topic(struct writer *out, const struct inquiry *inquiry,
         write_text(out, "session_id", set->id);
     if (inquiry->topic == TOPIC_CALLER && set) {
         write_text(out, "agent_source", set->agent_source);
+        if (is_guess(&inquiry->caller, scene))
+            write_bool(out, "is_guess", true);
     } else if (inquiry->topic == TOPIC_BUNDLE) {
         write_bundle(out, scene);
     } else if (inquiry->topic == TOPIC_ANOMALIES) {

@@ -1,6 +1,6 @@
 /* One hook, from its arrival to its answer. */
 #include "exit_code.h"
-#include "quote.h"
+#include "tma1/perception/quote.h"
 #include "wait.h"
 
 #include "tma1/base/fs.h"

@@ -136,7 +136,7 @@ struct perception *perception_start(uv_loop_t *loop, const struct config *config
     struct perception *perception = xmalloc(sizeof(*perception));
     *perception =
         (struct perception){loop, config, ingest, sensors, .reader = worker_new(loop), .holds = 1};
-    ingest_listen(ingest, on_news, perception);
+    ingest_listen(ingest, LISTENER_PERCEPTION, on_news, perception);
     if (config->temporary)
         perception->has_recent_sessions = true;
     else
@@ -148,6 +148,6 @@ void perception_close(struct perception *perception, void (*closed)(void *arg), 
 {
     perception->closed = closed;
     perception->closed_arg = arg;
-    ingest_listen(perception->ingest, NULL, NULL);
+    ingest_listen(perception->ingest, LISTENER_PERCEPTION, NULL, NULL);
     perception_let_go(perception);
 }

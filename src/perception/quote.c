@@ -1,4 +1,4 @@
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
@@ -31,28 +31,37 @@ static bool opens_tag(struct str after)
     return c == '/';
 }
 
-const char *quote_text(struct arena *arena, struct str text)
+static const char *flatten(struct arena *arena, struct str text, size_t max_bytes, bool is_quoted)
 {
     struct buf out = BUF_INIT;
-    buf_add_char(&out, '"');
+    const char *quote = is_quoted ? "\"" : "";
+    buf_add_cstr(&out, quote);
     struct str rest = str_trim(text);
-    while (rest.len > 0 && out.len <= QUOTED_BYTES_MAX) {
+    while (rest.len > 0 && out.len <= max_bytes) {
         uint32_t c = text_next(&rest);
         if (c == '\n')
             buf_add_cstr(&out, " · ");
-        else if (c == '"')
-            buf_add_cstr(&out, "\\\"");
-        else if (c == '\\')
-            buf_add_cstr(&out, "\\\\");
+        else if (is_quoted && (c == '"' || c == '\\'))
+            buf_printf(&out, "\\%c", (char)c);
         else if (c == '<' && opens_tag(rest))
             buf_add_cstr(&out, "‹");
         else
             text_add_char(&out, is_unseen(c) ? ' ' : c);
     }
-    buf_add_cstr(&out, rest.len > 0 ? "…\"" : "\"");
-    const char *quoted = arena_copy(arena, buf_str(&out)).ptr;
+    buf_printf(&out, "%s%s", rest.len > 0 ? "…" : "", quote);
+    const char *line = arena_copy(arena, buf_str(&out)).ptr;
     buf_release(&out);
-    return quoted;
+    return line;
+}
+
+const char *quote_line(struct arena *arena, struct str text, size_t max_bytes)
+{
+    return flatten(arena, text, max_bytes, false);
+}
+
+const char *quote_text(struct arena *arena, struct str text)
+{
+    return flatten(arena, text, QUOTED_BYTES_MAX, true);
 }
 
 const char *quote_name(struct arena *arena, struct str name)

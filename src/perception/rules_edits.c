@@ -1,7 +1,7 @@
 /* What the checks say of the session's own edits. */
 #include "rules.h"
 
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #include "tma1/base/fs.h"
 

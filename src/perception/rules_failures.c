@@ -3,7 +3,7 @@
  * only when one error outlasts its attempts. */
 #include "rules.h"
 
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #define WINDOW MINUTES(30)
 #define REPEATED_FAILURES 3

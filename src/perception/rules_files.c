@@ -2,7 +2,7 @@
  * is a finding of its own; the others are listed together. Reading a file again ends either. */
 #include "rules.h"
 
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #define VIEW_WINDOW MINUTES(60)
 #define OUTSIDE_WINDOW MINUTES(30)

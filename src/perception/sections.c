@@ -1,6 +1,6 @@
 #include "sections.h"
 
-#include "quote.h"
+#include "tma1/perception/quote.h"
 
 #define EXTERNAL_MS (30 * MS_PER_MINUTE)
 #define RECOVERY_MS (10 * MS_PER_SECOND)

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "../../src/perception/quote.h"
 #include "../../src/perception/rules.h"
+#include "tma1/perception/quote.h"
 
 static void quoted_text_cannot_end_its_quotes_or_a_tag(void **state)
 {

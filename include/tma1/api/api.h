@@ -5,6 +5,7 @@
 #include "tma1/base/map.h"
 #include "tma1/budget/keeper.h"
 #include "tma1/ingest/ingest.h"
+#include "tma1/knowledge/knowledge.h"
 #include "tma1/perception/perception.h"
 
 #define STATUSLINE_WINDOWS 2
@@ -31,6 +32,7 @@ struct api {
     struct ingest *ingest;
     struct sensors *sensors;
     struct perception *perception;
+    struct knowledge *knowledge;
     struct keeper *keeper; /* NULL once the daemon has stopped taking requests */
     struct stream_hub *stream;
     int port; /* the one being listened on */

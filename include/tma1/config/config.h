@@ -5,6 +5,7 @@
 #include "tma1/base/arena.h"
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
+#include "tma1/config/knowledge.h"
 #include "tma1/config/llm.h"
 #include "tma1/config/rules.h"
 
@@ -67,6 +68,7 @@ struct config {
     enum rule_mode rule_modes[RULE_COUNT];
 
     struct llm_config llm;
+    struct knowledge_config knowledge;
 };
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */

@@ -61,8 +61,14 @@ void ingest_listen_to_store(struct ingest *ingest, void (*stored)(void *arg), vo
 /* `news` is borrowed. */
 typedef void (*news_heard)(const struct news *news, void *arg);
 
+enum listener {
+    LISTENER_PERCEPTION,
+    LISTENER_KNOWLEDGE,
+    LISTENER_COUNT,
+};
+
 /* From now on `hear`, unless it is NULL, gets what each round of reading and merging changed. */
-void ingest_listen(struct ingest *ingest, news_heard hear, void *arg);
+void ingest_listen(struct ingest *ingest, enum listener listener, news_heard hear, void *arg);
 /* `hear` runs once, later, with all that the ledger holds of a session; it needs no store. An empty
  * `agent_source` is any agent. An empty `session_id` asks for the recent sessions. */
 void ingest_recall(struct ingest *ingest, struct str agent_source, struct str session_id,

@@ -5,6 +5,11 @@
 
 #include "tma1/base/arena.h"
 
+#define CONTEXT_OPEN "<tma1-context>"
+#define CONTEXT_CLOSE "</tma1-context>"
+
+/* Without quotes, cut to about `max_bytes` with an ellipsis. */
+const char *quote_line(struct arena *arena, struct str text, size_t max_bytes);
 /* In double quotes. */
 const char *quote_text(struct arena *arena, struct str text);
 /* In double quotes unless it is one plain word. */

@@ -1,0 +1,28 @@
+#include "parts.h"
+
+/* In the order in which they speak. */
+const struct part *const parts[] = {
+    &core_part,
+    NULL,
+};
+
+const struct operation *operation_at(size_t index)
+{
+    for (const struct part *const *part = parts; *part; part++) {
+        for (const struct operation *at = (*part)->operations; at && at->name; at++) {
+            if (index-- == 0)
+                return at;
+        }
+    }
+    return NULL;
+}
+
+const struct operation *operation_named(struct str name)
+{
+    const struct operation *operation;
+    for (size_t i = 0; (operation = operation_at(i)); i++) {
+        if (str_is(name, operation->name))
+            return operation;
+    }
+    return NULL;
+}
