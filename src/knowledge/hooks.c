@@ -11,9 +11,7 @@
 #include <stdlib.h>
 
 /* How long a hook may wait for the worker. */
-#define START_LIMIT_MS 150
-#define PROMPT_LIMIT_MS 50
-#define TOOL_LIMIT_MS 25
+#define HOOK_LIMIT_MS 300
 #define DELIVERY_MS 20
 /* What is said this close to the limit might not be sent. */
 #define MARGIN_MS 3
@@ -35,14 +33,11 @@ struct hook_chore {
     void *arg;
 };
 
-static int64_t limit_of(struct span event)
+static bool reaches_model(struct span event)
 {
-    if (span_is(event, "SessionStart") || span_is(event, "SubagentStart"))
-        return START_LIMIT_MS;
-    if (span_is(event, "UserPromptSubmit"))
-        return PROMPT_LIMIT_MS;
-    return span_is(event, "PostToolUse") || span_is(event, "PostToolUseFailure") ? TOOL_LIMIT_MS
-                                                                                 : 0;
+    static const char *const events[] = {"SessionStart", "SubagentStart",      "UserPromptSubmit",
+                                         "PostToolUse",  "PostToolUseFailure", NULL};
+    return str_is_any(span_raw(event), events);
 }
 
 static void say(struct hook_chore *chore, struct corpus *corpus, const struct seen_hook *hook)
@@ -193,7 +188,8 @@ void knowledge_hook(struct knowledge *knowledge, const struct envelope *hook, st
     uv_timer_init(knowledge->loop, &chore->timer);
     chore->timer.data = chore;
 
-    int64_t limit_ms = knowledge->config->injects ? limit_of(hook_event_name(payload)) : 0;
+    int64_t limit_ms =
+        knowledge->config->injects && reaches_model(hook_event_name(payload)) ? HOOK_LIMIT_MS : 0;
     if (limit_ms > patience_ms - DELIVERY_MS)
         limit_ms = patience_ms - DELIVERY_MS;
     if (limit_ms > 0) {
