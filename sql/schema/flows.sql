@@ -4,8 +4,11 @@
 SELECT "comment" FROM information_schema.flows;
 
 -- name: prices
+-- Priority -1 marks the thousands that only an import prices, too many for one expression.
 SELECT "model_pattern", "input_price", "output_price" FROM tma1_model_pricing
 WHERE "input_price" IS NOT NULL AND "output_price" IS NOT NULL
+  AND (coalesce("priority", 0) <> -1
+    OR "model_pattern" IN (SELECT "model" FROM tma1_usage_15m GROUP BY "model"))
 ORDER BY "model_pattern", "ts" DESC;
 
 -- name: query

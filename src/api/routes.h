@@ -23,6 +23,7 @@ extern const struct route context_routes[];
 extern const struct route doctor_routes[];
 extern const struct route knowledge_routes[];
 extern const struct route overview_routes[];
+extern const struct route price_routes[];
 extern const struct route project_routes[];
 extern const struct route prompt_routes[];
 extern const struct route recall_routes[];

@@ -17,7 +17,7 @@ struct slow_reply *slow_reply_new(struct api *api, struct http_request *request,
     return reply;
 }
 
-static void release(struct slow_reply *reply)
+void slow_reply_free(struct slow_reply *reply)
 {
     for (size_t i = 0; i < SLOW_REPLY_READS; i++)
         buf_release(&reply->statements[i]);
@@ -33,7 +33,7 @@ static void was_read(const struct str bodies[], const struct error *failure, voi
     struct slow_reply *reply = arg;
     if (failure) {
         reply_store_failure(reply->request, failure);
-        release(reply);
+        slow_reply_free(reply);
         return;
     }
     for (size_t i = 0; i < SLOW_REPLY_READS; i++) {
@@ -72,7 +72,7 @@ void slow_reply_write(struct slow_reply *reply, slow_step write)
 static void run_git_step(struct job *job)
 {
     struct slow_reply *reply = CONTAINER_OF(job, struct slow_reply, git_job);
-    reply->git_step(reply);
+    reply->step(reply);
 }
 
 static void fail_for_stopping(struct slow_reply *reply)
@@ -80,13 +80,17 @@ static void fail_for_stopping(struct slow_reply *reply)
     slow_reply_fail(reply, 503, &(struct error){.message = "the daemon is stopping"});
 }
 
-static void git_answered(struct job *job)
+static void go_on(struct slow_reply *reply)
 {
-    struct slow_reply *reply = CONTAINER_OF(job, struct slow_reply, git_job);
     if (reply->api->has_stopped_serving)
         fail_for_stopping(reply);
     else
         reply->next(reply);
+}
+
+static void git_answered(struct job *job)
+{
+    go_on(CONTAINER_OF(job, struct slow_reply, git_job));
 }
 
 void slow_reply_ask_git(struct slow_reply *reply, slow_step step, slow_step next)
@@ -98,20 +102,40 @@ void slow_reply_ask_git(struct slow_reply *reply, slow_step step, slow_step next
     }
     if (!api->git_worker)
         api->git_worker = worker_new(api->sync_timer.loop);
-    reply->git_step = step;
+    reply->step = step;
     reply->next = next;
     reply->git_job = (struct job){run_git_step, git_answered};
     worker_submit(api->git_worker, &reply->git_job);
 }
 
+static void run_step(uv_work_t *work)
+{
+    struct slow_reply *reply = CONTAINER_OF(work, struct slow_reply, work);
+    reply->step(reply);
+}
+
+static void has_worked(uv_work_t *work, int status)
+{
+    (void)status; /* The work is never cancelled. */
+    go_on(CONTAINER_OF(work, struct slow_reply, work));
+}
+
+void slow_reply_work(struct slow_reply *reply, slow_step step, slow_step next)
+{
+    reply->step = step;
+    reply->next = next;
+    int rc = uv_queue_work(reply->api->sync_timer.loop, &reply->work, run_step, has_worked);
+    assert(rc == 0);
+}
+
 void slow_reply_send(struct slow_reply *reply)
 {
     http_reply(reply->request, 200, reply->content_type, buf_str(&reply->out.text));
-    release(reply);
+    slow_reply_free(reply);
 }
 
 void slow_reply_fail(struct slow_reply *reply, int status, const struct error *err)
 {
     http_reply_error(reply->request, status, "%s", err->message);
-    release(reply);
+    slow_reply_free(reply);
 }

@@ -30,7 +30,7 @@ struct slow_reply {
 
     slow_step next;
     uv_work_t work;
-    slow_step git_step;
+    slow_step step;
     struct job git_job;
 };
 
@@ -49,6 +49,10 @@ void slow_reply_write(struct slow_reply *reply, slow_step write);
 /* Runs `step` on the thread for git, which may take long, under the same rule. Then runs `next` on
  * the loop. */
 void slow_reply_ask_git(struct slow_reply *reply, slow_step step, slow_step next);
+/* The same on any other thread, for a step that is brief. */
+void slow_reply_work(struct slow_reply *reply, slow_step step, slow_step next);
+/* For a request that has been handed on. */
+void slow_reply_free(struct slow_reply *reply);
 /* Answers with `out` as it is. */
 void slow_reply_send(struct slow_reply *reply);
 void slow_reply_fail(struct slow_reply *reply, int status, const struct error *err);

@@ -1,56 +1,14 @@
 /* The cost of a call, in whole numbers: summed in 1e-12 dollars and rounded to 1e-9 at the end. */
 #include "prices_list.h"
 
-#include "tma1/base/embedded.h"
-#include "tma1/base/fs.h"
+#include "tma1/base/clock.h"
 #include "tma1/base/hash.h"
 
-#include <errno.h>
-#include <stdlib.h>
-
-#define PRICES_FILE_MAX ((size_t)4 * 1024 * 1024)
 #define PICOS_PER_NANO 1000
 /* Raise this when the same list would give some call another cost. */
 #define CALCULATION_VERSION 1
 
-extern const struct embedded_file price_files[];
-
-static int overlay_file(struct prices *prices, const char *path, struct error *err)
-{
-    struct buf text = BUF_INIT;
-    struct error cause;
-    int rc = 0;
-    if (fs_read_file(path, PRICES_FILE_MAX, &text, &cause) < 0) {
-        if (cause.code != ENOENT)
-            rc = error_set_code(err, cause.code, "%s", cause.message);
-    } else if (prices_overlay(prices, buf_str(&text), err) < 0) {
-        rc = error_wrap(err, "cannot use the prices in '%s'", path);
-    }
-    buf_release(&text);
-    return rc;
-}
-
-struct prices *prices_load(const char *user_path, struct error *err)
-{
-    struct prices *prices = xcalloc(1, sizeof(*prices));
-    if (prices_overlay(prices, price_files[0].content, err) < 0 ||
-        (user_path && overlay_file(prices, user_path, err) < 0)) {
-        prices_free(prices);
-        return NULL;
-    }
-    return prices;
-}
-
-void prices_free(struct prices *prices)
-{
-    if (!prices)
-        return;
-    map_release(&prices->models, free);
-    map_release(&prices->vendors, free);
-    free(prices);
-}
-
-static int64_t web_search_price(const struct model_price *model)
+int64_t web_search_price(const struct model_price *model)
 {
     if (model->web_search == PRICE_UNLISTED && model->vendor)
         return model->vendor->web_search;
@@ -149,7 +107,9 @@ bool prices_cost(const struct prices *prices, const struct billable *call, int64
     if (!call->input && !call->output && !call->cache_read && !call->cache_write &&
         !call->web_searches)
         return true;
-    const struct model_price *model = prices_find(prices, call->model);
+    int64_t time_ms = call->time_ms ? call->time_ms : clock_now_ms();
+    const struct price_history *history = prices_find(prices, call->model, time_ms);
+    const struct model_price *model = history ? price_history_at(history, time_ms) : NULL;
     int64_t picos = 0;
     if (!model || !charge_tokens(&picos, model, call) ||
         !charge_searches(&picos, model, call->web_searches))
@@ -158,10 +118,15 @@ bool prices_cost(const struct prices *prices, const struct billable *call, int64
     return true;
 }
 
-static uint64_t model_fingerprint(struct str id, const struct model_price *model)
+static uint64_t model_fingerprint(const struct prices *prices, struct str id,
+                                  const struct model_price *model, int64_t now_ms)
 {
     struct hash hash = {0};
     hash_add(&hash, id);
+    hash_add_int(&hash, model->from_ms);
+    hash_add_int(&hash, model->from_ms <= now_ms);
+    if (prices->imported_models > 0)
+        hash_add_int(&hash, model->layer);
     for (enum price_bucket bucket = 0; bucket < PRICE_BUCKET_COUNT; bucket++) {
         hash_add_int(&hash, token_price(model, model->base, bucket));
         hash_add_int(&hash, token_price(model, model->long_context, bucket));
@@ -176,23 +141,31 @@ static uint64_t model_fingerprint(struct str id, const struct model_price *model
 uint64_t prices_fingerprint(const struct prices *prices)
 {
     uint64_t fingerprint = CALCULATION_VERSION;
-    size_t cursor = 0;
-    struct str id;
-    const struct model_price *model;
-    while ((model = map_next(&prices->models, &cursor, &id)))
-        fingerprint ^= model_fingerprint(id, model);
+    int64_t now_ms = clock_now_ms();
+    const struct price_history *history;
+    for (size_t cursor = 0; (history = map_next(&prices->models, &cursor, NULL));) {
+        for (size_t i = 0; i < history->count; i++)
+            fingerprint ^= model_fingerprint(prices, history->id, &history->periods[i], now_ms);
+    }
     return fingerprint;
 }
 
 void prices_visit(const struct prices *prices,
-                  void (*visit)(struct str model, double input, double output, void *arg),
-                  void *arg)
+                  void (*visit)(const struct base_price *price, void *arg), void *arg)
 {
-    size_t cursor = 0;
-    struct str id;
-    const struct model_price *model;
-    while ((model = map_next(&prices->models, &cursor, &id))) {
-        visit(id, (double)model->base[PRICE_INPUT] / PRICE_SCALE,
-              (double)model->base[PRICE_OUTPUT] / PRICE_SCALE, arg);
+    int64_t now_ms = clock_now_ms();
+    const struct price_history *history;
+    for (size_t cursor = 0; (history = map_next(&prices->models, &cursor, NULL));) {
+        const struct model_price *model = price_history_at(history, now_ms);
+        if (!model)
+            continue;
+        const struct base_price price = {
+            .model = history->id,
+            .input = (double)model->base[PRICE_INPUT] / PRICE_SCALE,
+            .output = (double)model->base[PRICE_OUTPUT] / PRICE_SCALE,
+            .is_built_in = history->is_built_in,
+            .layer = model->layer,
+        };
+        visit(&price, arg);
     }
 }

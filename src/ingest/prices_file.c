@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FORMAT_VERSION 1
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define WEB_SEARCH_KEY "web_search_usd_per_call"
 
@@ -65,7 +64,8 @@ static bool is_vendor_group(const struct prices *prices, const char *name, json_
     json_t *value;
     json_object_foreach(members, key, value)
     {
-        if (!json_is_object(value) || strcmp(key, "long_context") == 0)
+        if (!json_is_object(value) || strcmp(key, "long_context") == 0 ||
+            strcmp(key, CHANGES_KEY) == 0)
             return false;
     }
     return json_object_size(members) > 0;
@@ -101,25 +101,29 @@ static int shorter_id_first(const void *left, const void *right)
 }
 
 /* An entry starts from the prices that its id had before, perhaps those of a plainer id. */
-static int read_entry(struct prices *prices, const struct entry *entry, struct error *err)
+static int read_entry(struct prices *prices, const struct entry *entry, enum price_layer layer,
+                      struct error *err)
 {
     struct str id = str_of(entry->id);
     if (id.len == 0)
         return error_set(err, "the id is empty");
-    struct model_price *model = xmalloc(sizeof(*model));
-    const struct model_price *before = prices_find(prices, id);
-    if (before)
-        *model = *before;
-    else
-        model_price_init(model);
+    const struct price_history *same = map_get(&prices->models, id);
+    const struct price_history *before = same ? same : prices_find(prices, id, INT64_MAX);
+    struct price_history *history = arena_alloc(&prices->arena, sizeof(*history));
+    *history = before ? *before : (struct price_history){0};
+    history->id = arena_copy(&prices->arena, id);
+    history->is_built_in = layer == PRICES_BUILT_IN || (same && same->is_built_in);
     const char *vendor = entry->vendor ? entry->vendor : vendor_by_family(id);
-    if (vendor && !model->vendor)
-        model->vendor = vendor_named(prices, vendor);
-    free(map_put(&prices->models, id, model));
-    return model_price_read(model, entry->value, err);
+    const struct price_reading reading = {&prices->arena, layer,
+                                          vendor ? vendor_named(prices, vendor) : NULL};
+    if (price_history_read(history, entry->value, &reading, err) < 0)
+        return -1;
+    map_put(&prices->models, id, history);
+    return 0;
 }
 
-static int read_models(struct prices *prices, json_t *models, struct error *err)
+static int read_models(struct prices *prices, json_t *models, enum price_layer layer,
+                       struct error *err)
 {
     if (models && !json_is_object(models))
         return error_set(err, "'models' must be an object of model ids");
@@ -127,12 +131,14 @@ static int read_models(struct prices *prices, json_t *models, struct error *err)
     collect_entries(prices, models, &entries);
     if (entries.count > 0)
         qsort(entries.items, entries.count, sizeof(entries.items[0]), shorter_id_first);
+    if (layer == PRICES_IMPORTED)
+        prices->imported_models = entries.count;
     int rc = 0;
     for (size_t i = 0; i < entries.count && rc == 0; i++) {
         const struct entry *entry = &entries.items[i];
         if (i > 0 && strcmp(entry->id, entries.items[i - 1].id) == 0)
             rc = error_set(err, "model '%.200s' is listed twice", entry->id);
-        else if (read_entry(prices, entry, err) < 0)
+        else if (read_entry(prices, entry, layer, err) < 0)
             rc = error_wrap(err, "model '%.200s'", entry->id);
     }
     free(entries.items);
@@ -147,12 +153,14 @@ static int check_outline(json_t *document, struct error *err)
     if (!json_is_object(document))
         return error_set(err, "expected an object such as {\"models\": {}}");
     const json_t *version = json_object_get(document, "version");
-    if (version && json_number_value(version) > FORMAT_VERSION) {
-        return error_set(err, "'version' is %g, and this release reads version %d",
-                         json_number_value(version), FORMAT_VERSION);
+    double number = version ? json_number_value(version) : PLAIN_VERSION;
+    if (number > DATED_VERSION) {
+        return error_set(err, "'version' is %g, and this release reads versions %d and %d", number,
+                         PLAIN_VERSION, DATED_VERSION);
     }
-    if (version && json_number_value(version) != FORMAT_VERSION)
-        return error_set(err, "'version' must be the number %d", FORMAT_VERSION);
+    if (number != PLAIN_VERSION && number != DATED_VERSION)
+        return error_set(err, "'version' must be the number %d or %d", PLAIN_VERSION,
+                         DATED_VERSION);
     const char *key;
     json_t *value;
     json_object_foreach(document, key, value)
@@ -163,22 +171,41 @@ static int check_outline(json_t *document, struct error *err)
     return 0;
 }
 
-int prices_overlay(struct prices *prices, struct str text, struct error *err)
+json_t *price_document_parse(struct str text, size_t flags, struct error *err)
 {
     if (str_starts(text, BYTE_ORDER_MARK))
         text = str_skip(text, strlen(BYTE_ORDER_MARK));
     if (str_trim(text).len == 0)
-        return 0;
+        return json_object();
     json_error_t problem;
-    json_t *document =
-        json_loadb(text.ptr, text.len, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &problem);
+    json_t *document = json_loadb(text.ptr, text.len, JSON_REJECT_DUPLICATES | flags, &problem);
+    if (!document) {
+        error_set(err, "line %d is not valid JSON: %s", problem.line, problem.text);
+    } else if (check_outline(document, err) < 0) {
+        json_decref(document);
+        return NULL;
+    }
+    return document;
+}
+
+static struct str note_of(struct prices *prices, const json_t *document, const char *key)
+{
+    return arena_copy(&prices->arena, str_of(json_string_value(json_object_get(document, key))));
+}
+
+int prices_overlay(struct prices *prices, struct str text, enum price_layer layer,
+                   struct error *err)
+{
+    json_t *document = price_document_parse(text, JSON_DECODE_INT_AS_REAL, err);
     if (!document)
-        return error_set(err, "line %d is not valid JSON: %s", problem.line, problem.text);
-    int rc = check_outline(document, err);
+        return -1;
+    if (layer == PRICES_IMPORTED) {
+        prices->imported_source = note_of(prices, document, "source");
+        prices->imported_as_of = note_of(prices, document, "as_of");
+    }
+    int rc = read_web_search(prices, json_object_get(document, WEB_SEARCH_KEY), err);
     if (rc == 0)
-        rc = read_web_search(prices, json_object_get(document, WEB_SEARCH_KEY), err);
-    if (rc == 0)
-        rc = read_models(prices, json_object_get(document, "models"), err);
+        rc = read_models(prices, json_object_get(document, "models"), layer, err);
     json_decref(document);
     return rc;
 }

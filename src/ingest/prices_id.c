@@ -4,6 +4,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define UNDOTTED_SIZE 64
+
 static const char *const providers[] = {
     "anthropic/", "openai/", "google/", "gemini/", "models/", "bedrock/", "vertex_ai/",
 };
@@ -73,21 +75,33 @@ struct str prices_model_key(struct str model)
 }
 
 /* Copilot and OpenRouter write "claude-sonnet-4.5" for "claude-sonnet-4-5". */
-static const struct model_price *find_undotted(const struct prices *prices, struct str model)
+static bool undot(struct str *id, char room[UNDOTTED_SIZE])
 {
-    char id[64];
-    char *dot =
-        str_starts(model, "claude-") && str_copy(id, sizeof(id), model) ? strchr(id, '.') : NULL;
+    if (!str_starts(*id, "claude-") || !str_copy(room, UNDOTTED_SIZE, *id))
+        return false;
+    char *dot = strchr(room, '.');
     if (!dot)
-        return NULL;
+        return false;
     *dot = '-';
-    return map_get(&prices->models, str_of(id));
+    *id = str_of(room);
+    return true;
 }
 
-const struct model_price *prices_find(const struct prices *prices, struct str model)
+/* An import lists many forms of one id, which must not hide the user's price for a plainer one. */
+const struct price_history *prices_find(const struct prices *prices, struct str model,
+                                        int64_t time_ms)
 {
-    const struct model_price *price = map_get(&prices->models, model);
-    while (!price && unwrap(&model))
-        price = map_get(&prices->models, model);
-    return price ? price : find_undotted(prices, model);
+    const struct price_history *imported = NULL;
+    char room[UNDOTTED_SIZE];
+    do {
+        const struct price_history *history = map_get(&prices->models, model);
+        const struct model_price *price = history ? price_history_at(history, time_ms) : NULL;
+        if (!price)
+            continue;
+        if (price->layer == PRICES_OWN || (!imported && history->is_built_in))
+            return history;
+        if (!imported)
+            imported = history;
+    } while (model.ptr != room && (unwrap(&model) || undot(&model, room)));
+    return imported;
 }

@@ -151,18 +151,60 @@ static int read_other_key(struct model_price *model, const char *key, json_t *va
                      key);
 }
 
-int model_price_read(struct model_price *model, json_t *entry, struct error *err)
+int model_price_read(struct model_price *model, json_t *entry, const char *other_key,
+                     struct error *err)
 {
-    if (!json_is_object(entry))
-        return error_set(err, "expected an object such as {\"input\": 3, \"output\": 15}");
     const char *key;
     json_t *value;
     json_object_foreach(entry, key, value)
     {
-        if (!is_bucket_key(key) && read_other_key(model, key, value, err) < 0)
+        if (!is_bucket_key(key) && strcmp(key, other_key) != 0 &&
+            read_other_key(model, key, value, err) < 0)
             return -1;
     }
     if (read_tier(model->base, entry, err) < 0)
         return -1;
     return check_tier(model->base, err);
+}
+
+static void write_price(struct writer *out, const char *key, int64_t millionths)
+{
+    if (millionths != PRICE_UNLISTED)
+        write_real(out, key, (double)millionths / PRICE_SCALE);
+}
+
+/* Each price goes under the first of its keys. */
+static void write_tier(struct writer *out, const int64_t tier[])
+{
+    for (size_t i = 0; i < COUNT_OF(bucket_keys); i++) {
+        if (i == 0 || bucket_keys[i].bucket != bucket_keys[i - 1].bucket)
+            write_price(out, bucket_keys[i].key, tier[bucket_keys[i].bucket]);
+    }
+}
+
+void model_price_write(struct writer *out, const struct model_price *model)
+{
+    write_tier(out, model->base);
+    if (model->long_context_above != PRICE_UNLISTED) {
+        write_open(out, "long_context", '{');
+        write_int(out, "above", model->long_context_above);
+        write_tier(out, model->long_context);
+        write_close(out, '}');
+    }
+    for (size_t i = 0; i < PRICE_MULTIPLIER_COUNT; i++)
+        write_price(out, multiplier_keys[i], model->multipliers[i]);
+    write_price(out, "web_search", web_search_price(model));
+}
+
+const char *price_key_twin(const char *key)
+{
+    for (size_t i = 1; i < COUNT_OF(bucket_keys); i++) {
+        if (bucket_keys[i].bucket != bucket_keys[i - 1].bucket)
+            continue;
+        if (strcmp(key, bucket_keys[i].key) == 0)
+            return bucket_keys[i - 1].key;
+        if (strcmp(key, bucket_keys[i - 1].key) == 0)
+            return bucket_keys[i].key;
+    }
+    return NULL;
 }

@@ -230,7 +230,7 @@ static void report(struct work *work)
     output->has_more = (has_hooks && !pump_is_full(pump)) || (has_files && may_read_ahead(pump)) ||
                        pump->is_expiring;
 
-    buf_add_str(&output->warnings, buf_str(&pump->upkeep.prices_warning));
+    buf_add_str(&output->warnings, buf_str(&pump->upkeep.pricing.warning));
     buf_add_str(&output->warnings, buf_str(&pump->scan_warning));
     files_add_warning(files, &output->warnings);
     if (pump->spool_left > 0)

@@ -8,10 +8,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* 2024-01-01, the time that every row of the price and ledger tables has. */
-#define TIMELESS_MS INT64_C(1704067200000)
-#define EXACT_ID_PRIORITY 0
-
 /* The names are fixed at the first start: a laptop's host name changes with its network. */
 static void create_identity(struct ledger *ledger)
 {
@@ -29,31 +25,6 @@ static int64_t span_of_ttl(int64_t ttl_ms)
     return ttl_ms ? ttl_ms : INT64_MAX;
 }
 
-static struct stamp stamp_at(const char *path)
-{
-    struct stat info;
-    return stat(path, &info) == 0 ? stamp_of(&info) : (struct stamp){0};
-}
-
-/* A file that is at fault leaves the prices as they were. */
-static void load_prices(struct upkeep *upkeep)
-{
-    struct error err;
-    upkeep->prices_stamp = stamp_at(upkeep->prices_path);
-    buf_clear(&upkeep->prices_warning);
-    struct prices *prices = prices_load(upkeep->prices_path, &err);
-    if (!prices) {
-        log_warn("prices not applied", LOG_TEXT("error", err.message));
-        buf_printf(&upkeep->prices_warning, "your prices are not applied: %s\n", err.message);
-        if (upkeep->prices)
-            return;
-        prices = prices_load(NULL, &err);
-    }
-    prices_free(upkeep->prices);
-    upkeep->prices = prices;
-    upkeep->merger->prices = prices;
-}
-
 void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct config *config)
 {
     struct ledger *ledger = merger->ledger;
@@ -67,18 +38,15 @@ void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct conf
         .ttl_ms = config->data_ttl_ms,
         .host = ledger_get_text(ledger, "host"),
         .user = ledger_get_text(ledger, "user"),
-        .prices_path = config_path(config, PRICES_FILE),
     };
     merger->host = str_of(upkeep->host);
     merger->user = str_of(upkeep->user);
-    load_prices(upkeep);
+    pricing_init(&upkeep->pricing, merger, config);
 }
 
 void upkeep_release(struct upkeep *upkeep)
 {
-    prices_free(upkeep->prices);
-    buf_release(&upkeep->prices_warning);
-    free(upkeep->prices_path);
+    pricing_release(&upkeep->pricing);
     free(upkeep->host);
     free(upkeep->user);
 }
@@ -176,10 +144,9 @@ bool upkeep_greet(struct upkeep *upkeep, struct greeting_step *step)
 bool upkeep_check(struct upkeep *upkeep)
 {
     struct ledger *ledger = upkeep->merger->ledger;
-    bool has_new_prices = !stamp_equal(stamp_at(upkeep->prices_path), upkeep->prices_stamp);
-    if (has_new_prices)
-        load_prices(upkeep);
-    bool is_priced = ledger_get(ledger, "prices") == (int64_t)prices_fingerprint(upkeep->prices);
+    bool has_new_prices = pricing_follow_files(&upkeep->pricing, upkeep->merger);
+    bool is_priced =
+        ledger_get(ledger, "prices") == (int64_t)prices_fingerprint(upkeep->pricing.prices);
     if (upkeep->is_sweeping ? has_new_prices : !is_priced) {
         ledger_set(ledger, "prices", INT_ARG(0));
         upkeep_restart(upkeep);
@@ -199,20 +166,13 @@ bool upkeep_check(struct upkeep *upkeep)
     return is_longer;
 }
 
-static void put_price(struct str model, double input, double output, void *rows)
-{
-    ROWS_PUT(rows, TABLE_PRICES, SQL_ARG_INT("ts", TIMELESS_MS),
-             SQL_ARG_TEXT("model_pattern", model), SQL_ARG_INT("priority", EXACT_ID_PRIORITY),
-             SQL_ARG_REAL("input_price", input), SQL_ARG_REAL("output_price", output));
-}
-
 void upkeep_step(struct upkeep *upkeep)
 {
     struct merger *merger = upkeep->merger;
     if (!upkeep->is_sweeping || merger_sweep(merger, &upkeep->sweep))
         return;
-    prices_visit(upkeep->prices, put_price, &merger->rows);
-    ledger_set(merger->ledger, "prices", INT_ARG(prices_fingerprint(upkeep->prices)));
+    ledger_set(merger->ledger, "prices", INT_ARG(prices_fingerprint(merger->prices)));
+    pricing_publish(merger);
     ledger_set(merger->ledger, "resending", INT_ARG(false));
     upkeep->is_sweeping = false;
     upkeep->sweep.resend = false;

@@ -3,6 +3,7 @@
 #ifndef TMA1_INGEST_UPKEEP_H
 #define TMA1_INGEST_UPKEEP_H
 
+#include "pricing.h"
 #include "reading.h"
 #include "recovery.h"
 
@@ -15,10 +16,7 @@ struct upkeep {
     char *host;
     char *user;
 
-    struct prices *prices;
-    char *prices_path;
-    struct stamp prices_stamp;
-    struct buf prices_warning;
+    struct pricing pricing;
 
     bool is_sweeping;
     struct sweep sweep;

@@ -28,6 +28,7 @@ GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#"
 COMPARED_ELSEWHERE = (
     "panels/",  # by test_panels.py
     "reports/savings",  # likewise
+    "reports/prices#",  # by test_prices_command.py
     "reports/search#",  # by test_search.py
     "reports/prompts#",  # by test_prompt_scores.py
     "reports/insights#",  # by test_prompt_reviews.py

@@ -268,7 +268,13 @@ static void mistakes_name_the_model_and_key(void **state)
         {"{\"models\": {\"o3\": {}, \"o3\": {}}}", "duplicate object key near '\"o3\"'"},
         {"{\"o3\": {\"input\": 1}}", "unknown key 'o3'; prices belong under 'models'"},
         {"{\"models\": []}", "'models' must be an object"},
-        {"{\"version\": 2}", "'version' is 2, and this release reads version 1"},
+        {"{\"models\": {\"o3\": {\"changes\": {}}}}", "'changes' must be a list"},
+        {"{\"models\": {\"o3\": {\"changes\": [{\"from\": \"2026-01-01\"}]}}}",
+         "change 1: 'from' must be a time with its offset"},
+        {"{\"models\": {\"o3\": {\"changes\": [{\"from\": \"2026-01-01T00:00:00Z\"},"
+         "{\"from\": \"2026-01-01T01:00:00+01:00\"}]}}}",
+         "two changes are from"},
+        {"{\"version\": 3}", "'version' is 3, and this release reads versions 1 and 2"},
         {"{\"models\": {\n\"o3\": {\"input\": 1,}}}", "line 2"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -302,9 +308,9 @@ static void the_fingerprint_follows_the_prices(void **state)
     }
 }
 
-static void count_gpt_5(struct str model, double input, double output, void *count)
+static void count_gpt_5(const struct base_price *price, void *count)
 {
-    if (str_is(model, "gpt-5") && input == 1.25 && output == 10)
+    if (str_is(price->model, "gpt-5") && price->input == 1.25 && price->output == 10)
         ++*(int *)count;
 }
 
@@ -314,6 +320,23 @@ static void each_model_is_visited_once(void **state)
     int count = 0;
     prices_visit(listed, count_gpt_5, &count);
     assert_int_equal(count, 1);
+}
+
+static void a_change_holds_from_its_instant_until_the_next(void **state)
+{
+    (void)state;
+    struct prices *prices =
+        overlay("{\"version\": 2, \"models\": {\"openai/gpt-5\": {\"output\": 1}, \"gpt-5\": "
+                "{\"changes\": ["
+                "{\"from\": \"1970-01-01T05:30:02+05:30\", \"cache_read\": null},"
+                "{\"from\": \"1970-01-01T00:00:01Z\", \"input\": 4}]}}}");
+    assert_int_equal(COST(prices, "gpt-5", .input = 1000, .time_ms = 999), DOLLARS(0.00125));
+    assert_int_equal(COST(prices, "gpt-5", .input = 1000, .time_ms = 1000), DOLLARS(0.004));
+    assert_int_equal(COST(prices, "gpt-5", .cache_read = 8000, .time_ms = 1999), DOLLARS(0.001));
+    assert_int_equal(COST(prices, "gpt-5", .cache_read = 8000, .time_ms = 2000), UNKNOWN);
+    assert_int_equal(COST(prices, "openai/gpt-5", .input = 1000, .output = 1000), DOLLARS(0.005));
+    assert_int_not_equal(prices_fingerprint(prices), prices_fingerprint(listed));
+    prices_free(prices);
 }
 
 int main(void)
@@ -334,6 +357,7 @@ int main(void)
         cmocka_unit_test(mistakes_name_the_model_and_key),
         cmocka_unit_test(the_fingerprint_follows_the_prices),
         cmocka_unit_test(each_model_is_visited_once),
+        cmocka_unit_test(a_change_holds_from_its_instant_until_the_next),
     };
     listed = prices_load(FIXTURES "/no-such-prices.json", NULL);
     int failures = listed ? cmocka_run_group_tests(tests, NULL, NULL) : 1;

@@ -88,6 +88,7 @@ static struct maybe cost_of(const struct merger *merger, const struct call_entry
         .speed = call->speed,
         .us_only = call->us_only,
         .is_sum = call->status == CALL_ADJUSTMENT,
+        .time_ms = entry->origin.time_ms,
     };
     int64_t nanos;
     return prices_cost(merger->prices, &billable, &nanos) ? KNOWN(nanos) : (struct maybe){0};

@@ -119,7 +119,8 @@ void rows_delete(struct rows *rows, enum table table, const struct sql_arg args[
     change->values = STR_EMPTY;
     change->is_due = true;
     change->time_ms = args[0].value.number;
-    change->first_key = arena_copy(&rows->arena, args[1].value.text);
+    if (tables[table].identity_args > 2)
+        change->first_key = arena_copy(&rows->arena, args[1].value.text);
     change->id = arena_copy(&rows->arena, args[tables[table].identity_args - 1].value.text);
     if (is_for_team(rows, table))
         rows_delete(rows->team, table, args, count);

@@ -8,6 +8,9 @@
 #include "tma1/base/map.h"
 #include "tma1/store/sql.h"
 
+/* 2024-01-01, the time that every row of the price and ledger tables has. */
+#define TIMELESS_MS INT64_C(1704067200000)
+
 /* Each has a file in sql/rows/. They are sent in this order. */
 enum table {
     TABLE_USAGE,

@@ -82,6 +82,7 @@ static void read_call(struct reader *reader, const struct span cells[])
         .speed = span_text(reader->arena, cells[16]),
         .us_only = span_is_true(cells[17]),
         .is_sum = str_is(call.purpose, "adjustment"),
+        .time_ms = call.time_ms,
     };
     story->calls = xgrow(story->calls, &story->call_capacity, story->call_count + 1, sizeof(call));
     story->calls[story->call_count++] = call;
