@@ -7,6 +7,7 @@
 void edits_release(struct edits *edits)
 {
     buf_release(&edits->files);
+    map_release(&edits->listed, NULL);
     buf_release(&edits->patch);
     *edits = (struct edits){0};
 }
@@ -53,11 +54,15 @@ static void add_joined(struct buf *out, struct str path, struct str cwd)
     }
 }
 
-static void list_file(struct buf *files, struct str path)
+static void list_file(struct edits *edits, struct str path)
 {
-    struct buf quoted = BUF_INIT;
+    if (edits->is_list_cut || map_get(&edits->listed, path))
+        return;
+    struct buf *files = &edits->files, quoted = BUF_INIT;
     json_add_string(&quoted, path);
-    if (!str_contains(buf_str(files), buf_cstr(&quoted))) {
+    edits->is_list_cut = files->len + quoted.len + strlen("[]") > DERIVE_FILES_MAX;
+    if (!edits->is_list_cut) {
+        map_put(&edits->listed, path, edits);
         if (files->len > 0)
             files->data[files->len - 1] = ',';
         else
@@ -74,7 +79,7 @@ void edits_add_file(struct edits *edits, struct str path, struct str cwd)
         return;
     struct buf joined = BUF_INIT;
     add_joined(&joined, path, cwd);
-    list_file(&edits->files, buf_str(&joined));
+    list_file(edits, buf_str(&joined));
     for (size_t i = 0; i < joined.len; i++) {
         if (joined.data[i] == '\n') /* it would start a line of the patch */
             joined.data[i] = ' ';

@@ -2,6 +2,8 @@
 
 #include "tma1/agents/derive.h"
 
+#include <stdio.h>
+
 static void check(struct edits *edits, const char *patch, int64_t added, int64_t removed)
 {
     assert_string_equal(buf_cstr(&edits->patch), patch);
@@ -92,6 +94,23 @@ static void the_cap_cuts_the_patch_but_not_the_counts(void **state)
     buf_release(&text);
 }
 
+static void the_list_of_files_ends_at_its_cap(void **state)
+{
+    (void)state;
+    struct edits edits = {0};
+    char path[1022]; /* with its quotes and a comma, 1 KiB */
+    for (int i = 0; i < 1100; i++) {
+        (void)snprintf(path, sizeof(path), "/%01020d", i);
+        edits_add_file(&edits, str_of(path), STR_EMPTY);
+        edits_add_replacement(&edits, STR_EMPTY, STR("a"));
+    }
+    edits_add_file(&edits, STR("/short"), STR_EMPTY);
+    assert_int_equal(edits.files.len, 1023 * 1024 + 1);
+    assert_true(str_ends(buf_str(&edits.files), "01022\"]"));
+    assert_int_equal(edits.lines_added, 1100);
+    edits_release(&edits);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -100,6 +119,7 @@ int main(void)
         cmocka_unit_test(file_headers_are_not_changes),
         cmocka_unit_test(apply_patch),
         cmocka_unit_test(the_cap_cuts_the_patch_but_not_the_counts),
+        cmocka_unit_test(the_list_of_files_ends_at_its_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

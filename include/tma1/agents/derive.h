@@ -3,11 +3,13 @@
 #define TMA1_AGENTS_DERIVE_H
 
 #include "tma1/agents/records.h"
+#include "tma1/base/map.h"
 
 #define DERIVE_SIGNATURE_MAX 200
 #define DERIVE_TESTS_MAX 20
 #define DERIVE_PLACES_MAX 12
 #define DERIVE_PATCH_MAX ((size_t)16 * 1024)
+#define DERIVE_FILES_MAX ((size_t)1024 * 1024)
 
 /* A raw line as a terminal would show it. The result may point into `scratch`. */
 struct str derive_visible_text(struct str line, struct buf *scratch);
@@ -31,7 +33,9 @@ struct edits {
     struct buf patch;    /* unified hunks under `+++ <path>` lines; whole lines, DERIVE_PATCH_MAX */
     int64_t lines_added; /* these two count everything, also what the cap left out */
     int64_t lines_removed;
-    bool is_cut; /* the patch has reached its cap */
+    bool is_cut;       /* the patch has reached its cap */
+    bool is_list_cut;  /* `files` has reached DERIVE_FILES_MAX bytes */
+    struct map listed; /* the paths in `files` */
 };
 
 void edits_release(struct edits *edits);
