@@ -45,7 +45,7 @@ static int on_value_end(llhttp_t *parser)
     return on_text_end(parser);
 }
 
-/* Decides whether the body may grow to `size` bytes, and charges the server's budget for it. */
+/* Decides whether the body may grow to `size` bytes. */
 static int admit_body(struct exchange *exchange, uint64_t size)
 {
     struct http_server *server = exchange->server;
@@ -58,9 +58,18 @@ static int admit_body(struct exchange *exchange, uint64_t size)
     size_t extra = (size_t)size - exchange->body_charged;
     if (extra > server->options.max_buffered_bytes - server->buffered_bytes)
         return refuse(exchange, 503, "too many large requests at once");
-    server->buffered_bytes += extra;
-    exchange->body_charged += extra;
     return PARSE_ON;
+}
+
+/* Only what has arrived counts, so that a client that announces much and stalls holds up no other.
+ */
+static void charge_body(struct exchange *exchange)
+{
+    size_t size = exchange->request.body.len;
+    if (size <= SMALL_BODY_BYTES)
+        return;
+    exchange->server->buffered_bytes += size - exchange->body_charged;
+    exchange->body_charged = size;
 }
 
 static void drop_body(struct exchange *exchange)
@@ -99,8 +108,6 @@ static int on_head_end(llhttp_t *parser)
     if (admit_body(exchange, parser->content_length) != PARSE_ON)
         return PARSE_STOP;
     exchange->body_length = (size_t)parser->content_length;
-    if (exchange->body_length > 0)
-        buf_reserve(&exchange->request.body, exchange->body_length);
     return PARSE_ON;
 }
 
@@ -114,6 +121,7 @@ static int on_body(llhttp_t *parser, const char *bytes, size_t len)
         buf_set_len(body, body->len + len);
     else
         buf_add(body, bytes, len);
+    charge_body(exchange);
     return PARSE_ON;
 }
 
@@ -191,7 +199,10 @@ uv_buf_t exchange_body_room(struct exchange *exchange)
     struct buf *body = &exchange->request.body;
     if (body->len >= exchange->body_length)
         return (uv_buf_t){0};
-    return (uv_buf_t){.base = body->data + body->len, .len = exchange->body_length - body->len};
+    size_t missing = exchange->body_length - body->len;
+    size_t step = body->len + SMALL_BODY_BYTES;
+    size_t len = missing < step ? missing : step;
+    return (uv_buf_t){.base = buf_reserve(body, len), .len = len};
 }
 
 const char *http_header(const struct http_request *request, const char *name)

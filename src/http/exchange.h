@@ -39,7 +39,7 @@ struct exchange *exchange_of(struct http_request *request);
 
 /* Takes this request's bytes off `*input`. Call it again only after EXCHANGE_PARTIAL. */
 enum exchange_progress exchange_parse(struct exchange *exchange, struct str *input);
-/* Where the rest of the body belongs, so that it can be read in place; empty when unknown. */
+/* Where more of the body belongs, so that it can be read in place; empty when unknown. */
 uv_buf_t exchange_body_room(struct exchange *exchange);
 
 #endif

@@ -81,6 +81,7 @@ static void limits_buffered_bodies_but_admits_small_ones(void **state)
     /* Both a reply and a client that leaves give their share back. */
     http_reply(rig.held[0], 200, NULL, STR_EMPTY);
     struct peer *leaver = peer_ask(head);
+    send_pattern(leaver, MIB / 2);
     rig_settle();
     assert_int_equal(uv_tcp_close_reset(&leaver->tcp, NULL), 0);
     rig_settle();
