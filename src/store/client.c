@@ -13,6 +13,8 @@
 #define READ_SECONDS 30
 #define READ_GRACE_MS MS_PER_SECOND /* so that the store's own limit ends it first */
 #define WRITE_TIMEOUT_MS (70 * MS_PER_SECOND)
+#define WAITING_READS_MAX 2048
+#define TOO_MANY_READS "too many queries are waiting for the store"
 #define PROBE_TIMEOUT_MS (10 * MS_PER_SECOND)
 #define PRICE_TABLE "tma1_model_pricing"
 #define NOT_READY "the store is not ready"
@@ -54,6 +56,7 @@ struct client {
     STAILQ_HEAD(, request) waiting_reads;
     int max_reads;
     int running_reads;
+    int waiting_count;
     uv_timer_t closer;
     void (*closed)(void *arg);
     void *closed_arg;
@@ -92,6 +95,7 @@ static void admit_reads(struct client *client)
     while (client->running_reads < client->max_reads && !STAILQ_EMPTY(&client->waiting_reads)) {
         struct request *request = STAILQ_FIRST(&client->waiting_reads);
         STAILQ_REMOVE_HEAD(&client->waiting_reads, in_queue);
+        client->waiting_count--;
         client->running_reads++;
         request->holds_read_slot = true;
         dispatch(request);
@@ -111,6 +115,24 @@ static void finish(struct request *request, const struct store_reply *reply)
 static void refuse(uv_timer_t *timer)
 {
     finish(timer->data, &(struct store_reply){.verdict = STORE_RETRY, .error = NOT_READY});
+}
+
+static void refuse_as_busy(uv_timer_t *timer)
+{
+    finish(timer->data, &(struct store_reply){.verdict = STORE_RETRY, .error = TOO_MANY_READS});
+}
+
+/* A read outlives a client that has left, so the limit on connections does not bound these. */
+static void queue_read(struct request *request)
+{
+    struct client *client = request->client;
+    if (client->waiting_count >= WAITING_READS_MAX) {
+        uv_timer_start(&request->timer, refuse_as_busy, 0, 0);
+        return;
+    }
+    client->waiting_count++;
+    STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
+    admit_reads(client);
 }
 
 static void retry(uv_timer_t *timer)
@@ -254,8 +276,7 @@ void client_read_limited(struct client *client, struct str sql, struct read_limi
 {
     struct request *request = request_new(client, REQUEST_READ, sql, done, arg);
     request->limits = limits;
-    STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
-    admit_reads(client);
+    queue_read(request);
 }
 
 void client_ask_prometheus(struct client *client, const struct prometheus_call *call,
@@ -269,8 +290,7 @@ void client_ask_prometheus(struct client *client, const struct prometheus_call *
         xasprintf("%s%s%s", call->path, call->query[0] ? "?" : "", call->query);
     if (call->content_type)
         request->prometheus.type_header = xasprintf("Content-Type: %s", call->content_type);
-    STAILQ_INSERT_TAIL(&client->waiting_reads, request, in_queue);
-    admit_reads(client);
+    queue_read(request);
 }
 
 void client_write(struct client *client, struct str sql, store_done done, void *arg)
