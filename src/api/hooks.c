@@ -8,6 +8,7 @@
 #include "tma1/http/form.h"
 #include "tma1/ingest/own_row.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define FILE_CHANGE_REPEAT_MS MS_PER_SECOND
@@ -244,7 +245,9 @@ void route_hook(struct api *api, struct http_request *request)
     if (request->body_too_large)
         ingest_drop_hook(api->ingest, "its body is larger than the limit");
     struct span payload;
-    (void)span_parse(buf_str(&request->body), &payload, NULL);
+    struct error err;
+    if (span_parse(buf_str(&request->body), &payload, &err) < 0 && err.code == ERANGE)
+        ingest_drop_hook(api->ingest, "its body is nested more deeply than the limit");
     struct span event_name = hook_event_name(payload);
     if (!span_given(event_name) ||
         (span_is(event_name, "FileChanged") && repeats_file_change(api, payload))) {

@@ -6,9 +6,11 @@
 #include "tma1/reports/query.h"
 #include "tma1/store/gate.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #define QUERY_SECONDS 30
+#define QUERY_BYTES_MAX ((size_t)1024 * 1024)
 #define QUERY_ROWS_MAX 100000
 #define TOOL_SECONDS 15
 #define TIMED_OUT 408
@@ -42,6 +44,8 @@ static int check(struct asking *asking, struct error *err)
     span_add_text(&asking->sql, span_get(asking->arguments, "sql"), SIZE_MAX);
     if (asking->sql.len == 0)
         return error_set(err, "the body needs the string \"sql\"");
+    if (asking->sql.len > QUERY_BYTES_MAX)
+        return error_set_code(err, EFBIG, "the statement is longer than 1 MiB");
     return gate_check(buf_str(&asking->sql), err);
 }
 
@@ -57,9 +61,9 @@ static void ask(struct api *api, struct http_request *request, struct allowance 
 {
     struct asking *asking = xmalloc(sizeof(*asking));
     *asking = (struct asking){api->store, request, .started_ms = clock_steady_ms()};
-    struct error err;
+    struct error err = {0};
     if (check(asking, &err) < 0) {
-        http_reply_error(request, 400, "%s", err.message);
+        http_reply_error(request, err.code == EFBIG ? 413 : 400, "%s", err.message);
         asking_free(asking);
         return;
     }

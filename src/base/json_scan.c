@@ -3,6 +3,7 @@
  * which memchr crosses. */
 #include "tma1/base/json.h"
 
+#include <errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -114,13 +115,15 @@ static bool check_name(struct checker *checker)
     return check_scalar(checker) && (take(checker, ':') || fail(checker, "expected ':'"));
 }
 
+static const char too_deep[] = "nested too deeply";
+
 static bool check_value(struct checker *checker, int depth)
 {
     bool is_object = take(checker, '{');
     if (!is_object && !take(checker, '['))
         return check_scalar(checker);
     if (depth == SPAN_MAX_DEPTH)
-        return fail(checker, "nested too deeply");
+        return fail(checker, too_deep);
     char closer = is_object ? '}' : ']';
     if (take(checker, closer))
         return true;
@@ -147,8 +150,9 @@ int span_parse(struct str text, struct span *value, struct error *err)
         fail(&checker, "text after the value");
     }
     if (checker.problem)
-        return error_set(err, "invalid JSON: %s at byte %td", checker.problem,
-                         checker.at - text.ptr);
+        return error_set_code(err, checker.problem == too_deep ? ERANGE : 0,
+                              "invalid JSON: %s at byte %td", checker.problem,
+                              checker.at - text.ptr);
     *value = (struct span){start, (size_t)(checker.at - start)};
     return 0;
 }

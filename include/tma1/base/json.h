@@ -28,7 +28,8 @@ enum span_type {
     SPAN_OBJECT,
 };
 
-/* Checks that `text` is one value, perhaps with white space around it and a byte order mark. */
+/* Checks that `text` is one value, perhaps with white space around it and a byte order mark.
+ * The code is ERANGE for one that is nested more than SPAN_MAX_DEPTH deep. */
 int span_parse(struct str text, struct span *value, struct error *err);
 /* True when `text`, which may still be arriving, is one complete object. */
 bool json_is_whole_object(struct str text);
