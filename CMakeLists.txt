@@ -4,6 +4,7 @@ project(tma1 LANGUAGES C)
 set(TMA1_VERSION dev CACHE STRING "What `tma1 version` prints")
 option(TMA1_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(TMA1_TESTS "Build the unit tests" OFF)
+option(TMA1_FUZZ "Build for libFuzzer, which takes Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -55,6 +56,9 @@ add_custom_command(TARGET tma1 POST_BUILD
 
 include(cmake/hook.cmake)
 
+if(TMA1_TESTS OR TMA1_FUZZ)
+    add_subdirectory(tests/fuzz)
+endif()
 if(TMA1_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)

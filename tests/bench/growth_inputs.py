@@ -63,7 +63,12 @@ def reply(i: int, content: list[Json], session: str = SESSION) -> Json:
 
 
 def read_of(i: int) -> Json:
-    return {"type": "tool_use", "id": f"toolu_a{i}", "name": "Read", "input": {"file_path": f"/{i}"}}
+    return {
+        "type": "tool_use",
+        "id": f"toolu_a{i}",
+        "name": "Read",
+        "input": {"file_path": f"/{i}"},
+    }
 
 
 def line_text(n: int) -> Input:
@@ -144,7 +149,11 @@ def otlp_attributes(n: int) -> Input:
 def token_points(points: list[dict[str, str]]) -> Input:
     common = {"session.id": SESSION, "model": "claude-sonnet-4-6", "type": "input"}
     data = [
-        {"timeUnixNano": (START_MS + i) * 10**6, "asInt": 1, "attributes": attributes(common | more)}
+        {
+            "timeUnixNano": (START_MS + i) * 10**6,
+            "asInt": 1,
+            "attributes": attributes(common | more),
+        }
         for i, more in enumerate(points)
     ]
     total = {"aggregationTemporality": 1, "isMonotonic": True, "dataPoints": data}

@@ -1,17 +1,6 @@
-/* Whatever parses in one of the syntaxes is its old self after a value is set and removed. From the
- * top of the repository, with a folder of small JSON and TOML files:
- *
- *     clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -D_GNU_SOURCE \
- *         -Iinclude tests/fuzz/fuzz_documents.c \
- *         src/base/{alloc,arena,buf,clock,error,finder,fs,hash,json*,map,str,text}.c \
- *         src/setup/{document,json_*,lines,receipt,toml*}.c -luv -lxxhash -o /tmp/fuzz_documents
- *     /tmp/fuzz_documents -max_len=300 -max_total_time=600 FOLDER
- */
+/* Whatever parses as JSON or TOML is its old self after a value is set and removed. */
 #include "../../src/setup/document.h"
-
-#include <assert.h>
-
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+#include "fuzz.h"
 
 static void check(enum syntax syntax, struct str text)
 {
@@ -31,11 +20,9 @@ static void check(enum syntax syntax, struct str text)
     receipt_release(&receipt);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+void fuzz_documents(struct str input)
 {
-    struct str text = {(const char *)data, size};
-    check(SYNTAX_JSON, text);
-    check(SYNTAX_JSON_WITH_COMMENTS, text);
-    check(SYNTAX_TOML, text);
-    return 0;
+    check(SYNTAX_JSON, input);
+    check(SYNTAX_JSON_WITH_COMMENTS, input);
+    check(SYNTAX_TOML, input);
 }

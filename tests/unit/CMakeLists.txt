@@ -10,7 +10,4 @@ foreach(source IN LISTS tests)
     add_test(NAME ${name} COMMAND ${name})
 endforeach()
 
-# Running a fuzz target takes Clang's libFuzzer; compiling them with the tests keeps them current.
-file(GLOB fuzz_targets CONFIGURE_DEPENDS ../fuzz/fuzz_*.c)
-add_library(fuzz_targets OBJECT ${fuzz_targets})
-target_link_libraries(fuzz_targets PRIVATE tma1_core)
+target_link_libraries(test_fuzz_corpus PRIVATE fuzz_targets)
