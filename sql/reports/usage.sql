@@ -10,6 +10,41 @@ FROM :source
 WHERE true :conditions
 GROUP BY :groups;
 
+-- name: single_calls
+-- The rollup's columns, with "agent_id" and "purpose". A call's row does not say whether a total
+-- of its session has since covered its missing counts, so the number of uncounted calls is the
+-- rollup's: the second part gives them to the main conversation, and the third takes back those
+-- that the first gave to others.
+(SELECT "ts", "agent_source", coalesce("session_id", '') AS "session_id",
+  coalesce("model", '') AS "model", coalesce("project_root", '') AS "project_root",
+  coalesce("branch", '') AS "branch", coalesce("host", '') AS "host",
+  coalesce("user", '') AS "user", coalesce("agent_id", '') AS "agent_id", "purpose",
+  "calls", "input_tokens", "output_tokens", "reasoning_tokens", "cache_read_tokens",
+  "cache_write_tokens", CAST(round(coalesce("cost_usd", 0) * 1000000000) AS BIGINT) AS "cost_nanos",
+  CASE WHEN "cost_usd" IS NULL THEN 1 ELSE 0 END AS "unpriced_calls",
+  CASE WHEN "cost_source" <> 'priced' AND ("input_tokens" IS NULL OR "output_tokens" IS NULL)
+    AND ("purpose" <> 'main' OR "agent_id" <> '') THEN 1 ELSE 0 END AS "uncounted_calls"
+FROM tma1_llm_calls
+WHERE "status" IN ('ok', 'incomplete') :range
+UNION ALL
+SELECT "ts", "agent_source", "session_id", "model", "project_root", "branch", "host", "user",
+  '' AS main_id, 'main' AS main_purpose, 0 AS no_calls, 0 AS no_input, 0 AS no_output,
+  0 AS no_reasoning, 0 AS no_reads, 0 AS no_writes, 0 AS no_cost, 0 AS no_unpriced,
+  "uncounted_calls"
+FROM :rollup
+WHERE "uncounted_calls" > 0 :range
+UNION ALL
+SELECT "ts", "agent_source", coalesce("session_id", '') AS its_session,
+  coalesce("model", '') AS its_model, coalesce("project_root", '') AS its_root,
+  coalesce("branch", '') AS its_branch, coalesce("host", '') AS its_host,
+  coalesce("user", '') AS its_user, '' AS main_id, 'main' AS main_purpose, 0 AS no_calls,
+  0 AS no_input, 0 AS no_output, 0 AS no_reasoning, 0 AS no_reads, 0 AS no_writes, 0 AS no_cost,
+  0 AS no_unpriced, -1 AS taken_back
+FROM tma1_llm_calls
+WHERE "cost_source" <> 'priced' AND ("input_tokens" IS NULL OR "output_tokens" IS NULL)
+  AND ("purpose" <> 'main' OR "agent_id" <> '') AND "status" IN ('ok', 'incomplete') :range
+) AS single_calls;
+
 -- name: unpriced_models
 SELECT "model", count(*) AS row_count
 FROM :source
@@ -59,3 +94,9 @@ slot;
 
 -- name: user
 "user";
+
+-- name: subagent
+"agent_id";
+
+-- name: purpose
+"purpose";

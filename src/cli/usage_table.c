@@ -22,6 +22,8 @@ static const struct table_column key_columns[USAGE_KEY_COUNT] = {
     [USAGE_SESSION] = {"Session", .kind = TABLE_TEXT, .cut_width = 14},
     [USAGE_HOST] = {"Host", .kind = TABLE_NAME, .cut_width = 12},
     [USAGE_USER] = {"User", .kind = TABLE_NAME, .cut_width = 10},
+    [USAGE_SUBAGENT] = {"Subagent", .kind = TABLE_NAME, .cut_width = 12},
+    [USAGE_PURPOSE] = {"Purpose", .kind = TABLE_TEXT, .cut_width = 10},
 };
 
 static const struct table_column title_column = {"Title", .kind = TABLE_TEXT, .drop_rank = 2,
@@ -96,7 +98,8 @@ static void add_row(struct printer *printer, struct span row, bool is_total)
         if (is_total)
             table_add_text(printer->table, i == 0 ? STR("Total") : STR_EMPTY);
         else
-            add_text(printer, span_get(row, usage_key_names[key]), STR("-"));
+            add_text(printer, span_get(row, usage_key_names[key]),
+                     key == USAGE_SUBAGENT ? STR("(main)") : STR("-"));
         if (key == USAGE_SESSION)
             add_text(printer, span_get(row, "title"), STR_EMPTY);
     }

@@ -69,7 +69,7 @@ void usage_add_measures(struct buf *out, const int64_t measures[])
     int64_t uncounted = measures[USAGE_UNCOUNTED_CALLS];
     bool lacks_counts = uncounted > 0 && uncounted >= measures[USAGE_CALLS];
     for (size_t i = 0; i < USAGE_MEASURE_COUNT; i++) {
-        if (i == USAGE_UNCOUNTED_CALLS && uncounted == 0)
+        if (i == USAGE_UNCOUNTED_CALLS && uncounted <= 0)
             continue;
         if (i > 0)
             buf_add_char(out, ',');

@@ -14,7 +14,8 @@ const char *const usage_key_names[USAGE_KEY_COUNT] = {
     [USAGE_HOUR] = "hour",       [USAGE_DAY] = "day",       [USAGE_WEEK] = "week",
     [USAGE_MONTH] = "month",     [USAGE_AGENT] = "agent",   [USAGE_MODEL] = "model",
     [USAGE_PROJECT] = "project", [USAGE_BRANCH] = "branch", [USAGE_SESSION] = "session",
-    [USAGE_HOST] = "host",       [USAGE_USER] = "user",
+    [USAGE_HOST] = "host",       [USAGE_USER] = "user",     [USAGE_SUBAGENT] = "subagent",
+    [USAGE_PURPOSE] = "purpose",
 };
 
 const char *const usage_option_names[USAGE_OPTION_COUNT] = {

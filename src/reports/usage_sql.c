@@ -47,6 +47,23 @@ static void add_slot(struct buf *out, const struct zone *zone, int64_t width, in
     buf_release(&stretches);
 }
 
+/* The rollup serves every key but two, which only single calls have. */
+static void add_source(struct buf *out, const struct usage_query *query)
+{
+    if (!usage_query_groups_by(query, USAGE_SUBAGENT) &&
+        !usage_query_groups_by(query, USAGE_PURPOSE)) {
+        filter_add_usage_source(out, &query->filter);
+        return;
+    }
+    struct buf rollup = BUF_INIT, range = BUF_INIT;
+    filter_add_usage_source(&rollup, &query->filter);
+    filter_add_conditions(&range, &query->filter, FILTER_TIME);
+    SQL_RENDER(out, "reports/usage#single_calls", SQL_ARG_FRAGMENT("rollup", buf_str(&rollup)),
+               SQL_ARG_FRAGMENT("range", buf_str(&range)));
+    buf_release(&rollup);
+    buf_release(&range);
+}
+
 void usage_sql_sums(struct buf *out, const struct usage_query *query, struct str conditions,
                     int64_t now_ms)
 {
@@ -62,7 +79,7 @@ void usage_sql_sums(struct buf *out, const struct usage_query *query, struct str
         add_listed(&keys, column_of(query->by[i]));
         add_listed(&groups, column_of(query->by[i]));
     }
-    filter_add_usage_source(&source, &query->filter);
+    add_source(&source, query);
     SQL_RENDER(out, "reports/usage#sums", SQL_ARG_FRAGMENT("source", buf_str(&source)),
                SQL_ARG_FRAGMENT("keys", buf_str(&keys)), SQL_ARG_FRAGMENT("conditions", conditions),
                SQL_ARG_FRAGMENT("groups", buf_str(&groups)));

@@ -47,6 +47,9 @@ def test_it_opens_whole_and_its_sources_add_nothing(machine, archive):
         "UserPromptSubmit"
     ]
 
+    for key in ("subagent", "purpose"):
+        assert machine.usage("--by", key)["total"] == machine.usage()["total"]
+
     settings = machine.http("GET", "/api/settings").json()
     assert settings["query_concurrency"] == 3
     assert "context_pressure=notify" in settings["rules"]

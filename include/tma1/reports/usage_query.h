@@ -17,6 +17,8 @@ enum usage_key {
     USAGE_SESSION,
     USAGE_HOST,
     USAGE_USER,
+    USAGE_SUBAGENT,
+    USAGE_PURPOSE,
     USAGE_KEY_COUNT,
 };
 

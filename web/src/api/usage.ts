@@ -3,7 +3,14 @@ import { FILTER_KEYS, filterParameters, type Filter } from "../frame/filter";
 import { failureOf, get, urlOf } from "./client";
 
 export const TIME_KEYS = ["day", "week", "month"] as const;
-export const KEYS = [...TIME_KEYS, ...FILTER_KEYS, "branch", "session"] as const;
+export const KEYS = [
+  ...TIME_KEYS,
+  ...FILTER_KEYS,
+  "branch",
+  "session",
+  "subagent",
+  "purpose",
+] as const;
 
 export type Key = (typeof KEYS)[number];
 

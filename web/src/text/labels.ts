@@ -33,8 +33,10 @@ export function sessionLabel(title: string | null | undefined): string {
 }
 
 export function valueLabel(key: Key, value: string): string {
-  if (value === "") return common.notRecorded;
+  if (value === "") return key === "subagent" ? common.mainAgent : common.notRecorded;
   switch (key) {
+    case "purpose":
+      return new Map(Object.entries(common.purposes)).get(value) ?? value;
     case "agent":
       return agentLabel(value);
     case "day":

@@ -45,7 +45,7 @@ function NameCell({ name, row, href }: { name: Key; row: Row; href?: string }): 
   const filter = value ? oneOf(FILTER_KEYS, name) : undefined;
   return (
     <th scope="row" class="name">
-      <div class={value ? "label" : "label unknown"}>
+      <div class={value || name === "subagent" ? "label" : "label unknown"}>
         {href ? (
           <a href={href} title={name === "session" ? label : text.table.sessionsOf(hint)}>
             <bdi>{label}</bdi>

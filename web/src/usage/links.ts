@@ -26,6 +26,7 @@ export function rowHref(
   today: Day,
 ): string | undefined {
   if (row.session) return sessionHref(address, row.session);
+  if (by.includes("subagent") || by.includes("purpose")) return undefined;
   let { range } = address;
   const options: Record<string, string> = {};
   for (const key of by) {
