@@ -30,6 +30,7 @@ extern const struct route recall_routes[];
 extern const struct route session_routes[];
 extern const struct route settings_routes[];
 extern const struct route statusline_routes[];
+extern const struct route waste_routes[];
 
 /* Answers 503 when a query failed because the store is not ready, else 502. */
 void reply_store_failure(struct http_request *request, const struct error *err);

@@ -1,44 +1,16 @@
 #include "tma1/cli/command.h"
 
 #include "tma1/base/fs.h"
-#include "tma1/cli/project_flag.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
+#include "tma1/cli/usage_flags.h"
 #include "tma1/cli/usage_print.h"
 #include "tma1/config/config.h"
-#include "tma1/http/form.h"
 #include "tma1/ingest/prices.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* Checks the flags, so that a mistake is reported before any history is read. */
-static int read_flags(const struct invocation *invocation, struct usage_query *query,
-                      struct buf *form, struct error *err)
-{
-    if (flag_value(invocation, "json") && flag_value(invocation, "csv"))
-        return error_set(err, "choose one of --json and --csv");
-    struct str options[USAGE_OPTION_COUNT];
-    for (size_t i = 0; i < USAGE_OPTION_COUNT; i++)
-        options[i] = str_of(flag_value(invocation, usage_option_names[i]));
-    char *project = project_flag_resolve(flag_value(invocation, "project"));
-    if (!project)
-        return error_errno(err, "cannot find the working directory");
-    options[USAGE_OPTION_PROJECT] = str_of(project);
-
-    int rc = usage_query_parse(query, options, err);
-    if (rc == 0) {
-        /* The daemon's own zone may be another. */
-        options[USAGE_OPTION_TIMEZONE] = str_of(zone_name(query->zone));
-        for (size_t i = 0; i < USAGE_OPTION_COUNT; i++) {
-            if (options[i].len > 0)
-                form_add(form, usage_option_names[i], options[i]);
-        }
-    }
-    free(project);
-    return rc;
-}
 
 static int fetch(struct str form, struct buf *reply, struct error *err)
 {
@@ -90,9 +62,11 @@ static int print(const struct invocation *invocation, const struct usage_query *
 
 static int run(const struct invocation *invocation, struct error *err)
 {
+    if (flag_value(invocation, "json") && flag_value(invocation, "csv"))
+        return error_set(err, "choose one of --json and --csv");
     struct usage_query query = {0};
     struct buf form = BUF_INIT, reply = BUF_INIT;
-    int rc = read_flags(invocation, &query, &form, err);
+    int rc = usage_flags_read(invocation, flag_value(invocation, "by"), &query, &form, err);
     if (rc == 0)
         rc = fetch(buf_str(&form), &reply, err);
     if (rc == 0)
@@ -107,17 +81,13 @@ const struct command usage_command = {
     .name = "usage",
     .summary = "Show calls, tokens and cost",
     .details = "KEYS is a comma list of hour, day, week, month, agent, model, project, branch,\n"
-               "session, host and user. Input leaves out cached tokens; output includes\n"
-               "reasoning. With no daemon running, this catches up, answers and exits.",
+               "session, subagent, purpose, host and user. Input leaves out cached tokens;\n"
+               "output includes reasoning. With no daemon running, this catches up, answers\n"
+               "and exits.",
     .flags =
         {
             {"by", "KEYS", "what to group by (default: day)"},
-            {"since", "DATE", "the first local day, as YYYY-MM-DD"},
-            {"until", "DATE", "the last local day"},
-            {"timezone", "ZONE", "Europe/Paris, UTC or +05:30 (default: yours)"},
-            {"agent", "NAMES", "only these agents, such as claude,codex"},
-            {"project", "PROJECT", "only this project: a name, or a path such as ."},
-            {"model", "IDS", "only these models"},
+            USAGE_FILTER_FLAGS,
             {"json", NULL, "print JSON"},
             {"csv", NULL, "print CSV"},
         },

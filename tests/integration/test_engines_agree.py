@@ -44,6 +44,7 @@ OWN_ROWS = {
 }
 REPORTS = [
     *(["--by", key] for key in ("hour", "day", "week", "month", "project", "branch", "host,user")),
+    ["--by", "day,subagent,purpose"],
     ["--by", "day,model", "--timezone", "America/New_York"],
     ["--by", "hour,session", "--timezone", "+05:45", "--agent", "codex"],
     ["--since", "2020-01-01", "--until", "2100-01-01", "--model", "claude-sonnet-4-6"],
@@ -122,6 +123,8 @@ def overview(daemon):
     cut = "from=1001&to=9999999999999"
     for route in ("now", "files?q=CART", "token-costs", f"dearest?{cut}", "trend?offset=-210"):
         assert daemon.http("GET", f"/api/overview/{route}").status == 200
+    for route in ("waste", f"waste?{cut}&project=shop&model=gpt-5.4", f"usage?by=purpose&{cut}"):
+        assert daemon.http("GET", f"/api/{route}").status == 200
     assert daemon.http("GET", "/api/overview/file?path=/home/dev/shop/cart.sh").json()["prompts"]
 
 

@@ -54,10 +54,10 @@ def test_the_cost_is_explained(shared, session):
     }
     miss = {"tokens": 40_000, "cost_usd": 0.15, "idle_ms": 3_600_000, "new_model": False}
     assert [call.get("cache_miss") for call in story["calls"]] == [None, None, miss, None]
-    # The result is a quarter of the second and third prompts. The fourth follows a compaction.
+    # The second prompt grew by the result and a reply of 100. The fourth follows a compaction.
     [carried] = story["dearest_results"]
-    assert (carried["text"], carried["tokens"], carried["calls"]) == ("big", 10_000, 2)
-    assert round(carried["cost_usd"], 6) == round((0.006 + 0.075 + 0.15) / 4, 6)
+    assert (carried["text"], carried["tokens"], carried["calls"]) == ("big", 19_900, 2)
+    assert round(carried["cost_usd"], 6) == round((0.006 + 0.075 + 0.15) * 19_900 / 40_000, 6)
 
 
 def test_a_range_takes_the_days_worked_and_shows_the_whole_cost(shared, session):

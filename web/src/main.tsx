@@ -15,11 +15,13 @@ import { page as sources } from "./sources/page";
 import { page as sql } from "./sql/page";
 import { language } from "./text/language";
 import { page as usage } from "./usage/page";
+import { page as waste } from "./waste/page";
 
 const PAGES: Pages = [
   now,
   sessions,
   usage,
+  waste,
   files,
   agents,
   prompts,

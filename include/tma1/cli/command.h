@@ -71,5 +71,6 @@ extern const struct command statusline_command;
 extern const struct command sync_command;
 extern const struct command uninstall_command;
 extern const struct command usage_command;
+extern const struct command waste_command;
 
 #endif

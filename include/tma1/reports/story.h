@@ -3,7 +3,7 @@
 #ifndef TMA1_REPORTS_STORY_H
 #define TMA1_REPORTS_STORY_H
 
-#include "tma1/ingest/prices.h"
+#include "tma1/reports/cost_kinds.h"
 #include "tma1/reports/session_row.h"
 
 #define STORY_UNKNOWN INT64_MIN
@@ -60,15 +60,6 @@ struct story_step {
     struct step_tool *tool; /* NULL unless it is a tool or a script */
 };
 
-enum cost_kind {
-    COST_INPUT,
-    COST_CACHE_READ,
-    COST_CACHE_WRITE,
-    COST_OUTPUT,
-    COST_OTHER, /* searches, and a reported cost that no list price explains */
-    COST_KIND_COUNT,
-};
-
 struct story_call {
     int64_t time_ms;
     struct str id;
@@ -84,10 +75,8 @@ struct story_call {
     size_t thread;
     size_t turn;
     int64_t costs[COST_KIND_COUNT];
-    const struct story_call *previous; /* in its conversation, unless that was compacted between */
-    bool missed_cache;
-    double later_rate; /* what one more token would have cost, from here to the next compaction */
-    int64_t later_calls;
+    /* If it lost the cache: the call before it in its conversation. */
+    const struct story_call *before_miss;
 };
 
 /* A turn, a thread, or the calls of one model. */

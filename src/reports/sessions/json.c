@@ -83,13 +83,13 @@ static void write_call(struct writer *out, const struct story_call *call)
     write_if_any(out, "window", call->window);
     write_if_known(out, "duration_ms", call->duration_ms);
     write_if_known(out, "ttft_ms", call->ttft_ms);
-    if (call->missed_cache) {
+    if (call->before_miss) {
         write_open(out, "cache_miss", '{');
         write_int(out, "tokens", call->spent.input + call->spent.cache_write);
         write_dollars(out, "cost_usd", call->costs[COST_INPUT] + call->costs[COST_CACHE_WRITE]);
-        write_int(out, "idle_ms", call->time_ms - call->previous->time_ms);
+        write_int(out, "idle_ms", call->time_ms - call->before_miss->time_ms);
         write_bool(out, "new_model",
-                   !str_equal(call->billable.model, call->previous->billable.model));
+                   !str_equal(call->billable.model, call->before_miss->billable.model));
         write_close(out, '}');
     }
     write_close(out, '}');
@@ -130,11 +130,9 @@ static void write_models(struct writer *out, const struct story *story)
 
 static void write_costs(struct writer *out, const struct story *story)
 {
-    static const char *const kinds[COST_KIND_COUNT] = {"input", "cache_read", "cache_write",
-                                                       "output", "other"};
     write_open(out, "cost_by_kind", '{');
     for (size_t i = 0; i < COST_KIND_COUNT; i++)
-        write_dollars(out, kinds[i], story->costs[i]);
+        write_dollars(out, cost_kind_names[i], story->costs[i]);
     write_close(out, '}');
     write_open(out, "dearest_results", '[');
     for (size_t i = 0; i < STORY_RANKED && story->dearest_results[i]; i++) {

@@ -2,10 +2,8 @@
 #ifndef TMA1_REPORTS_SESSIONS_PARTS_H
 #define TMA1_REPORTS_SESSIONS_PARTS_H
 
+#include "tma1/reports/audit.h"
 #include "tma1/reports/story.h"
-
-/* The usual rule of thumb, behind every figure that is called an estimate. */
-#define CHARACTERS_PER_TOKEN 4
 
 /* The start of `text` on one line, in `arena`. */
 struct str story_line(struct arena *arena, struct str text);

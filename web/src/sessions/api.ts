@@ -113,15 +113,6 @@ export const TEXT_SOURCES = [
   "subagents",
 ] as const;
 
-export interface CarriedResult {
-  step: string;
-  name: string;
-  text: string;
-  tokens: number;
-  calls: number;
-  cost_usd?: number;
-}
-
 export interface Story {
   /** It has only the newest steps of a long session, and nothing that follows from them. */
   preview?: boolean;
@@ -130,7 +121,6 @@ export interface Story {
   related: { session_id: string; title: string; is: "parent" | "fork" }[];
   models: (Spending & { model: string })[];
   cost_by_kind: Record<(typeof COST_KINDS)[number], number>;
-  dearest_results: CarriedResult[];
   text_tokens: Record<(typeof TEXT_SOURCES)[number], number>;
   files: { path: string; reads: number; edits: number }[];
   turns: Part[];

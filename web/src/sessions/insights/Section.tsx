@@ -1,6 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { formatShare } from "../../text/format";
+import { BarList, type Bar } from "../../ui/BarList";
 import type { Step, Story } from "../api";
+
+const RANKED = 5;
 
 export interface InsightProps {
   story: Story;
@@ -20,6 +23,17 @@ export function Section({ title, note, children }: SectionProps): JSX.Element {
       {note && <p class="sessions-note">{note}</p>}
       {children}
     </section>
+  );
+}
+
+/** The largest few, or nothing when all are 0. */
+export function Ranking(props: { title: string; note?: string; bars: Bar[] }): JSX.Element | null {
+  const bars = props.bars.filter(({ value }) => value > 0).sort((a, b) => b.value - a.value);
+  if (bars.length === 0) return null;
+  return (
+    <Section title={props.title} note={props.note}>
+      <BarList bars={bars.slice(0, RANKED)} />
+    </Section>
   );
 }
 

@@ -151,8 +151,6 @@ export const en = {
     other: (share: string) => `${share} went to searches or was reported without detail.`,
     calls: (calls: number, tokens: string) =>
       `${counted(calls, "calls")} sent ${tokens} tokens each, on average.`,
-    misses: (count: number, share: string) =>
-      `${counted(count, "cache miss", "cache misses")} took ${share}.`,
     subagents: (share: string) => `Subagents took ${share}.`,
   },
   otherCost: "Other",
@@ -161,13 +159,6 @@ export const en = {
   noTokens: "The agent did not report its tokens in full, so the cost is unknown.",
   nothingBilled: "No call was answered, so nothing was billed.",
   dearestTurns: "Costliest turns",
-  cacheMisses: "Cache misses",
-  cacheMissesNote: "These calls paid for the whole context again.",
-  missAfterModel: "after a change of model",
-  missAfterPause: (pause: string) => `after ${pause} idle`,
-  missAfterChange: "with no pause before",
-  dearestResults: "Costliest results",
-  dearestResultsNote: "Estimated: tokens × the calls that carried them.",
   models: "Models",
   anomalies: "Anomalies",
   subagentsNote: "Bars show when each one worked.",

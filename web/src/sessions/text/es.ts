@@ -151,8 +151,6 @@ export const es = {
     other: (share: string) => `El ${share} se fue en búsquedas o se informó sin detalle.`,
     calls: (calls: number, tokens: string) =>
       `${counted(calls, "llamadas")} enviaron ${tokens} tokens de media.`,
-    misses: (count: number, share: string) =>
-      `${counted(count, "fallo de caché supuso", "fallos de caché supusieron")} el ${share}.`,
     subagents: (share: string) => `Los subagentes supusieron el ${share}.`,
   },
   otherCost: "Otros",
@@ -161,13 +159,6 @@ export const es = {
   noTokens: "El agente no informó de todos sus tokens, así que el coste se desconoce.",
   nothingBilled: "Ninguna llamada tuvo respuesta, así que no se cobró nada.",
   dearestTurns: "Turnos más caros",
-  cacheMisses: "Fallos de caché",
-  cacheMissesNote: "Estas llamadas volvieron a pagar todo el contexto.",
-  missAfterModel: "tras cambiar de modelo",
-  missAfterPause: (pause: string) => `tras ${pause} de pausa`,
-  missAfterChange: "sin pausa previa",
-  dearestResults: "Resultados más caros",
-  dearestResultsNote: "Estimado: tokens × las llamadas que los llevaron.",
   models: "Modelos",
   anomalies: "Anomalías",
   subagentsNote: "Las barras muestran cuándo trabajó cada uno.",
