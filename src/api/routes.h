@@ -17,6 +17,7 @@ struct route {
 
 /* Each is in the file of its name, and ends with a NULL path. */
 extern const struct route agent_view_routes[];
+extern const struct route blame_routes[];
 extern const struct route block_routes[];
 extern const struct route budget_routes[];
 extern const struct route context_routes[];

@@ -29,6 +29,7 @@ COMPARED_ELSEWHERE = (
     "panels/",  # by test_panels.py
     "reports/savings",  # likewise
     "reports/prices#",  # by test_prices_command.py
+    "reports/blame#",  # by test_blame.py and test_commits.py
     "reports/search#",  # by test_search.py
     "reports/prompts#",  # by test_prompt_scores.py
     "reports/insights#",  # by test_prompt_reviews.py

@@ -50,9 +50,11 @@ void command_add_help(struct buf *out, const struct command *command);
 /* Writes to stdout. */
 int command_print(struct str text, struct error *err);
 
+extern const struct command blame_command;
 extern const struct command blocks_command;
 extern const struct command budget_command;
 extern const struct command build_command;
+extern const struct command commits_command;
 extern const struct command console_command;
 extern const struct command demo_command;
 extern const struct command doctor_command;

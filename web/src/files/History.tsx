@@ -12,13 +12,8 @@ import { Icon } from "../ui/Icon";
 import { Loaded } from "../ui/Loaded";
 import { SessionFacts } from "../ui/SessionFacts";
 import { historyOf, type Authorship, type Edit, type FileReply } from "./edits";
+import { Patch } from "./Patch";
 import { text } from "./text";
-
-const LINE_CLASSES = new Map([
-  ["+", "files-added"],
-  ["-", "files-removed"],
-  ["@", "muted"],
-]);
 
 function Change(props: { edit: Edit; address: Address; startsOpen: boolean }): JSX.Element {
   const { edit, address } = props;
@@ -40,16 +35,7 @@ function Change(props: { edit: Edit; address: Address; startsOpen: boolean }): J
           {formatMoment(edit.at_ms)}
         </a>
       </div>
-      {open && (
-        <pre class="files-diff">
-          {edit.lines.length === 0 && <span class="muted">{text.noDiff}</span>}
-          {edit.lines.map((line, index) => (
-            <span key={index} class={LINE_CLASSES.get(line.charAt(0))}>
-              {line}
-            </span>
-          ))}
-        </pre>
-      )}
+      {open && <Patch lines={edit.lines} />}
     </li>
   );
 }

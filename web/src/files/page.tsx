@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import { useSettled } from "../base/useSettled";
-import { formatAddress, withOptions, type Address } from "../frame/address";
+import { formatAddress, onPage, withOptions, type Address } from "../frame/address";
 import { replaceOptions } from "../frame/navigation";
 import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
@@ -9,6 +9,11 @@ import { useData } from "../frame/useData";
 import { formatAgo } from "../text/format";
 import { Icon } from "../ui/Icon";
 import { Loaded } from "../ui/Loaded";
+import { Segmented } from "../ui/Segmented";
+import { Tabs } from "../ui/Tabs";
+import { Blame } from "./blame/Blame";
+import { Commits } from "./blame/Commits";
+import { text as blameText } from "./blame/text";
 import { filesOf, type EditedFile, type FilesReply } from "./edits";
 import "./files.css";
 import { History } from "./History";
@@ -77,6 +82,7 @@ function FilesPage(props: PageProps): JSX.Element {
   const first = useRef<string>();
   if (!files.some((file) => file.path === first.current)) first.current = files[0]?.path;
   const path = chosen || first.current;
+  const showsLines = address.options.view === "lines";
   const counted = data.value?.rows.reduce((sum, { edits }) => sum + edits, 0);
 
   if (hasHistory === false && counted === 0 && !typed && !part) {
@@ -118,8 +124,8 @@ function FilesPage(props: PageProps): JSX.Element {
         </div>
       </section>
       {path && (
-        <section class="panel" aria-label={text.history}>
-          <div class="panel-head">
+        <section class="panel" aria-label={showsLines ? blameText.lines : text.history}>
+          <div class="panel-head files-head">
             <a
               class="button quiet files-back"
               aria-label={text.back}
@@ -130,10 +136,37 @@ function FilesPage(props: PageProps): JSX.Element {
             <h2 title={path}>
               <FileName name={files.find((file) => file.path === path)?.name ?? path} />
             </h2>
+            <Segmented
+              label={blameText.view}
+              value={showsLines ? "lines" : ""}
+              choices={[
+                { value: "", label: blameText.edits },
+                { value: "lines", label: blameText.byLine },
+              ]}
+              onChange={(view) => replaceOptions({ view })}
+            />
           </div>
-          <History key={path} {...props} path={path} />
+          {showsLines ? (
+            <Blame key={path} {...{ path, address }} />
+          ) : (
+            <History key={path} {...props} path={path} />
+          )}
         </section>
       )}
+    </div>
+  );
+}
+
+function Content(props: PageProps): JSX.Element {
+  const tab = props.address.tab === "commits" ? "commits" : "";
+  const tabs = [
+    { id: "", label: text.list },
+    { id: "commits", label: blameText.commits },
+  ].map((each) => ({ ...each, href: formatAddress(onPage(props.address, "files", each.id)) }));
+  return (
+    <div class="files-page">
+      <Tabs label={blameText.tabs} value={tab} tabs={tabs} />
+      {tab === "commits" ? <Commits {...props} /> : <FilesPage {...props} />}
     </div>
   );
 }
@@ -142,5 +175,5 @@ export const page: Page = {
   id: "files",
   filters: ["range", "project", "agent"],
   fillsWindow: true,
-  Content: FilesPage,
+  Content,
 };
