@@ -45,7 +45,7 @@ def cost_so_far(*pids: int) -> Cost:
 def write_files(home: Path, given: Input) -> None:
     for name, content in given.files.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / "unfinished").write_text(content)
+        (home / "unfinished").write_bytes(content)
         (home / "unfinished").rename(home / name)
 
 
@@ -55,7 +55,7 @@ def run_command(program: Path, env: dict[str, str], given: Input) -> Cost:
     write_files(home, given)
     command = ["time", "-f", "%U %S %M", str(program), *given.command]
     ended = subprocess.run(
-        command, env=env, cwd=home, input=given.stdin, text=True, capture_output=True, check=True
+        command, env=env, cwd=home, input=given.stdin, capture_output=True, check=True
     )
     user, system, kilobytes = map(float, ended.stderr.splitlines()[-1].split())
     return Cost((user + system) * 1000, kilobytes / 1000)

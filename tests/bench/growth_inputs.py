@@ -1,8 +1,10 @@
 """Inputs that grow in one dimension each. `n` counts what they hold many of."""
 
 import json
+import sqlite3
 import time
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -11,23 +13,24 @@ Json = dict[str, Any]
 SESSION = "01a2acad-ecff-76c2-962a-7c7fc170a4ee"
 START_MS = int(time.time() - 600) * 1000
 CLAUDE = ".claude/projects/shop"
+VSCODE = ".config/Code/User/workspaceStorage/w/chatSessions"
 
 
 @dataclass
 class Input:
     posts: list[tuple[str, Json]] = field(default_factory=list)
-    files: dict[str, str] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     # With a command there is no daemon, and the command is what is measured.
     command: list[str] = field(default_factory=list)
-    stdin: str = ""
+    stdin: bytes = b""
 
 
 def stamp(ms: int = 0) -> str:
     return datetime.fromtimestamp((START_MS + ms) / 1000, UTC).isoformat()
 
 
-def lines(values: Iterable[Json]) -> str:
-    return "".join(json.dumps(value, separators=(",", ":")) + "\n" for value in values)
+def lines(values: Iterable[Json]) -> bytes:
+    return b"".join(json.dumps(value, separators=(",", ":")).encode() + b"\n" for value in values)
 
 
 def hook(tool: str, arguments: Json, output: str = "", source: str = "claude_code") -> Input:
@@ -118,8 +121,36 @@ def vscode_changes(n: int) -> Input:
     push = {"kind": 2, "k": ["requests", 0, "response"]}
     changes = (push | {"v": [call | {"toolCallId": f"c{i}"}]} for i in range(n))
     end = {"kind": 1, "k": ["requests", 0, "result"], "v": {"metadata": {}}}
-    name = f".config/Code/User/workspaceStorage/w/chatSessions/{SESSION}.jsonl"
-    return Input(files={name: lines([{"kind": 0, "v": state}, *changes, end])})
+    log = lines([{"kind": 0, "v": state}, *changes, end])
+    return Input(files={f"{VSCODE}/{SESSION}.jsonl": log})
+
+
+def vscode_rounds(n: int) -> Input:
+    """The calls that were shown have other ids than those of the rounds, as in older releases."""
+    shown = {"kind": "toolInvocationSerialized", "toolId": "run_in_terminal"}
+    rounds = [{"toolCalls": [{"id": f"c{i}", "name": "run_in_terminal"}]} for i in range(n)]
+    results = {f"c{i}": {"content": [{"value": "done"}]} for i in range(n)}
+    request = {
+        "requestId": "r",
+        "timestamp": START_MS,
+        "response": [shown | {"toolCallId": f"s{i}"} for i in range(n)],
+        "result": {"metadata": {"toolCallRounds": rounds, "toolCallResults": results}},
+    }
+    state = {"version": 3, "sessionId": SESSION, "creationDate": START_MS, "requests": [request]}
+    return Input(files={f"{VSCODE}/{SESSION}.json": lines([state])})
+
+
+def zed_turns(n: int) -> Input:
+    turns = ([{"User": {"id": f"u{i}"}}, {"Agent": {"content": [{"Text": "A"}]}}] for i in range(n))
+    thread = {
+        "messages": [message for turn in turns for message in turn],
+        "request_token_usage": {f"u{i}": {"input_tokens": 9} for i in range(n)},
+    }
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as db:
+        db.execute("CREATE TABLE threads (id, summary, updated_at, data_type, data)")
+        row = (SESSION, stamp(), json.dumps(thread))
+        db.execute("INSERT INTO threads VALUES (?, '', ?, 'json', ?)", row)
+        return Input(files={".local/share/zed/threads/threads.db": db.serialize()})
 
 
 def attributes(values: dict[str, str]) -> list[Json]:
@@ -186,13 +217,14 @@ def mcp_members(n: int) -> Input:
 def json_settings(n: int) -> Input:
     entries = [{"hooks": [{"type": "command", "command": f"run {i}"}]} for i in range(n)]
     settings = json.dumps({"hooks": {"PreToolUse": entries}}, indent=2)
-    files = {".claude/settings.json": settings}
+    files = {".claude/settings.json": settings.encode()}
     return Input(files=files, command=["install", "--adapter", "claude-code"])
 
 
 def toml_settings(n: int) -> Input:
     tables = "".join(f'[projects."/work/p{i}"]\ntrust_level = "trusted"\n\n' for i in range(n))
-    return Input(files={".codex/config.toml": tables}, command=["install", "--adapter", "codex"])
+    files = {".codex/config.toml": tables.encode()}
+    return Input(files=files, command=["install", "--adapter", "codex"])
 
 
 # Each with the smaller of its two sizes, which is at or above what is usual.
@@ -207,6 +239,8 @@ CASES: dict[str, tuple[Callable[[int], Input], int]] = {
     "session: equal Codex calls": (codex_calls, 1_000),
     "session: Gemini CLI messages": (gemini_messages, 1_000),
     "session: VS Code changes": (vscode_changes, 1_000),
+    "session: VS Code rounds": (vscode_rounds, 1_000),
+    "session: Zed turns": (zed_turns, 1_000),
     "files: transcripts": (claude_files, 500),
     "OTLP: spans": (otlp_spans, 1_000),
     "OTLP: attributes of a span": (otlp_attributes, 3_000),

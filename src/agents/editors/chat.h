@@ -5,6 +5,8 @@
 #include "../dialogue.h"
 #include "editors.h"
 
+#include "tma1/base/map.h"
+
 /* Messages without a time of their own are dated this far apart, which leaves room for parts. */
 #define CHAT_STEP_MS 16
 /* Of subagents. */
@@ -15,6 +17,11 @@ struct span chat_get(struct span object, const char *path);
 /* The first that is given and not "", of several such paths with spaces between them. */
 struct span chat_first(struct span object, const char *paths);
 size_t chat_count(struct span array);
+/* For finding many values in one container: an object's members by their names as written, or an
+ * array's elements by their `id_member`, unless that is NULL. The first of an id counts. The caller
+ * releases the map, with no function for its values. */
+struct map chat_index(struct records *out, struct span container, const char *id_member);
+struct span chat_find(const struct map *index, struct str id);
 /* The JSON that a string holds, or else the value itself. */
 struct span chat_unquote(struct records *out, struct span value);
 struct span chat_quote(struct records *out, struct str text);

@@ -45,6 +45,33 @@ size_t chat_count(struct span array)
     return count;
 }
 
+static void index_value(struct records *out, struct map *index, struct span id, struct span value)
+{
+    if (map_get(index, span_raw(id)))
+        return;
+    struct span *kept = arena_alloc(&out->arena, sizeof(*kept));
+    *kept = value;
+    map_put(index, span_raw(id), kept);
+}
+
+struct map chat_index(struct records *out, struct span container, const char *id_member)
+{
+    struct map index = {0};
+    struct span name, value;
+    for (struct span_cursor at = span_members(container); span_next_member(&at, &name, &value);)
+        index_value(out, &index, name, value);
+    struct span_cursor elements = span_elements(container);
+    while (id_member && span_next_element(&elements, &value))
+        index_value(out, &index, span_get(value, id_member), value);
+    return index;
+}
+
+struct span chat_find(const struct map *index, struct str id)
+{
+    const struct span *found = map_get(index, id);
+    return found ? *found : (struct span){0};
+}
+
 struct span chat_unquote(struct records *out, struct span value)
 {
     struct span inner;

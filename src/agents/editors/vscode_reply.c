@@ -4,6 +4,11 @@
 
 #include "tma1/base/fs.h"
 
+#include <stdlib.h>
+
+/* Of shown calls, when looking for the one that a round made. */
+#define LOOK_AHEAD_MAX 4096
+
 enum confirmation {
     CONFIRMATION_DENIED = 0,
     CONFIRMATION_SKIPPED = 5,
@@ -87,34 +92,64 @@ static bool is_tool(struct span part)
     return span_is(span_get(part, "kind"), "toolInvocationSerialized");
 }
 
-/* The next part that shows this call. Older releases gave the two different ids, and there it is
- * the next of the same kind. */
-static struct span take_shown(struct span_cursor *parts, struct str id, int64_t kind)
+struct shown_tool {
+    struct span part;
+    struct str id;
+    int64_t kind;
+};
+
+/* The parts that show the turn's own calls, and how many of them have been passed. */
+struct shown_tools {
+    struct shown_tool *items;
+    size_t count;
+    size_t passed;
+};
+
+static struct shown_tools list_shown(struct span parts)
 {
-    struct span part, alike = {0};
-    struct span_cursor after_alike = *parts;
-    for (struct span_cursor at = *parts; span_next_element(&at, &part);) {
+    struct shown_tools shown = {0};
+    size_t capacity = 0;
+    struct span part;
+    for (struct span_cursor at = span_elements(parts); span_next_element(&at, &part);) {
         if (!is_tool(part) || span_given(span_get(part, "subAgentInvocationId")))
             continue;
-        struct str shown_id = span_raw(span_get(part, "toolCallId"));
-        if (str_equal(shown_id, str_head(id, shown_id.len)) &&
-            (shown_id.len == id.len || str_starts(str_skip(id, shown_id.len), "__"))) {
-            *parts = span_given(alike) ? *parts : at;
-            return part;
-        }
-        if (!span_given(alike) && chat_tool_kind(span_raw(span_get(part, "toolId"))) == kind) {
-            alike = part;
-            after_alike = at;
-        }
+        shown.items = xgrow(shown.items, &capacity, shown.count + 1, sizeof(*shown.items));
+        shown.items[shown.count++] = (struct shown_tool){
+            .part = part,
+            .id = span_raw(span_get(part, "toolCallId")),
+            .kind = chat_tool_kind(span_raw(span_get(part, "toolId"))),
+        };
     }
-    *parts = after_alike;
-    return alike;
+    return shown;
 }
 
-static void read_rounds(struct reply *reply, struct span rounds, struct span results)
+/* The next part that shows this call. Older releases gave the two different ids, and there it is
+ * the next of the same kind. */
+static struct span take_shown(struct shown_tools *shown, struct str id, int64_t kind)
+{
+    size_t alike = shown->count;
+    for (size_t i = shown->passed; i < shown->count && i < shown->passed + LOOK_AHEAD_MAX; i++) {
+        const struct shown_tool *tool = &shown->items[i];
+        if (str_equal(tool->id, str_head(id, tool->id.len)) &&
+            (tool->id.len == id.len || str_starts(str_skip(id, tool->id.len), "__"))) {
+            if (alike == shown->count)
+                shown->passed = i + 1;
+            return tool->part;
+        }
+        if (alike == shown->count && tool->kind == kind)
+            alike = i;
+    }
+    if (alike == shown->count)
+        return (struct span){0};
+    shown->passed = alike + 1;
+    return shown->items[alike].part;
+}
+
+static void read_rounds(struct reply *reply, struct span rounds, struct span all_results)
 {
     struct records *out = reply->turn->out;
-    struct span_cursor parts = span_elements(reply->parts);
+    struct shown_tools shown = list_shown(reply->parts);
+    struct map results = chat_index(out, all_results, NULL);
     struct span round, call;
     for (struct span_cursor at = span_elements(rounds); span_next_element(&at, &round);) {
         say(reply, MESSAGE_THINKING, chat_get(round, "thinking.text"));
@@ -130,10 +165,12 @@ static void read_rounds(struct reply *reply, struct span rounds, struct span res
                 reply->place++;
             else
                 read_tool(reply, start, STR_EMPTY,
-                          take_shown(&parts, start.id, chat_tool_kind(start.name)),
-                          span_get(results, start.id.ptr));
+                          take_shown(&shown, start.id, chat_tool_kind(start.name)),
+                          chat_find(&results, start.id));
         }
     }
+    map_release(&results, NULL);
+    free(shown.items);
 }
 
 /* The file that a tool's message links to, or else the next one to be edited. */

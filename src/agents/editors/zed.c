@@ -60,21 +60,7 @@ static struct str path_of(const struct dialogue *dialogue, struct span input)
 }
 
 /* Results are a map by id, or an array in older threads. */
-static struct span result_of(struct span results, struct span id)
-{
-    struct span name, result;
-    for (struct span_cursor at = span_members(results); span_next_member(&at, &name, &result);) {
-        if (str_equal(span_raw(name), span_raw(id)))
-            return result;
-    }
-    for (struct span_cursor at = span_elements(results); span_next_element(&at, &result);) {
-        if (str_equal(span_raw(span_get(result, "tool_use_id")), span_raw(id)))
-            return result;
-    }
-    return (struct span){0};
-}
-
-static void read_tool(struct dialogue *dialogue, struct span use, struct span results)
+static void read_tool(struct dialogue *dialogue, struct span use, const struct map *results)
 {
     struct records *out = dialogue->out;
     const struct tool_start start = {
@@ -84,7 +70,7 @@ static void read_tool(struct dialogue *dialogue, struct span use, struct span re
     };
     struct str path = path_of(dialogue, start.input);
     struct tool_end end = {.id = start.id, .kind = chat_tool_start(dialogue, start, path)};
-    struct span result = result_of(results, span_get(use, "id"));
+    struct span result = chat_find(results, span_raw(span_get(use, "id")));
     if (!span_given(result))
         return;
     end.output = chat_text(out, text_of(out, span_get(result, "content")));
@@ -101,7 +87,7 @@ static void read_tool(struct dialogue *dialogue, struct span use, struct span re
 }
 
 /* Returns whether it calls a tool. */
-static bool read_parts(const struct dialogue *reply, struct span parts, struct span results,
+static bool read_parts(const struct dialogue *reply, struct span parts, const struct map *results,
                        int64_t *place)
 {
     bool has_tool = false;
@@ -124,10 +110,11 @@ static bool read_parts(const struct dialogue *reply, struct span parts, struct s
 /* `usage` is that of the turn's latest call, which is this one if it ends the turn. */
 static void read_reply(struct dialogue *dialogue, struct span reply, struct span usage)
 {
-    struct span results = span_get(reply, "tool_results");
+    struct map results = chat_index(dialogue->out, span_get(reply, "tool_results"), "tool_use_id");
     int64_t place = 0;
-    bool has_tool = read_parts(dialogue, chat_first(reply, "content segments"), results, &place);
-    has_tool |= read_parts(dialogue, span_get(reply, "tool_uses"), results, &place);
+    bool has_tool = read_parts(dialogue, chat_first(reply, "content segments"), &results, &place);
+    has_tool |= read_parts(dialogue, span_get(reply, "tool_uses"), &results, &place);
+    map_release(&results, NULL);
     dialogue_call(dialogue, chat_call(dialogue, tokens_of(has_tool ? (struct span){0} : usage)));
     dialogue_state(dialogue, has_tool ? SESSION_RUNNING : SESSION_IDLE);
 }
@@ -135,7 +122,7 @@ static void read_reply(struct dialogue *dialogue, struct span reply, struct span
 static void read_messages(const struct dialogue *chat, struct span thread, int64_t saved_ms)
 {
     struct span message, messages = span_get(thread, "messages");
-    struct span usages = span_get(thread, "request_token_usage");
+    struct map usages = chat_index(chat->out, span_get(thread, "request_token_usage"), NULL);
     size_t count = chat_count(messages);
     struct span turn_id = {0};
     size_t place = 0, turn_start = 0;
@@ -156,12 +143,11 @@ static void read_messages(const struct dialogue *chat, struct span thread, int64
             dialogue_prompt(&dialogue, text_of(chat->out, chat_first(prompt, "content segments")),
                             !span_is_true(span_get(prompt, "is_hidden")));
         else if (span_given(reply))
-            read_reply(&dialogue, reply,
-                       span_type(usages) == SPAN_OBJECT ? result_of(usages, turn_id)
-                                                        : (struct span){0});
+            read_reply(&dialogue, reply, chat_find(&usages, span_raw(turn_id)));
         else if (span_given(span_get(message, "Compaction")))
             dialogue_event(&dialogue, "ContextCompaction", records_hash(chat->out, dialogue.entry));
     }
+    map_release(&usages, NULL);
 }
 
 static void read_place(struct dialogue *chat, struct row_cursor *row, struct span thread)
