@@ -20,6 +20,7 @@ void fuzz_databases(struct str input);
 void fuzz_documents(struct str input);
 void fuzz_formats(struct str input);
 void fuzz_hooks(struct str input);
+void fuzz_http(struct str input); /* one of the formats */
 void fuzz_json(struct str input);
 void fuzz_mcp(struct str input);
 void fuzz_otlp(struct str input);

@@ -7,7 +7,7 @@
 #include "tma1/base/clock.h"
 #include "tma1/base/envelope.h"
 #include "tma1/http/form.h"
-#include "tma1/ingest/prices.h"
+#include "tma1/ingest/prices_edit.h"
 
 #include <stdlib.h>
 
@@ -103,6 +103,21 @@ static void check_prices(struct str input)
     scratch_delete(path);
 }
 
+/* Whatever an import takes from the table, the prices still load. */
+static void check_price_import(struct str input)
+{
+    char *path = scratch_write(STR(PRICES_FILE), STR("{\"version\": 1, \"models\": {}}"));
+    struct price_import import = {input, STR("a table")};
+    struct error err;
+    if (prices_import(path, &import, &err) == 0) {
+        struct prices *prices = prices_load(path, &err);
+        assert(prices);
+        prices_free(prices);
+        (void)prices_unimport(path, &err);
+    }
+    scratch_delete(path);
+}
+
 static void check_model(struct str input)
 {
     assert(prices_model_key(input).len <= input.len);
@@ -132,9 +147,10 @@ void fuzz_formats(struct str input)
         const char *letter;
         void (*check)(struct str input);
     } formats[] = {
-        {"e", check_envelope},  {"f", check_form}, {"r", check_zone_rule},
-        {"z", check_zone_file}, {"t", check_time}, {"p", check_prices},
-        {"i", check_model},     {"m", check_memo}, {"w", check_wire},
+        {"e", check_envelope},  {"f", check_form},         {"r", check_zone_rule},
+        {"z", check_zone_file}, {"t", check_time},         {"p", check_prices},
+        {"i", check_model},     {"m", check_memo},         {"w", check_wire},
+        {"h", fuzz_http},       {"l", check_price_import},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (str_starts(input, formats[i].letter))

@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -18,6 +19,8 @@ TESTS = Path(__file__).resolve().parent.parent
 FIXTURES = TESTS / "fixtures"
 MAX_BYTES = 16_000
 SIGNALS = ("traces", "logs", "metrics")
+SOURCES_SQL = "".join(path.read_text() for path in (TESTS.parent / "sql/sources").iterdir())
+READ_TABLES = set(re.findall(r"(?:FROM|JOIN)\s+(\w+)", SOURCES_SQL))
 # The folder in a home that tells whose file it is.
 OWNERS = {
     ".claude": "claude_code",
@@ -98,7 +101,7 @@ def dump(path: Path, start: int, count: int) -> bytes:
     dumped = []
     with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as db:
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0"
-        for (table,) in db.execute(tables).fetchall():
+        for table in sorted({name for (name,) in db.execute(tables)} & READ_TABLES):
             cursor = db.execute(f'SELECT * FROM "{table}"')
             rows = cursor.fetchall()
             names = [table, *(column[0] for column in cursor.description)]
