@@ -1,7 +1,8 @@
 # tma1-hook starts once for every event of an agent, and loading a library costs more than all of
 # its work. So it links libc alone, and takes from base/ only sources that need nothing else.
 file(GLOB hook_sources CONFIGURE_DEPENDS src/hook/*.c src/base/mask*.c)
-foreach(name alloc buf clock envelope error finder fs json_scan spooling str text)
+foreach(name alloc buf clock envelope error finder fs json_scan socket_owner spooling str text
+             token)
     list(APPEND hook_sources src/base/${name}.c)
 endforeach()
 

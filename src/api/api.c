@@ -26,7 +26,7 @@ static const struct route core_routes[] = {
     {"/api/query", "POST", route_query},
     {"/api/sync", "POST", route_sync},
     {"/api/usage", "GET", route_usage},
-    {"/health", "GET", route_health},
+    {"/health", "GET", route_health, .is_public = true},
     {"/status", "GET", route_status},
     {"/v1/logs", "POST", route_otlp},
     {"/v1/metrics", "POST", route_otlp},
@@ -40,10 +40,10 @@ static const struct route core_routes[] = {
 };
 
 static const struct route *const route_tables[] = {
-    core_routes,      agent_view_routes, blame_routes,    block_routes,    budget_routes,
-    context_routes,   doctor_routes,     overview_routes, price_routes,    project_routes,
-    prompt_routes,    recall_routes,     session_routes,  settings_routes, statusline_routes,
-    knowledge_routes, waste_routes,
+    core_routes,       access_routes,    agent_view_routes, blame_routes,    block_routes,
+    budget_routes,     context_routes,   doctor_routes,     overview_routes, price_routes,
+    project_routes,    prompt_routes,    recall_routes,     session_routes,  settings_routes,
+    statusline_routes, knowledge_routes, waste_routes,
 };
 
 static bool takes_path(const struct route *route, struct str path)
@@ -55,7 +55,8 @@ static bool takes_path(const struct route *route, struct str path)
 /* The route for the path and method, or NULL. `allowed` gets the path's other methods. */
 static const struct route *route_of(struct str path, const char *method, struct buf *allowed)
 {
-    static const struct route dashboard[] = {{"/", "GET", route_dashboard}, {NULL}};
+    static const struct route dashboard[] = {{"/", "GET", route_dashboard, .is_public = true},
+                                             {NULL}};
     for (size_t i = 0; i <= COUNT_OF(route_tables); i++) {
         bool is_last = i == COUNT_OF(route_tables);
         if (is_last && (allowed->len > 0 || str_starts(path, "/api/") || str_starts(path, "/v1/")))
@@ -87,6 +88,9 @@ void api_handle(struct http_request *request, void *arg)
         http_add_header(request, "Allow", allowed.data);
         http_reply_error(request, 405, "'%.200s' takes %s, not %s", request->path, allowed.data,
                          request->method);
+    } else if (!route->is_public &&
+               !access_allows(&api->access, request, route->handle == route_otlp)) {
+        access_refuse(&api->access, request);
     } else if (request->body_too_large && route->handle != route_hook) {
         http_reply_error(request, 413, "the body is larger than %zu MiB", HOOK_BODY_MAX >> 20);
     } else {

@@ -1,5 +1,6 @@
-/* Keeps web pages out. A page of another origin names itself in Origin; one that has pointed its
- * own name at this machine still sends that name as Host. */
+/* Keeps web pages out. A page of another origin names itself in Origin, or for an image or a plain
+ * form admits to it in Sec-Fetch-Site. One that has pointed its own name at this machine still
+ * sends that name as Host. */
 #include "routes.h"
 
 #include <arpa/inet.h>
@@ -31,7 +32,7 @@ static bool parse_address(struct str host, int family, void *address)
     return str_copy(text, sizeof(text), host) && inet_pton(family, text, address) == 1;
 }
 
-static bool is_loopback(struct str host)
+bool host_is_loopback(struct str host)
 {
     unsigned char address[sizeof(struct in6_addr)];
     if (parse_address(host, AF_INET, address))
@@ -65,15 +66,26 @@ static bool is_own_origin(const struct api *api, struct str origin, struct str h
            str_equal(text, host_header);
 }
 
+/* A link on another page may lead to the dashboard, and to nothing else. */
+static bool is_fetched_by_foreign_page(const struct http_request *request)
+{
+    static const char *const own[] = {"", "none", "same-origin", NULL};
+    bool is_link = str_is(str_of(http_header(request, "Sec-Fetch-Dest")), "document") &&
+                   strcmp(request->path, "/") == 0;
+    return !str_is_any(str_of(http_header(request, "Sec-Fetch-Site")), own) && !is_link;
+}
+
 const char *guard_refusal(const struct api *api, const struct http_request *request)
 {
     const char *host = http_header(request, "Host");
     const char *origin = http_header(request, "Origin");
     struct authority authority;
     if (host && !(parse_authority(str_of(host), &authority) &&
-                  (is_loopback(authority.host) || is_configured(api->config, authority.host))))
+                  (host_is_loopback(authority.host) || is_configured(api->config, authority.host))))
         return "foreign Host: use localhost, or the address in TMA1_HOST";
     if (origin && !is_own_origin(api, str_of(origin), str_of(host)))
         return "foreign Origin: only tma1's own pages may call it from a browser";
+    if (is_fetched_by_foreign_page(request))
+        return "foreign page: only tma1's own pages may call it from a browser";
     return NULL;
 }

@@ -7,15 +7,18 @@
 
 #define JSON_TYPE "application/json"
 #define JSON_BODY_MAX ((size_t)1024 * 1024)
+#define BROWSER_KEY_PARAMETER "access_key"
 #define PROM_PREFIX "/api/prom/"
 
 struct route {
     const char *path;   /* one that ends with a slash also takes every path below it */
     const char *method; /* NULL takes any; a path may have a line for each of several */
     void (*handle)(struct api *api, struct http_request *request);
+    bool is_public; /* it shows nothing of the user's, and anyone may call it */
 };
 
 /* Each is in the file of its name, and ends with a NULL path. */
+extern const struct route access_routes[];
 extern const struct route agent_view_routes[];
 extern const struct route blame_routes[];
 extern const struct route block_routes[];
@@ -51,7 +54,8 @@ int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most
 /* The parameter `at`, an RFC 3339 time; now when it is left out. */
 int read_moment(struct str form, int64_t *at_ms, struct error *err);
 
-/* Says why a request is refused for its Host or Origin. Returns NULL when it may pass. */
+bool host_is_loopback(struct str host);
+/* Says why a request is refused as a foreign page's. Returns NULL when it may pass. */
 const char *guard_refusal(const struct api *api, const struct http_request *request);
 
 void route_health(struct api *api, struct http_request *request);

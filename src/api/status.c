@@ -89,6 +89,9 @@ void route_status(struct api *api, struct http_request *request)
     add_text(&json, "data_dir", api->config->data_dir);
     if (api->config->is_demo)
         buf_add_cstr(&json, ",\"demo\":true");
+    add_name(&json, "checks_accounts");
+    buf_add_cstr(&json, api->access.knows_owners ? "true" : "false");
+    add_number(&json, "refused_callers", api->access.refusals);
     add_store(&json, &store);
     add_ingest(&json, ingest_status(api->ingest));
     add_warnings(api, &json);

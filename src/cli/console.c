@@ -1,50 +1,12 @@
 /* `tma1 console`. The daemon says where the console is; the password comes from the data
  * directory, so that only its owner learns it. */
+#include "browser.h"
+
 #include "tma1/base/json.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/credentials.h"
-
-#include <stdlib.h>
-#include <uv.h>
-
-/* NULL where there is no desktop. */
-static const char *browser_program(void)
-{
-    const char *chosen = getenv("BROWSER");
-    if (str_of(chosen).len > 0)
-        return chosen;
-#ifdef __APPLE__
-    return getenv("SSH_CONNECTION") ? NULL : "open";
-#else
-    bool has_desktop = str_of(getenv("DISPLAY")).len + str_of(getenv("WAYLAND_DISPLAY")).len > 0;
-    return has_desktop ? "xdg-open" : NULL;
-#endif
-}
-
-/* It is not waited for, since it may be the browser itself. */
-static void open_browser(char *url)
-{
-    const char *program = browser_program();
-    uv_loop_t loop;
-    if (!program || uv_loop_init(&loop) < 0)
-        return;
-    char *arguments[] = {xstrdup(program), url, NULL};
-    const uv_process_options_t options = {
-        .file = program, .args = arguments, .flags = UV_PROCESS_DETACHED};
-    uv_process_t process;
-    int rc = uv_spawn(&loop, &process, &options);
-    if (rc < 0) {
-        struct error err;
-        error_set(&err, "cannot open a browser with '%s': %s", program, uv_strerror(rc));
-        terminal_complain("warning", str_of(err.message));
-    }
-    uv_close((uv_handle_t *)&process, NULL);
-    uv_run(&loop, UV_RUN_DEFAULT);
-    uv_loop_close(&loop);
-    free(arguments[0]);
-}
 
 static void add_line(struct buf *out, const char *label, struct str text)
 {
@@ -108,7 +70,7 @@ static int run_console(const struct invocation *invocation, struct error *err)
         rc = command_print(buf_str(&out), err);
     span_add_text(&url, span_get(console, "url"), SIZE_MAX);
     if (rc == 0 && str_starts(buf_str(&url), "http") && !flag_value(invocation, "no-open"))
-        open_browser(url.data);
+        browser_open(url.data);
     buf_release(&url);
     buf_release(&out);
     buf_release(&reply);

@@ -168,11 +168,13 @@ static int start_parts(struct daemon *daemon, struct error *err)
         .max_body_bytes = HOOK_BODY_MAX,
         .handler = api_handle,
         .arg = api,
+        .identifies_callers = true,
     };
     daemon->server = http_server_listen(&daemon->loop, &options, err);
     if (!daemon->server)
         return error_wrap(err, "cannot serve on TMA1_HOST and TMA1_PORT");
     api->port = http_server_port(daemon->server);
+    access_init(&api->access, config, daemon->server);
     daemon->url = local_url(config->host, api->port);
     api->store = store_start(&daemon->loop, config, on_store_changed, daemon, err);
     if (api->store)

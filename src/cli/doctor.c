@@ -16,8 +16,8 @@ static void see_sources(const struct source *sources, size_t count, void *doctor
     doctor_see_sources(doctor, sources, count);
 }
 
-static int ask_daemon(const struct config *config, const char *address, struct buf *report,
-                      struct error *err)
+static int ask_daemon(const struct config *config, const struct lock_holder *daemon,
+                      struct buf *report, struct error *err)
 {
     struct buf folders = BUF_INIT;
     struct buf form = BUF_INIT;
@@ -25,8 +25,9 @@ static int ask_daemon(const struct config *config, const char *address, struct b
     sources_add_places(&folders, config->home);
     form_add(&form, "version", str_of(tma1_version));
     form_add(&form, "folders", buf_str(&folders));
-    buf_printf(&url, "%s/api/doctor?%s", address, form.data);
-    const struct http_call call = {.url = url.data, .timeout_ms = DAEMON_PATIENCE_MS};
+    buf_printf(&url, "%s/api/doctor?%s", daemon->url, form.data);
+    const struct http_call call = {
+        .url = url.data, .timeout_ms = DAEMON_PATIENCE_MS, .bearer = daemon->token};
     int status = http_fetch(&call, report, err);
     buf_release(&url);
     buf_release(&form);
@@ -46,7 +47,7 @@ static void get_report(const struct config *config, struct buf *report)
     struct lock_holder holder;
     struct error silence;
     bool has_daemon = lock_find_daemon(config, &holder);
-    if (has_daemon && ask_daemon(config, holder.url, report, &silence) == 0)
+    if (has_daemon && ask_daemon(config, &holder, report, &silence) == 0)
         return;
     struct doctor *doctor = doctor_new(config);
     if (has_daemon)

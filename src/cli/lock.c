@@ -23,7 +23,7 @@ static int open_lock(const struct config *config, int flags)
     return fd;
 }
 
-static bool is_held_by_daemon(int fd, struct lock_holder *holder)
+static bool is_held_by_daemon(const struct config *config, int fd, struct lock_holder *holder)
 {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
     if (fcntl(fd, F_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
@@ -37,6 +37,7 @@ static bool is_held_by_daemon(int fd, struct lock_holder *holder)
                      str_split(&rest, ' ', &pid_text) && str_to_int(pid_text, &pid) &&
                      str_copy(holder->url, sizeof(holder->url), str_trim(rest));
     holder->pid = (long)pid;
+    (void)token_read(config->data_dir, holder->token);
     buf_release(&line);
     /* The holder may not yet have erased what a killed daemon wrote. The kernel cannot name a
      * holder in another process namespace. */
@@ -58,7 +59,7 @@ int lock_take(const struct config *config, struct lock_holder *holder, struct er
             error_errno(err, "cannot lock '%s'", config->data_dir);
             break;
         }
-        if (is_held_by_daemon(fd, holder)) {
+        if (is_held_by_daemon(config, fd, holder)) {
             error_set_code(err, EBUSY, "another daemon is already running on '%s': pid %ld, at %s",
                            config->data_dir, holder->pid, holder->url);
             break;
@@ -90,7 +91,7 @@ bool lock_find_daemon(const struct config *config, struct lock_holder *holder)
     int fd = open_lock(config, O_RDONLY);
     if (fd < 0)
         return false;
-    bool found = is_held_by_daemon(fd, holder);
+    bool found = is_held_by_daemon(config, fd, holder);
     close(fd);
     return found;
 }

@@ -3,11 +3,13 @@
 #ifndef TMA1_CLI_LOCK_H
 #define TMA1_CLI_LOCK_H
 
+#include "tma1/base/token.h"
 #include "tma1/config/config.h"
 
 struct lock_holder {
     long pid;
     char url[128];
+    char token[TOKEN_SIZE]; /* empty when it cannot be read */
 };
 
 /* Returns the descriptor that holds the lock. Waits while a short-lived command has it. When a

@@ -3,6 +3,7 @@
 
 #include "tma1/api/api.h"
 #include "tma1/base/shell.h"
+#include "tma1/base/socket_owner.h"
 #include "tma1/cli/command.h"
 #include "tma1/mcp/mcp.h"
 
@@ -11,15 +12,29 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* The daemon of the data directory, else whatever is on the configured port. */
-static char *find_daemon(struct error *err)
+static char *configured_address(const struct config *config, struct error *err)
+{
+    struct sockaddr_storage address;
+    if (uv_ip4_addr(config->host, config->port, (struct sockaddr_in *)&address) < 0 &&
+        uv_ip6_addr(config->host, config->port, (struct sockaddr_in6 *)&address) < 0)
+        (void)uv_ip4_addr("127.0.0.1", config->port, (struct sockaddr_in *)&address);
+    if (!socket_listener_is_strangers((struct sockaddr *)&address, config->data_dir))
+        return api_address(config->host, config->port);
+    error_set(err, "the tma1 daemon is not running, and another account holds port %d",
+              config->port);
+    return NULL;
+}
+
+/* The daemon of the data directory, else whatever of ours is on the configured port. */
+static char *find_daemon(char token[TOKEN_SIZE], struct error *err)
 {
     struct config config;
     if (config_load(&config, true, err) < 0)
         return NULL;
     struct lock_holder holder;
-    char *url = lock_find_daemon(&config, &holder) ? xstrdup(holder.url)
-                                                   : api_address(config.host, config.port);
+    bool is_running = lock_find_daemon(&config, &holder);
+    str_copy(token, TOKEN_SIZE, is_running ? str_of(holder.token) : STR_EMPTY);
+    char *url = is_running ? xstrdup(holder.url) : configured_address(&config, err);
     config_release(&config);
     return url;
 }

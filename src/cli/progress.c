@@ -13,6 +13,7 @@
 
 struct progress {
     char *status_url;
+    const char *token;
     bool numbers_only;
     bool has_shown;
     uv_thread_t thread;
@@ -26,7 +27,8 @@ static void show(struct progress *progress)
     struct buf reply = BUF_INIT;
     struct error err;
     struct span status;
-    const struct http_call call = {.url = progress->status_url, .timeout_ms = MS_PER_SECOND};
+    const struct http_call call = {
+        .url = progress->status_url, .timeout_ms = MS_PER_SECOND, .bearer = progress->token};
     if (http_fetch(&call, &reply, &err) > 0 && span_parse(buf_str(&reply), &status, NULL) == 0) {
         struct span ingest = span_get(status, "ingest");
         long long total = span_int_or(span_get(ingest, "files_total"), 0);
@@ -55,12 +57,13 @@ static void run(void *arg)
     uv_mutex_unlock(&progress->lock);
 }
 
-struct progress *progress_start(const char *daemon_url, bool numbers_only)
+struct progress *progress_start(const char *daemon_url, const char *token, bool numbers_only)
 {
     if (!isatty(STDERR_FILENO))
         return NULL;
     struct progress *progress = xcalloc(1, sizeof(*progress));
     progress->status_url = xasprintf("%s/status", daemon_url);
+    progress->token = token;
     progress->numbers_only = numbers_only;
     if (uv_mutex_init(&progress->lock) || uv_cond_init(&progress->stopped) ||
         uv_thread_create(&progress->thread, run, progress))

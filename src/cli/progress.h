@@ -7,7 +7,7 @@
 struct progress;
 
 /* NULL when stderr is no terminal. A short wait shows nothing. */
-struct progress *progress_start(const char *daemon_url, bool numbers_only);
+struct progress *progress_start(const char *daemon_url, const char *token, bool numbers_only);
 /* Erases the line. Accepts NULL. */
 void progress_stop(struct progress *progress);
 

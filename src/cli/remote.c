@@ -18,6 +18,7 @@
 struct remote {
     struct config config;
     char *url;
+    char token[TOKEN_SIZE];
 
     /* Of a temporary daemon. */
     int lock;
@@ -66,6 +67,7 @@ static int connect_remote(struct remote *remote, enum remote_mode mode, struct e
             return -1;
     }
     remote->url = xstrdup(holder.url);
+    str_copy(remote->token, sizeof(remote->token), str_of(holder.token));
     return 0;
 }
 
@@ -118,6 +120,7 @@ static int call(struct remote *remote, struct http_call request, const char *tar
 {
     char *url = xasprintf("%s%s", remote->url, target);
     request.url = url;
+    request.bearer = remote->token;
     size_t start = reply->len;
     int status = http_fetch(&request, reply, err);
     free(url);
@@ -155,7 +158,7 @@ void remote_print_warnings(struct str reply)
 
 int remote_sync(struct remote *remote, bool numbers_only, struct error *err)
 {
-    struct progress *progress = progress_start(remote->url, numbers_only);
+    struct progress *progress = progress_start(remote->url, remote->token, numbers_only);
     struct buf reply = BUF_INIT;
     int rc = call(remote, (struct http_call){.method = "POST"},
                   numbers_only ? "/api/sync?scope=numbers" : "/api/sync", &reply, err);

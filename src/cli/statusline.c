@@ -89,7 +89,8 @@ static struct span ask_daemon(const char *data_dir, struct str input, int64_t de
     add_today(&url);
     int64_t left = deadline - clock_steady_ms();
     buf_printf(&url, "wait=%" PRId64, left / 2);
-    const struct http_call call = {"POST", url.data, headers, input, .timeout_ms = (uint64_t)left};
+    const struct http_call call = {
+        "POST", url.data, headers, input, .timeout_ms = (uint64_t)left, .bearer = daemon.token};
     struct error err;
     if (left > 0 && http_fetch(&call, reply, &err) == 200)
         (void)span_parse(buf_str(reply), &answer, NULL);

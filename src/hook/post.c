@@ -3,6 +3,8 @@
 #include "hook.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/socket_owner.h"
+#include "tma1/base/token.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -137,11 +139,15 @@ bool post_event(const struct options *options, const struct envelope *event, str
     struct address address = address_of(options, &head);
     buf_printf(&head, "\r\n%s: %.*s\r\n", HOOK_ID_HEADER, STR_ARG(event->id));
     buf_printf(&head, "%s: %" PRId64 "\r\n", HOOK_TIME_HEADER, event->time_ms);
+    char token[TOKEN_SIZE];
+    if (options->data_dir && token_read(options->data_dir, token))
+        buf_printf(&head, "Authorization: Bearer %s\r\n", token);
     buf_printf(&head, "Content-Length: %zu\r\n", event->body.len);
     buf_add_cstr(&head, "Content-Type: application/json\r\nConnection: close\r\n\r\n");
 
     int fd = socket(address.any.sa_family, SOCK_STREAM, 0);
     bool acknowledged = fd >= 0 && start_connecting(fd, &address) &&
+                        !socket_listener_is_strangers(&address.any, options->data_dir) &&
                         send_request(fd, buf_str(&head), event->body, deadline) &&
                         receive_reply(fd, reply, deadline);
     if (fd >= 0)

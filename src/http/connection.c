@@ -4,6 +4,8 @@
 
 #include "exchange.h"
 
+#include "tma1/base/socket_owner.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -48,6 +50,7 @@ static void begin_request(struct http_connection *connection)
 {
     enter(connection, CONNECTION_RECEIVING);
     connection->exchange = exchange_new(connection->server, connection);
+    connection->exchange->request.caller = connection->caller;
 }
 
 static void await_rest(struct http_connection *connection)
@@ -235,6 +238,29 @@ void http_connection_refuse(struct http_connection *connection, int status, cons
     http_reply_error(request, status, "%s%s", status == 400 ? "malformed request: " : "", cause);
 }
 
+static bool is_loopback(const struct sockaddr_storage *any)
+{
+    if (any->ss_family == AF_INET)
+        return ntohl(((const struct sockaddr_in *)any)->sin_addr.s_addr) >> 24 == IN_LOOPBACKNET;
+    const struct in6_addr *v6 = &((const struct sockaddr_in6 *)any)->sin6_addr;
+    return IN6_IS_ADDR_LOOPBACK(v6) ||
+           (IN6_IS_ADDR_V4MAPPED(v6) && v6->s6_addr[12] == IN_LOOPBACKNET);
+}
+
+static struct http_caller identify(const uv_tcp_t *tcp)
+{
+    struct http_caller caller = {0};
+    struct sockaddr_storage peer;
+    int len = sizeof(peer);
+    uv_os_fd_t fd;
+    if (uv_tcp_getpeername(tcp, (struct sockaddr *)&peer, &len) < 0 ||
+        uv_fileno((const uv_handle_t *)tcp, &fd) < 0)
+        return caller;
+    caller.is_on_loopback = is_loopback(&peer);
+    caller.is_known = socket_owner_of_peer(fd, &caller.user);
+    return caller;
+}
+
 struct http_connection *http_connection_accept(struct http_server *server)
 {
     struct http_connection *connection = xcalloc(1, sizeof(*connection));
@@ -253,6 +279,8 @@ struct http_connection *http_connection_accept(struct http_server *server)
         http_connection_close(connection);
         return NULL;
     }
+    if (server->options.identifies_callers)
+        connection->caller = identify(&connection->tcp);
     uv_tcp_nodelay(&connection->tcp, 1);
     start_reading(connection);
     return connection->state == CONNECTION_CLOSED ? NULL : connection;

@@ -19,6 +19,7 @@ struct http_connection {
     struct http_server *server;
     TAILQ_ENTRY(http_connection) link;
     enum http_connection_state state;
+    struct http_caller caller;
     uv_tcp_t tcp;
     uv_timer_t timer;
     uv_shutdown_t shutdown;

@@ -3,10 +3,13 @@
 #include "connection.h"
 #include "listener.h"
 
+#include "tma1/base/socket_owner.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define DEFAULT_MAX_CONNECTIONS 512
 #define DEFAULT_BUFFERED_BODIES 4
@@ -151,6 +154,15 @@ struct http_server *http_server_listen(uv_loop_t *loop, const struct http_server
         return NULL;
     }
     return server;
+}
+
+bool http_server_knows_owners(const struct http_server *server)
+{
+    struct sockaddr_storage address;
+    int len = sizeof(address);
+    uid_t owner;
+    return uv_tcp_getsockname(&server->tcp, (struct sockaddr *)&address, &len) == 0 &&
+           socket_owner_of_listener((struct sockaddr *)&address, &owner) && owner == geteuid();
 }
 
 int http_server_port(const struct http_server *server)

@@ -118,6 +118,11 @@ void transfer_init(struct transfer *transfer, const struct http_call *call)
     add_header(transfer, "Expect:"); /* removes the header, and the round trip it costs */
     for (const char *const *line = call->headers; line && *line; line++)
         add_header(transfer, *line);
+    if (call->bearer && *call->bearer) {
+        char *line = xasprintf("Authorization: Bearer %s", call->bearer);
+        add_header(transfer, line);
+        free(line);
+    }
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, transfer->headers);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "tma1");
     if (call->user) {

@@ -10,7 +10,9 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#define MARK_WITHIN_BYTES ((size_t)1024 * 1024)
 #define DEPTH_MAX 16
 /* A folder younger than this may have appeared between a scan and the start of a watch. */
 #define FRESH_MS MS_PER_MINUTE
@@ -276,10 +278,29 @@ void scan_newly_watched(const struct scan *scan, const char *path)
     }
 }
 
+static bool bears_mark(const struct agent *agent, const char *path)
+{
+    struct stat info;
+    if (!agent->transcript_mark || !agent->is_transcript(str_of(path)) || stat(path, &info) < 0 ||
+        !S_ISREG(info.st_mode))
+        return false;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct buf start = BUF_INIT;
+    bool is_marked = fs_read_at(fd, 0, MARK_WITHIN_BYTES, &start) == 0 &&
+                     str_contains(buf_str(&start), agent->transcript_mark);
+    buf_release(&start);
+    close(fd);
+    return is_marked;
+}
+
 void scan_named(const struct scan *scan, const struct agent *agent, const char *path)
 {
     const struct root *root = roots_holding(scan->roots, str_of(path));
     if (path[0] != '/' || strstr(path, "/../"))
+        return;
+    if (!root && !map_get(&scan->files->by_path, str_of(path)) && !bears_mark(agent, path))
         return;
     scan_file(scan, root ? root->agent : agent, path);
     /* Its subagents' files are in a folder of the same name, which no root may hold. */

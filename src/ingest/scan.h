@@ -46,7 +46,7 @@ void scan_changed(const struct scan *scan, const char *path);
 void scan_locked_later(const struct scan *scan);
 /* This folder has just come under watch: looks for what arrived in it meanwhile. */
 void scan_newly_watched(const struct scan *scan, const char *path);
-/* A hook named this file as its transcript. It may lie outside the roots. */
+/* A hook named this file as its transcript. Outside the roots, it must look like one. */
 void scan_named(const struct scan *scan, const struct agent *agent, const char *path);
 
 #endif

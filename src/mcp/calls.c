@@ -123,7 +123,8 @@ static int send_call(struct mcp_calls *calls, struct rpc_replies *replies, struc
                      struct sending sending, struct error *err)
 {
     static const char *const headers[] = {"Content-Type: application/json", NULL};
-    char *daemon = calls->options->find_daemon(err);
+    char token[TOKEN_SIZE];
+    char *daemon = calls->options->find_daemon(token, err);
     if (!daemon)
         return -1;
     struct mcp_call *call = xmalloc(sizeof(*call));
@@ -143,6 +144,7 @@ static int send_call(struct mcp_calls *calls, struct rpc_replies *replies, struc
         .url = url,
         .headers = sending.body.len > 0 ? headers : NULL,
         .body = sending.body,
+        .bearer = token,
         .timeout_ms = (uint64_t)(seconds_for(sending.tool) * MS_PER_SECOND),
     };
     http_client_send(call->http, &request, on_result, call);

@@ -33,5 +33,5 @@ struct str script_text(struct site *site, const struct adapter *adapter)
 enum step_kind script_write(struct site *site, const struct adapter *adapter)
 {
     return change_own_file(site, script_path(site, adapter), "hook script",
-                           script_text(site, adapter), 0755);
+                           script_text(site, adapter), 0700);
 }

@@ -60,7 +60,7 @@ export async function closeShared(): Promise<void> {
   await Promise.all(cleanups.map((cleanup) => cleanup()));
 }
 
-async function newTab(profile: BrowserContextOptions = {}): Promise<Page> {
+export async function newTab(profile: BrowserContextOptions = {}): Promise<Page> {
   const args = ["--disable-gpu", "--disable-quic"];
   browser ??= chromium.launch({ executablePath: findChromium(), args });
   const page = await (await browser).newPage({ ...PROFILE, ...profile });

@@ -2,6 +2,7 @@
 import { execFile, spawn, type ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import path from "node:path";
@@ -37,6 +38,10 @@ export class Daemon {
     return `http://127.0.0.1:${this.env?.TMA1_PORT ?? ""}`;
   }
 
+  get storeOrigin(): string {
+    return `http://127.0.0.1:${this.env?.TMA1_GREPTIMEDB_HTTP_PORT ?? ""}`;
+  }
+
   /** Returns once everything in the home is stored. After stop(), the address stays the same. */
   async start(): Promise<void> {
     const [port, storePort] = await twoFreePorts();
@@ -54,7 +59,9 @@ export class Daemon {
     this.child.stderr?.on("data", (chunk: Buffer) => (this.log += chunk.toString()));
     await once(this.child, "spawn");
     await eventually(async () => {
-      const reply = await fetch(`${this.origin}/status`).catch(() => undefined);
+      const token = await readFile(path.join(this.home, ".tma1/token"), "utf8").catch(() => "");
+      const headers = { Authorization: `Bearer ${token.trim()}` };
+      const reply = await fetch(`${this.origin}/status`, { headers }).catch(() => undefined);
       await reply?.arrayBuffer();
       if (!reply?.ok) throw new Error(`the daemon is not ready:\n${this.log}`);
     });

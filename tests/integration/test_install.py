@@ -244,7 +244,7 @@ def test_installed_hooks_reach_the_daemon_whatever_its_paths(desk):
     machine.data = desk.home / "it's $mine"
     machine.env["TMA1_DATA_DIR"] = str(machine.data)
     machine.start()
-    assert (machine.data / "hooks/tma1-hook.sh").stat().st_mode & 0o777 == 0o755
+    assert (machine.data / "hooks/tma1-hook.sh").stat().st_mode & 0o777 == 0o700
     desk.install("claude-code,codex", env={"TMA1_PORT": ""})  # it asks the daemon
     assert "Nothing changed" in desk.install("claude-code,codex")
     fire(desk.read(SETTINGS)["hooks"]["Stop"][0]["hooks"][0], "direct")

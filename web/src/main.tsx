@@ -3,6 +3,7 @@ import "./styles/index.css";
 import { render } from "preact";
 import { page as agents } from "./agents/page";
 import { page as anomalies } from "./anomalies/page";
+import { signIn } from "./api/key";
 import { page as files } from "./files/page";
 import { App } from "./frame/App";
 import type { Pages } from "./frame/page";
@@ -36,5 +37,5 @@ startTheme();
 
 document.addEventListener("DOMContentLoaded", () => {
   const root = document.getElementById("app");
-  if (root) render(<App pages={PAGES} />, root);
+  if (root) void signIn().then(() => render(<App pages={PAGES} />, root));
 });

@@ -86,6 +86,9 @@ struct agent {
 
     const struct agent_root *roots; /* ends with a NULL `below`; NULL when it has no files */
     bool (*is_transcript)(struct str path); /* JSON lines; NULL when it has none */
+    /* A file outside the roots that a hook names is read only if it has this near its start. NULL
+     * when none is. */
+    const char *transcript_mark;
     /* The state is saved as raw bytes with the read position. Raise the version when its layout
      * changes or the decoder learns more, and every file is read again, which is harmless.
      * Versions start at 1. */

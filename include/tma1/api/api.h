@@ -2,6 +2,7 @@
 #ifndef TMA1_API_API_H
 #define TMA1_API_API_H
 
+#include "tma1/api/access.h"
 #include "tma1/base/map.h"
 #include "tma1/budget/keeper.h"
 #include "tma1/ingest/ingest.h"
@@ -35,6 +36,7 @@ struct api {
     struct knowledge *knowledge;
     struct keeper *keeper; /* NULL once the daemon has stopped taking requests */
     struct stream_hub *stream;
+    struct access access;
     int port; /* the one being listened on */
 
     uv_timer_t traffic_timer;

@@ -61,6 +61,7 @@ extern const struct command doctor_command;
 extern const struct command install_command;
 extern const struct command mcp_serve_command;
 extern const struct command migrate_command;
+extern const struct command open_command;
 extern const struct command prices_command;
 extern const struct command replay_command;
 extern const struct command search_command;

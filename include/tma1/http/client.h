@@ -34,6 +34,7 @@ struct http_call {
      * returns false to fail the call, and must not use the client. */
     bool (*receive)(const struct http_piece *piece, void *arg);
     void *receive_arg;
+    const char *bearer;          /* a token for the Authorization header; may be NULL or empty */
     bool trusts_any_certificate; /* only for a port on loopback whose owner is known */
 };
 

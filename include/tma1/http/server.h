@@ -12,6 +12,13 @@
 
 struct http_server;
 
+/* Who opened a connection. */
+struct http_caller {
+    bool is_on_loopback;
+    bool is_known; /* it is on this machine, still holds its socket, and the system says whose */
+    uid_t user;
+};
+
 /* Valid until it is answered, even when its client has gone. */
 struct http_request {
     const char *method;
@@ -20,6 +27,7 @@ struct http_request {
     struct buf body;   /* the handler may change it, or take it and leave BUF_INIT */
     /* The body passed max_body_bytes and is discarded; the handler chooses the answer. */
     bool body_too_large;
+    struct http_caller caller; /* zeroed unless the server identifies callers */
 };
 
 /* Must lead, now or later, to exactly one http_reply, http_reply_error or stream_hub_join. */
@@ -31,6 +39,7 @@ struct http_server_options {
     size_t max_body_bytes;
     http_handler handler;
     void *arg;
+    bool identifies_callers;
 
     /* For each of these, 0 takes the default. */
     size_t max_connections;    /* 512, or half the descriptors; idle ones give way to new */
@@ -43,6 +52,8 @@ struct http_server_options {
 struct http_server *http_server_listen(uv_loop_t *loop, const struct http_server_options *options,
                                        struct error *err);
 int http_server_port(const struct http_server *server);
+/* Whether this system says whose a socket is. */
+bool http_server_knows_owners(const struct http_server *server);
 /* Stops accepting, ends idle connections and streams, and gives the rest `grace_ms` to finish.
  * Then calls `closed` (unless NULL) from the loop and frees the server. A request still
  * unanswered by then stays valid, and must still be answered. */

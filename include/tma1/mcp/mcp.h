@@ -3,15 +3,16 @@
 #define TMA1_MCP_MCP_H
 
 #include "tma1/base/error.h"
+#include "tma1/base/token.h"
 
 /* Everything in it is borrowed. */
 struct mcp_options {
     const char *cwd;     /* absolute */
     const char *caller;  /* the agent's name or alias; NULL leaves that to what its client says */
     const char *command; /* starts the daemon from any shell */
-    /* The daemon's address, owned by the caller, or NULL on failure. It is asked for each call,
-     * because a daemon may start or move while an agent runs. */
-    char *(*find_daemon)(struct error *err);
+    /* The daemon's address, owned by the caller, or NULL on failure. It sets `token`, perhaps to
+     * "". It is asked for each call, because a daemon may start or move while an agent runs. */
+    char *(*find_daemon)(char token[TOKEN_SIZE], struct error *err);
 };
 
 /* Returns at the end of input, once every call is answered. */

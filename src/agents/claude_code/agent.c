@@ -21,6 +21,7 @@ const struct agent claude_code_agent = {
     .name = "claude_code",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"sessionId\"",
     .state_size = sizeof(struct claude_state),
     .reader_version = 1,
     .may_hold_numbers = claude_may_hold_numbers,

@@ -18,6 +18,7 @@ const struct agent codex_agent = {
     .name = "codex",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"session_meta\"",
     .state_size = sizeof(struct codex_state),
     .reader_version = 1,
     .may_hold_numbers = codex_may_hold_numbers,

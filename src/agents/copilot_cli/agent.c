@@ -29,6 +29,7 @@ const struct agent copilot_cli_agent = {
     .name = "copilot_cli",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"session.start\"",
     .state_size = sizeof(struct copilot_state),
     .reader_version = 1,
     .may_hold_numbers = may_hold_numbers,

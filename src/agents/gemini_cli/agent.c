@@ -97,6 +97,7 @@ const struct agent gemini_cli_agent = {
     .name = "gemini_cli",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"sessionId\"",
     .state_size = sizeof(struct gemini_state),
     .reader_version = 1,
     .may_hold_numbers = may_hold_numbers,

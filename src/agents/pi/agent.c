@@ -20,6 +20,7 @@ const struct agent pi_agent = {
     .name = "pi",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"session\"",
     .state_size = sizeof(struct pi_state),
     .reader_version = 1,
     .may_hold_numbers = pi_may_hold_numbers,

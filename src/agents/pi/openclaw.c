@@ -133,6 +133,7 @@ const struct agent openclaw_agent = {
     .name = "openclaw",
     .roots = roots,
     .is_transcript = is_transcript,
+    .transcript_mark = "\"session\"",
     .state_size = sizeof(struct pi_state),
     .reader_version = 1,
     .may_hold_numbers = pi_may_hold_numbers,

@@ -39,6 +39,7 @@ static bool send_to_daemon(const struct config *config, struct str envelopes)
         .url = url,
         .headers = (const char *const[]){"Content-Type: application/octet-stream", NULL},
         .body = envelopes,
+        .bearer = daemon.token,
         .timeout_ms = REQUEST_MS_MAX,
     };
     struct buf reply = BUF_INIT;

@@ -1,4 +1,5 @@
 /** Requests to the daemon that served the page. */
+import { keyHeaders } from "./key";
 
 const TIMEOUT_MS = 90_000;
 
@@ -20,7 +21,13 @@ async function send(url: string, options: RequestInit, signal?: AbortSignal): Pr
   if (signal?.aborted) abort();
   signal?.addEventListener("abort", abort);
   try {
-    const response = await fetch(url, { ...options, signal: request.signal, cache: "no-store" });
+    const headers = { "Content-Type": "application/json", ...keyHeaders() };
+    const response = await fetch(url, {
+      ...options,
+      headers,
+      signal: request.signal,
+      cache: "no-store",
+    });
     return { status: response.status, body: parseJson(await response.text()) };
   } finally {
     clearTimeout(timer);
@@ -62,8 +69,7 @@ export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> 
 }
 
 export async function postJson<T>(url: string, body: unknown, signal?: AbortSignal): Promise<T> {
-  const headers = { "Content-Type": "application/json" };
-  const sent = { method: "POST", headers, body: JSON.stringify(body) };
+  const sent = { method: "POST", body: JSON.stringify(body) };
   return bodyOf(await send(url, sent, signal)) as T;
 }
 

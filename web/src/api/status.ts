@@ -21,7 +21,7 @@ export interface Status {
 }
 
 export type Health =
-  | { state: "connecting" | "unreachable"; status?: undefined }
+  | { state: "connecting" | "unreachable" | "signedOut"; status?: undefined }
   | { state: "ready"; status: Status }
   | { state: "storeDown"; status: Status; cause: string };
 
@@ -32,6 +32,7 @@ function isStatus(body: unknown): body is Status {
 /** Never rejects. */
 export async function fetchHealth(): Promise<Health> {
   const reply = await get("/status").catch(() => undefined);
+  if (reply?.status === 401) return { state: "signedOut" };
   if (!reply || !isStatus(reply.body)) return { state: "unreachable" };
   if (reply.status === 200) return { state: "ready", status: reply.body };
   return { state: "storeDown", status: reply.body, cause: failureOf(reply) };

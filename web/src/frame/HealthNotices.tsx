@@ -46,6 +46,11 @@ export function HealthNotices({ health }: { health: Health }): JSX.Element {
           <Prose>{text.notices.unreachableHelp}</Prose>
         </Notice>
       )}
+      {health.state === "signedOut" && (
+        <Notice tone="warning" title={text.notices.signedOut}>
+          <Prose>{text.notices.signedOutHelp}</Prose>
+        </Notice>
+      )}
       {health.state === "storeDown" && <StoreDown {...health} />}
       {health.status && isImporting(health) && <ImportProgress ingest={health.status.ingest} />}
       {health.status?.warnings.map((warning) => (

@@ -1,5 +1,6 @@
 /** The daemon's event stream. The whole page shares one connection. */
 import { useEffect, useRef } from "preact/hooks";
+import { withKey } from "../api/key";
 
 /** A hook's payload, or what a transcript implies. Agents add members of their own. */
 export interface AgentEvent {
@@ -36,7 +37,7 @@ export function useEvents(listener: (event: AgentEvent) => void): void {
 
 /** For the frame. Returns a function that closes the connection. */
 export function openStream(): () => void {
-  const source = new EventSource("/api/hooks/stream");
+  const source = new EventSource(withKey("/api/hooks/stream"));
   source.onopen = () => {
     for (const listener of openListeners) listener();
   };

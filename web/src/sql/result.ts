@@ -1,5 +1,6 @@
 /** POST /api/query: a reader's own statement, and what to make of its rows. */
 import { failureOf } from "../api/client";
+import { keyHeaders } from "../api/key";
 
 const NANOSECONDS: Record<string, bigint> = {
   TimestampSecond: 1_000_000_000n,
@@ -34,7 +35,7 @@ function keepDigits(_name: string, value: unknown, context?: { source?: string }
 
 /** Rejects with the store's own words. */
 export async function runStatement(sql: string, signal: AbortSignal): Promise<Result> {
-  const headers = { "Content-Type": "application/json" };
+  const headers = { "Content-Type": "application/json", ...keyHeaders() };
   const sent = { method: "POST", headers, body: JSON.stringify({ sql }), signal };
   const response = await fetch("/api/query", sent);
   const body = JSON.parse(await response.text(), keepDigits) as Envelope;

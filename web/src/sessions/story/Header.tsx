@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useRef } from "preact/hooks";
 import { urlOf } from "../../api/client";
+import { withKey } from "../../api/key";
 import { formatAddress, type Address } from "../../frame/address";
 import { setOptions } from "../../frame/navigation";
 import { common } from "../../text/common";
@@ -91,7 +92,9 @@ function Actions({ story }: { story: Story }): JSX.Element {
         {EXPORTS.map(({ format, ending }) => (
           <a
             key={format}
-            href={urlOf("/api/session/export", { ...named(session), format, full: 1, timezone })}
+            href={withKey(
+              urlOf("/api/session/export", { ...named(session), format, full: 1, timezone }),
+            )}
             download={`session-${session.session_id}.${ending}`}
           >
             <Icon name="download" />
