@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 from harness import files, new_id
+from harness.agent import Agent
 from harness.workshop import Claude, Codex, Workshop
 
 CART = """\
@@ -285,3 +286,13 @@ def test_only_text_files_of_known_projects_are_read(shop):
     assert shop.get("blame", path="cart.py").status == 400
     missing = shop.machine.run("blame", "gone.py:3", check=False)
     assert (missing.returncode, "cannot find 'gone.py'" in missing.stderr) == (1, True)
+
+
+def test_hooks_alone_give_the_session_but_no_prompt(shop):
+    agent = Agent(shop.machine, shop.path)
+    agent.send("UserPromptSubmit", prompt="Fix it, with no transcript.")
+    change = {"file_path": str(shop.path / "cart.py"), "old_string": "", "new_string": FIXED}
+    agent.send("PostToolUse", tool_name="Edit", tool_input=change, tool_use_id=new_id())
+    shop.replace("cart.py", *FIX)
+    edits = shop.report("blame", path=shop.path / "cart.py")["edits"]
+    assert [(edit["session"], edit["prompt"]) for edit in edits] == [(agent.session, None)]

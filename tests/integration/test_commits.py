@@ -122,6 +122,27 @@ def test_dates_select_calls_and_move_none(shop, zone, day, begins, ends):
     assert parts(shop, until=day, timezone=zone) == {"Fix the total": 1 + 2 + 4}
 
 
+def test_more_edits_than_one_read_of_the_store_holds(shop):
+    claude = Claude(shop, "Fix the total.").edit(*FIX, 1)
+    shop.commit("Fix the total")
+    calls = [f"toolu_{claude.session}_{number}" for number in range(3001)]
+    write = {"type": "tool_use", "name": "Write", "input": {"file_path": f"{shop.path}/empty"}}
+    claude.ask("Make an empty file.").say(2, [write | {"id": call} for call in calls])
+    claude.ask([{"type": "tool_result", "tool_use_id": call} for call in calls])
+    assert parts(shop) == {"Fix the total": 1, "not_found": 2}
+
+
+def test_expired_edits_explain_nothing_and_their_cost_stays(machine):
+    machine.env["TMA1_DATA_TTL"] = "30d"
+    shop = Workshop(machine, START)
+    shop.next_at("2025-01-01T00:00Z")
+    Claude(shop, "Fix the total.").edit(*FIX, 1)
+    shop.commit("Fix the total")
+    machine.start()
+    assert parts(shop) == {"no_edit": 1}
+    assert shop.known("cart.py") == []
+
+
 def test_all_projects_add_up_with_the_recordings_and_a_folder_outside_git(shared):
     plain = Workshop(shared, START, git=False)
     Claude(plain, "Fix the total.").edit(*FIX, 1)

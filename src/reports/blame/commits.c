@@ -131,8 +131,10 @@ static void trace_project(struct division *division, struct project *project, st
 static const struct moment *edit_of_call(const struct timeline *edits,
                                          const struct timeline *prompts, int64_t at_ms)
 {
+    if (!edits)
+        return NULL;
     size_t done = count_before(edits, at_ms);
-    const struct moment *next = edits && done < edits->count ? &edits->items[done] : NULL;
+    const struct moment *next = done < edits->count ? &edits->items[done] : NULL;
     if (done == 0)
         return next;
     const struct moment *last = &edits->items[done - 1];

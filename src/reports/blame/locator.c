@@ -61,7 +61,7 @@ static const struct folder *folder_of(struct locator *locator, struct str path)
     struct place place = place_find(arena, real, locator->home);
     if (place.is_project && str_equal(real_path_of(arena, place.root), locator->root))
         folder->tree = str_or(gone_worktree(folder->real, real.len), place.tree);
-    else if (path_within(real, locator->root))
+    else if (!place.is_project && path_within(real, locator->root))
         folder->tree = locator->root;
     map_put(&locator->folders, path, folder);
     return folder;

@@ -125,7 +125,7 @@ function FilesPage(props: PageProps): JSX.Element {
       </section>
       {path && (
         <section class="panel" aria-label={showsLines ? blameText.lines : text.history}>
-          <div class="panel-head files-head">
+          <div class="panel-head">
             <a
               class="button quiet files-back"
               aria-label={text.back}

@@ -19,9 +19,10 @@ interface BlockProps {
   address: Address;
 }
 
-function Evidence({ block: { first }, reply, address }: BlockProps): JSX.Element {
+function Evidence({ block: { first, lines }, reply, address }: BlockProps): JSX.Element {
   const edit = reply.edits[first.edit ?? -1];
-  const commit = reply.commits.find((each) => each.commit === first.commit);
+  const ids = new Set(lines.map(({ commit }) => commit));
+  const commits = reply.commits.filter(({ commit }) => ids.has(commit));
   return (
     <div class="blame-evidence">
       {edit ? (
@@ -41,14 +42,13 @@ function Evidence({ block: { first }, reply, address }: BlockProps): JSX.Element
       ) : (
         <p>{text.doubts[first.reason ?? "no_edit"]}</p>
       )}
-      {commit ? (
-        <p class="muted">
-          <code>{shortId(commit.commit)}</code> <bdi>{commit.subject}</bdi> ·{" "}
-          <bdi>{commit.author}</bdi> · {formatMoment(Date.parse(commit.authored_at))}
+      {commits.map(({ commit, subject, author, authored_at }) => (
+        <p key={commit} class="muted">
+          <code>{shortId(commit)}</code> <bdi>{subject}</bdi> · <bdi>{author}</bdi> ·{" "}
+          {formatMoment(Date.parse(authored_at))}
         </p>
-      ) : (
-        first.reason !== "no_history" && <p class="muted">{text.uncommitted}</p>
-      )}
+      ))}
+      {ids.has(null) && first.reason !== "no_history" && <p class="muted">{text.uncommitted}</p>}
     </div>
   );
 }

@@ -38,7 +38,7 @@ export interface BlameReply {
   older_edits_left_out: boolean;
 }
 
-/** Lines in a row of which the same is known. */
+/** Lines in a row from one hunk, or not known for one reason. */
 export interface Block {
   first: BlamedLine;
   lines: BlamedLine[];
@@ -48,8 +48,8 @@ export function blocksOf(lines: readonly BlamedLine[]): Block[] {
   const blocks: Block[] = [];
   for (const line of lines) {
     const last = blocks.at(-1);
-    const { commit, edit, reason } = last?.first ?? {};
-    if (last && commit === line.commit && edit === line.edit && reason === line.reason) {
+    const { edit, reason } = last?.first ?? {};
+    if (last && edit === line.edit && reason === line.reason) {
       last.lines.push(line);
     } else {
       blocks.push({ first: line, lines: [line] });
