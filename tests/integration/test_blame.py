@@ -249,14 +249,13 @@ def test_secrets_are_masked_and_controls_do_not_reach_the_terminal(shop):
     assert "a1B2a1B2" not in printed
 
 
-def test_a_shallow_clone_gives_no_wrong_answer(shop):
+def test_a_shallow_clone(shop):
     shop.commit("Another")
     clone = shop.path.with_name(shop.path.name + "-clone")
     shop.git("clone", "--depth=1", f"file://{shop.path}", clone)
     Claude(shop, "Fix it.", clone).edit("cart.py", *FIX)
-    # Only later releases of libgit2 can blame in one.
-    known = [row for row in shop.known(clone / "cart.py") if row[1] != "no_history"]
-    assert known == [(FIXED, "Fix it.")]
+    shop.commit("Fix it", tree=clone)
+    assert shop.known(clone / "cart.py") == [(FIXED, "Fix it.")]
 
 
 def test_only_text_files_of_known_projects_are_read(shop):

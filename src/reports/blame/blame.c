@@ -3,6 +3,7 @@
 #include "chronicle.h"
 #include "locator.h"
 
+#include "tma1/base/fs.h"
 #include "tma1/reports/filter.h"
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
@@ -121,6 +122,28 @@ static const struct revision *commit_of(struct joining *joining, git_repository 
     return revision;
 }
 
+/* Before 1.7, libgit2 fails where a shallow clone ends, unless it is told to stop there, and it can
+ * be told of one commit only. */
+static int stop_at_shallow_end(git_repository *repository, git_oid *end, struct error *err)
+{
+    int major, minor, patch;
+    git_libgit2_version(&major, &minor, &patch);
+    if (major > 1 || minor >= 7)
+        return 0;
+    char *path = xasprintf("%sshallow", git_repository_commondir(repository));
+    struct buf ends = BUF_INIT;
+    int rc = fs_read_file(path, GIT_OID_HEXSZ + 1, &ends, err);
+    if (rc < 0 && err->code == EFBIG)
+        error_set(err, "this release of libgit2 cannot blame in a shallow clone with several ends");
+    else if (rc < 0 || ends.len < GIT_OID_HEXSZ)
+        rc = 0;
+    else if (git_oid_fromstrn(end, ends.data, GIT_OID_HEXSZ) < 0)
+        rc = chronicle_error(err);
+    buf_release(&ends);
+    free(path);
+    return rc;
+}
+
 /* NULL when none of the lines asked for is committed, or git fails. */
 static git_blame *blame_in_git(struct blame *blame, git_repository *repository, const char *name,
                                const size_t origins[])
@@ -133,13 +156,15 @@ static git_blame *blame_in_git(struct blame *blame, git_repository *repository, 
         if (origins[i] > 0)
             options.max_line = origins[i];
     }
+    if (options.max_line == 0)
+        return NULL;
     git_blame *result = NULL;
     struct error err;
-    if (options.max_line > 0 && git_blame_file(&result, repository, name, &options) < 0) {
-        chronicle_error(&err);
+    int rc = stop_at_shallow_end(repository, &options.oldest_commit, &err);
+    if (rc == 0 && git_blame_file(&result, repository, name, &options) < 0)
+        rc = chronicle_error(&err);
+    if (rc < 0)
         blame->git_problem = arena_copy(blame->arena, str_of(err.message));
-        return NULL;
-    }
     return result;
 }
 
