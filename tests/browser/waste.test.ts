@@ -60,7 +60,7 @@ describe("waste", () => {
       await findings.getByRole("link", { name: "Tidy <b>up</b>" }).click();
       const inSession = region(page, "Avoidable spend");
       await inSession.getByText(sum).waitFor();
-      await inSession.getByRole("button", { name: /13:00.*after 30.* idle/ }).click();
+      await inSession.getByRole("button", { name: /13:00.*after 30.* idle/ }).waitFor();
     });
   });
 

@@ -140,7 +140,12 @@ def test_a_lost_cache_costs_what_reading_it_would_have_saved(shared):
         "cached_usd_per_million": 0.3,
     }
     assert (idle["cases"][0]["idle_ms"], idle["is_estimate"]) == (300_000, False)
-    assert report["total"] == {"findings": 3, "cost_usd": 1.22475, "unpriced_calls": 0}
+    assert report["total"] == {
+        "findings": 3,
+        "cost_usd": 1.22475,
+        "unpriced_calls": 0,
+        "is_estimate": False,
+    }
     assert report["spent"]["cost_usd"] == 1.806  # .375 + .32475 + .65625 + .3975 + .0525
     story = shared.http("GET", f"/api/session?id={chat.id}").json()
     assert ["cache_miss" in call for call in story["calls"]] == [False, True, True, True, False]
@@ -238,7 +243,7 @@ def test_a_call_that_four_rules_want_is_claimed_once(shared):
     ]
 
 
-def test_a_model_without_a_price_gives_tokens_and_no_dollars(shared):
+def test_a_model_without_a_price_gives_a_finding_of_unknown_cost(shared):
     chat = Chat().call(model="unlisted-9").call(after=600, cached=0, model="unlisted-9")
     assert found(shared, chat) == [("idle_gap", None)]
     printed = shared.run("waste", "--session", chat.id[:13]).stdout

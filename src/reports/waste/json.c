@@ -90,7 +90,7 @@ static void write_arithmetic(struct writer *out, const struct finding *finding)
     write_int(out, "cases", (int64_t)finding->case_count);
     if (finding->kind == WASTE_FAILURE_LOOP)
         write_int(out, "failures", failures);
-    else
+    else if (finding->case_count > 0)
         write_int(out, "case_tokens", sizes / (int64_t)finding->case_count);
     write_int(out, "calls", claim->calls);
     write_int(out, "tokens", claim->tokens);
@@ -187,6 +187,7 @@ static void write_totals(struct writer *out, const struct tally *tally,
                          const struct finding findings[], size_t count)
 {
     struct waste_claim all = {0};
+    bool has_estimates = false;
     write_open(out, "kinds", '[');
     for (enum waste_kind kind = 0; kind < WASTE_KIND_COUNT; kind++) {
         struct waste_claim claim = {0};
@@ -198,6 +199,7 @@ static void write_totals(struct writer *out, const struct tally *tally,
             }
         }
         waste_claim_add(&all, &claim);
+        has_estimates |= kinds[kind].is_estimate && claim.cost > 0;
         write_open(out, NULL, '{');
         write_text(out, "kind", str_of(kinds[kind].name));
         write_text(out, "title", str_of(kinds[kind].title));
@@ -210,6 +212,7 @@ static void write_totals(struct writer *out, const struct tally *tally,
     write_open(out, "total", '{');
     write_int(out, "findings", (int64_t)count);
     write_cost(out, &all);
+    write_bool(out, "is_estimate", has_estimates);
     write_close(out, '}');
     write_open(out, "spent", '{');
     write_int(out, "sessions", tally->session_count);

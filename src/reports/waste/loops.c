@@ -70,41 +70,50 @@ static void add_failure(const struct search *search, struct loop *loop,
     loop->failures++;
 }
 
-static void name_attempt(struct buf *key, const struct audit_tool *tool)
+/* The loop of each attempt that has failed. A zeroed one is empty. */
+struct attempts {
+    struct map loops;
+    struct arena arena;
+    struct buf key;
+};
+
+/* NULL until the attempt has failed. */
+static struct loop *loop_of(struct attempts *attempts, const struct audit_tool *tool)
 {
+    struct buf *key = &attempts->key;
     buf_clear(key);
     buf_add_str(key, tool->thread);
     buf_add_char(key, '\0');
     buf_add_str(key, tool->name);
     buf_add_char(key, '\0');
     buf_add_str(key, str_or(tool->command, tool->files));
+    struct loop *loop = map_get(&attempts->loops, buf_str(key));
+    if (!loop && tool->has_failed) {
+        loop = arena_alloc(&attempts->arena, sizeof(*loop));
+        *loop = (struct loop){0};
+        map_put(&attempts->loops, buf_str(key), loop);
+    }
+    return loop;
 }
 
 void search_failure_loops(const struct search *search)
 {
     const struct audit *audit = search->audit;
-    struct map loops = {0};
-    struct arena arena = {0};
-    struct buf key = BUF_INIT;
-    /* The second pass ends the loops that are still open, in an order that no hash decides. */
-    for (size_t i = 0; i < 2 * audit->tool_count; i++) {
-        const struct audit_tool *tool = &audit->tools[i % audit->tool_count];
-        bool is_ending = i >= audit->tool_count;
-        if (!tool->next || !(tool->has_failed || (tool->has_succeeded && !is_ending)))
-            continue;
-        name_attempt(&key, tool);
-        struct loop *loop = map_get(&loops, buf_str(&key));
-        if (!loop && tool->has_failed) {
-            loop = arena_alloc(&arena, sizeof(*loop));
-            *loop = (struct loop){0};
-            map_put(&loops, buf_str(&key), loop);
-        }
-        if (tool->has_failed && !is_ending)
+    struct attempts attempts = {0};
+    for (size_t i = 0; i < audit->tool_count; i++) {
+        const struct audit_tool *tool = &audit->tools[i];
+        struct loop *loop = tool->next ? loop_of(&attempts, tool) : NULL;
+        if (loop && tool->has_failed)
             add_failure(search, loop, tool);
-        else if (loop)
+        else if (loop && tool->has_succeeded)
             end_loop(search, loop);
     }
-    buf_release(&key);
-    map_release(&loops, NULL);
-    arena_release(&arena);
+    /* Loops may overlap, so those still open are ended in an order that no hash decides. */
+    for (size_t i = 0; i < audit->tool_count; i++) {
+        if (audit->tools[i].has_failed)
+            end_loop(search, loop_of(&attempts, &audit->tools[i]));
+    }
+    buf_release(&attempts.key);
+    map_release(&attempts.loops, NULL);
+    arena_release(&attempts.arena);
 }
