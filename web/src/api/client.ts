@@ -68,9 +68,13 @@ export async function getJson<T>(url: string, signal?: AbortSignal): Promise<T> 
   return bodyOf(await get(url, signal)) as T;
 }
 
-export async function postJson<T>(url: string, body: unknown, signal?: AbortSignal): Promise<T> {
-  const sent = { method: "POST", body: JSON.stringify(body) };
-  return bodyOf(await send(url, sent, signal)) as T;
+export function postJson<T>(url: string, body: unknown, signal?: AbortSignal): Promise<T> {
+  return postJsonText(url, JSON.stringify(body), signal);
+}
+
+/** For what is JSON already, such as a file. */
+export async function postJsonText<T>(url: string, body: string, signal?: AbortSignal): Promise<T> {
+  return bodyOf(await send(url, { method: "POST", body }, signal)) as T;
 }
 
 export function messageOf(failure: unknown): string {

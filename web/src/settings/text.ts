@@ -3,6 +3,7 @@ import { counted, translated } from "../text/language";
 
 export const text = translated({
   en: {
+    tabs: { label: "Kinds of settings", general: "General", prices: "Prices" },
     save: "Save",
     saved: "Saved",
     notSaved: "This was not saved",
@@ -84,6 +85,7 @@ export const text = translated({
     },
   },
   zh: {
+    tabs: { label: "设置分类", general: "常规", prices: "价格" },
     save: "保存",
     saved: "已保存",
     notSaved: "未能保存",
@@ -165,6 +167,7 @@ export const text = translated({
     },
   },
   es: {
+    tabs: { label: "Tipos de ajustes", general: "General", prices: "Precios" },
     save: "Guardar",
     saved: "Guardado",
     notSaved: "No se ha guardado",

@@ -39,6 +39,8 @@ export const formatShare = numbers({ style: "percent", maximumFractionDigits: 1 
 const formatRoundCost = numbers({ ...USD, notation: "compact", maximumSignificantDigits: 3 });
 /** For a single call: $0.0123 */
 export const formatFineCost = numbers({ ...USD, maximumFractionDigits: 4 });
+/** Of a million tokens: $0.003625 */
+export const formatPrice = numbers({ ...USD, maximumFractionDigits: 6 });
 
 export function formatKnown(count: number | null, format = formatCount): string {
   return count === null ? common.cost.unknown : format(count);

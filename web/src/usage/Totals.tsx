@@ -64,6 +64,9 @@ export function UnpricedNote({ report, dataDir }: UnpricedProps): JSX.Element | 
           {index < models.length - 1 ? ", " : ". "}
         </span>
       ))}
+      <a class="link" href="#settings/prices">
+        {text.unpriced.setThem}
+      </a>
       {text.unpriced.remedy}{" "}
       {dataDir ? <code>{dataDir}/prices.json</code> : text.unpriced.fallbackPath}. {uncounted}
     </Notice>
