@@ -12,10 +12,11 @@ LIMIT :most;
 
 -- name: calls
 -- The main thread's last answered call, and its last failed one.
-SELECT "session_id", at_ms, "status", "model", "context_tokens", "context_window", "error"
+SELECT "session_id", at_ms, "status", "model", "context_tokens", "context_window", "error",
+  "cache_write_tokens", "cache_write_1h_tokens"
 FROM (
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms, "status", "model", "context_tokens",
-    "context_window", "error",
+    "context_window", "error", "cache_write_tokens", "cache_write_1h_tokens",
     row_number() OVER (PARTITION BY "session_id", "calls" ORDER BY "ts" DESC, "call_id") AS place
   FROM tma1_llm_calls
   WHERE "session_id" IN (:sessions) AND "ts" >= :since AND "purpose" = 'main'

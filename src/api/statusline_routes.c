@@ -3,10 +3,12 @@
  * then. Today's cost is kept when it comes, and serves the next request if that is late too. */
 #include "routes.h"
 
+#include "tma1/base/money.h"
 #include "tma1/http/form.h"
 #include "tma1/reports/blocks.h"
 #include "tma1/store/reads.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #define AGENT "claude_code"
@@ -72,7 +74,9 @@ static void answer(struct line_call *call)
     write_open(&out, NULL, '{');
     if (known->day_from_ms == call->day_from_ms && known->day_read_ms != 0 &&
         clock_now_ms() - known->day_read_ms < TODAY_KEPT_MS) {
-        write_real(&out, "today_usd", (double)known->day_cost / 1e9);
+        bool is_unknown = known->day_cost == 0 && known->day_unpriced_calls > 0;
+        write_real(&out, "today_usd",
+                   is_unknown ? NAN : (double)known->day_cost / NANOS_PER_DOLLAR);
         write_int(&out, "today_unpriced_calls", known->day_unpriced_calls);
     }
     if (call->findings >= 0)

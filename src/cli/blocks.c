@@ -12,6 +12,9 @@
 
 #include <unistd.h>
 
+/* Less says too little about the rest of a window. */
+#define LEAST_MINUTES_TO_PROJECT 60
+
 static const struct table_column columns[] = {
     {"Agent", NULL, TABLE_FIXED},      {"Window", NULL, TABLE_FIXED},
     {"Start", NULL, TABLE_FIXED},      {"End", NULL, TABLE_FIXED, 1},
@@ -97,6 +100,7 @@ static void add_row(struct sheet *sheet, struct span block)
 static void add_pace(struct buf *out, struct sheet *sheet, struct span block)
 {
     struct span burn = span_get(block, "burn");
+    bool projects = span_int_or(span_get(burn, "minutes"), 0) >= LEAST_MINUTES_TO_PROJECT;
     double tokens = 0;
     (void)span_double(span_get(burn, "tokens_per_minute"), &tokens);
     buf_add_cstr(out, "  ");
@@ -105,12 +109,15 @@ static void add_pace(struct buf *out, struct sheet *sheet, struct span block)
     if (span_given(span_get(burn, "usd_per_hour"))) {
         buf_add_cstr(out, ", ");
         session_print_dollars(out, span_get(burn, "usd_per_hour"), 0);
-        buf_add_cstr(out, " an hour; at this pace ");
+        buf_add_cstr(out, " an hour");
+    }
+    if (projects && span_given(span_get(burn, "projected_usd"))) {
+        buf_add_cstr(out, "; at this pace ");
         session_print_dollars(out, span_get(burn, "projected_usd"), 0);
         buf_add_cstr(out, " by its end");
     }
     buf_add_cstr(out, ".\n");
-    if (span_given(span_get(burn, "full_at")))
+    if (projects && span_given(span_get(burn, "full_at")))
         buf_printf(out, "  At this pace the limit is reached at %s, before it resets.\n",
                    minute_of(sheet, burn, "full_at"));
 }

@@ -20,7 +20,7 @@ static const struct table_column price_columns[] = {
     {"Source", NULL, TABLE_FIXED},
     {"Calls", NULL, TABLE_NUMBER, 2},
     {"Cost", NULL, TABLE_NUMBER, 3},
-    {"Also", NULL, TABLE_TEXT, 5, 40},
+    {"Other rates", NULL, TABLE_TEXT, 5, 40},
 };
 
 static const struct table_column unpriced_columns[] = {

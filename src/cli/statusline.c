@@ -20,6 +20,8 @@
 #define TIMEOUT_MS_MAX 60000
 /* For printing and exiting, and for the part of the start that is not this process's own time. */
 #define RESERVE_MS 15
+/* Of that reserve, for a start so slow that the limits would else never reach the daemon. */
+#define LEAST_CALL_MS 5
 #define INPUT_MAX_BYTES ((size_t)1024 * 1024)
 #define CHUNK_BYTES ((size_t)16 * 1024)
 
@@ -88,11 +90,13 @@ static struct span ask_daemon(const char *data_dir, struct str input, int64_t de
     buf_printf(&url, "%s/api/statusline?", daemon.url);
     add_today(&url);
     int64_t left = deadline - clock_steady_ms();
+    if (left < LEAST_CALL_MS)
+        left = LEAST_CALL_MS;
     buf_printf(&url, "wait=%" PRId64, left / 2);
     const struct http_call call = {
         "POST", url.data, headers, input, .timeout_ms = (uint64_t)left, .bearer = daemon.token};
     struct error err;
-    if (left > 0 && http_fetch(&call, reply, &err) == 200)
+    if (http_fetch(&call, reply, &err) == 200)
         (void)span_parse(buf_str(reply), &answer, NULL);
     buf_release(&url);
     return answer;

@@ -55,8 +55,8 @@ void statusline_write(struct writer *out, struct span input, struct span answer,
                       str_or(span_text(&arena, span_get(model, "display_name")),
                              span_text(&arena, span_get(model, "id"))));
     write_figure(out, "session_usd", span_get(cost, "total_cost_usd"));
-    if (write_figure(out, "today_usd", span_get(answer, "today_usd")))
-        write_figure(out, "today_unpriced_calls", span_get(answer, "today_unpriced_calls"));
+    if (write_figure(out, "today_unpriced_calls", span_get(answer, "today_unpriced_calls")))
+        write_span(out, "today_usd", span_get(answer, "today_usd"));
     write_figure(out, "context_percent", span_get(context, "used_percentage"));
     int64_t expires_ms = instant_of(span_get(cache, "expires_at"));
     if (expires_ms != 0) {
@@ -78,7 +78,7 @@ static void begin_part(struct buf *out, const char *label)
 
 static void add_cost(struct buf *out, const char *label, struct span dollars, struct span unpriced)
 {
-    if (!span_given(dollars))
+    if (span_type(dollars) == SPAN_ABSENT)
         return;
     begin_part(out, label);
     session_print_dollars(out, dollars, span_int_or(unpriced, 0));

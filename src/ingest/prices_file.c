@@ -56,7 +56,7 @@ static int read_web_search(struct prices *prices, json_t *by_vendor, struct erro
 /* Tells {"<vendor>": {"<id>": {...}}} from {"<id>": {...}}. */
 static bool is_vendor_group(const struct prices *prices, const char *name, json_t *members)
 {
-    if (!json_is_object(members))
+    if (!json_is_object(members) || json_is_number(json_object_get(members, "input")))
         return false;
     if (map_get(&prices->vendors, str_of(name)))
         return true;

@@ -76,6 +76,9 @@ def test_an_estimate_opens_at_the_hour_of_its_first_call(shared):
     assert "2025-01-11 01:30  2025-01-11 06:30  estimate" in shown
     assert "estimated to end in 3h 45m" in shown
     assert "$3.00 an hour; at this pace $14.25 by its end" in shown
+    early = shared.run("blocks", "--at", f"{day}09:45:00Z", "--active").stdout
+    assert "an hour.\n" in early
+    assert "at this pace" not in early
 
 
 def test_a_reported_window_takes_the_calls_between_its_edges(shared):

@@ -1,14 +1,16 @@
 """`tma1 statusline`, and installing it."""
 
 import json
+import signal
 import subprocess
 import time
 from datetime import UTC, datetime
 
 import pytest
-from harness import FIXTURES, new_id
+from harness import FIXTURES, new_id, wait_until
 from harness.agent import Agent, compiler_error
 from harness.files import append, claude_path, claude_reply
+from harness.machine import BUILD
 
 RECORDED = json.loads((FIXTURES / "claude-code" / "statusline.json").read_text())
 PATIENT = ("--timeout", "60000")
@@ -84,6 +86,34 @@ def test_reported_limits_reach_blocks_once_each(shared, session):
     # Two within a millisecond are one row.
     stored = [row["used_percent"] for row in shared.rows("tma1_rate_limits", session)]
     assert stored in ([23.5, 31.25], [31.25])
+
+
+def test_unknown_prices_a_stalled_daemon_and_a_start_that_leaves_no_time(daemon, session):
+    now = datetime.now(UTC)
+    reply = claude_reply(session, session, at=now.isoformat(), model="acme")
+    append(claude_path(daemon.home, session), reply)
+    daemon.sync()
+    assert line(daemon, {}, env={"TZ": f"LOCAL{now.hour - 12:+}"}) == "today unknown\n"
+
+    payload = {"session_id": session, "rate_limits": limits(12, int(now.timestamp()) + 7200)}
+    file = append(daemon.root / "input.json", payload)
+
+    def hurried(*flags):
+        with file.open() as ready:
+            command = [BUILD / "tma1", "statusline", *flags]
+            return subprocess.check_output(command, stdin=ready, env=daemon.env, text=True)
+
+    def is_kept():
+        hurried("--timeout", "1")
+        daemon.http("POST", "/api/sync")
+        return daemon.rows("tma1_rate_limits", session)
+
+    wait_until(is_kept, "the limit")
+    daemon.process.send_signal(signal.SIGSTOP)
+    try:
+        assert hurried().startswith("5h 12% (")
+    finally:
+        daemon.process.send_signal(signal.SIGCONT)
 
 
 def test_install_adds_it_and_uninstall_restores_the_file(machine):

@@ -79,3 +79,18 @@ test("requests come first, then loops, then findings that can wait", () => {
     ],
   );
 });
+
+test("a prompt cache lasts as long as the last call that wrote to it asked", () => {
+  const minutesLeft = (changes: object): number | undefined => {
+    const call = { ...ago(2), status: "ok", model: "claude-opus-5", cache_write_tokens: 9 };
+    const [session] = situationOf(
+      reply("idle", 2, { calls: [{ ...call, ...changes }] }),
+      [],
+    ).latest;
+    return session?.cachedUntil && (session.cachedUntil - NOW) / MINUTE;
+  };
+  assert.equal(minutesLeft({}), 3);
+  assert.equal(minutesLeft({ cache_write_1h_tokens: 9 }), 58);
+  assert.equal(minutesLeft({ cache_write_tokens: 0 }), undefined);
+  assert.equal(minutesLeft({ model: "gpt-5.6" }), undefined);
+});

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { sessionHref, type Address } from "../frame/address";
-import { useData, type Data } from "../frame/useData";
+import { useData } from "../frame/useData";
 import { formatCost, formatMoment, formatShare } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
@@ -8,35 +8,10 @@ import { Cost } from "../ui/Cost";
 import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
 import { Prose } from "../ui/Prose";
+import { alertTitle, BUDGETS_PATH, nameOf, type Budget } from "./budget";
 import "./limits.css";
 import { Meter, toneOf } from "./Meter";
 import { text } from "./text";
-
-/** One of GET /api/budgets. A session budget has the figures of its dearest session. */
-interface Budget {
-  period: keyof typeof text.periods;
-  usd: number;
-  project?: string;
-  hard: boolean;
-  end?: string;
-  spent_usd: number;
-  used_percent: number;
-  unpriced_calls: number;
-  state: "ok" | "warning" | "over";
-  sessions?: { session: string; title?: string; spent_usd: number }[];
-}
-
-interface Props {
-  data: Data<{ budgets: Budget[] }>;
-}
-
-export function useBudgets(): Props["data"] {
-  return useData("/api/budgets");
-}
-
-function nameOf({ period, project }: Budget): string {
-  return [text.periods[period], project].filter(Boolean).join(" · ");
-}
 
 function unsetCommand({ period, project }: Budget): string {
   const flag = project ? ` --project '${project.replace(/'/g, "'\\''")}'` : "";
@@ -54,9 +29,8 @@ function Spent({ budget }: { budget: Budget }): JSX.Element {
 
 function Alert({ budget }: { budget: Budget }): JSX.Element {
   const isOver = budget.state === "over";
-  const overTitle = budget.hard ? text.stopping : text.spent;
   return (
-    <Notice tone={isOver ? "error" : "warning"} title={isOver ? overTitle : text.nearlySpent}>
+    <Notice tone={isOver ? "error" : "warning"} title={alertTitle(budget)}>
       <bdi>{nameOf(budget)}</bdi> · <Spent budget={budget} />
       {isOver && budget.hard && (
         <p class="limits-lift">
@@ -67,9 +41,7 @@ function Alert({ budget }: { budget: Budget }): JSX.Element {
   );
 }
 
-/** A notice for each budget that has reached 80%. */
-export function BudgetAlerts({ data }: Props): JSX.Element {
-  const reached = data.value?.budgets.filter(({ state }) => state !== "ok") ?? [];
+export function BudgetAlerts({ reached }: { reached: readonly Budget[] }): JSX.Element {
   return (
     <>
       {reached.map((budget) => (
@@ -105,7 +77,8 @@ function Row({ budget, address }: { budget: Budget; address: Address }): JSX.Ele
   );
 }
 
-export function Budgets({ data, address }: Props & { address: Address }): JSX.Element {
+export function Budgets({ address }: { address: Address }): JSX.Element {
+  const data = useData<{ budgets: Budget[] }>(BUDGETS_PATH);
   return (
     <Panel title={text.budgets} data={data}>
       {({ budgets }) =>

@@ -1,10 +1,11 @@
 import type { JSX } from "preact";
 import { MINUTE_MS } from "../base/calendar";
-import { useData } from "../frame/useData";
+import { useData, type Data } from "../frame/useData";
 import { formatAgo, formatCost, formatDuration, formatMoment, formatShare } from "../text/format";
 import { agentLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
 import { Cost } from "../ui/Cost";
+import { Notice } from "../ui/Notice";
 import { Panel } from "../ui/Panel";
 import { Prose } from "../ui/Prose";
 import "./limits.css";
@@ -17,7 +18,7 @@ const FIVE_HOURS_MINUTES = 300;
 const LEAST_MINUTES_FOR_RATE = 60;
 
 /** An open window of GET /api/blocks. Only a reported one has a limit. */
-interface Block {
+export interface Block {
   agent: string;
   window_minutes: number;
   end: string;
@@ -73,8 +74,42 @@ function byAgent(a: Block, b: Block): number {
   return a.agent.localeCompare(b.agent) || a.window_minutes - b.window_minutes;
 }
 
-export function Limits(): JSX.Element {
-  const data = useData<{ blocks: Block[] }>("/api/blocks", { parameters: { active: "1" } });
+type Blocks = Data<{ blocks: Block[] }>;
+
+export function useLimits(): Blocks {
+  return useData("/api/blocks", { parameters: { active: "1" } });
+}
+
+function shareOf({ used_percent = 0 }: Block): number {
+  return used_percent / 100;
+}
+
+export function nearlyUsed({ value }: Blocks): Block[] {
+  return value?.blocks.filter((block) => toneOf(shareOf(block)) !== "neutral") ?? [];
+}
+
+function Alert({ block }: { block: Block }): JSX.Element {
+  const share = shareOf(block);
+  const isFull = share >= 1;
+  return (
+    <Notice tone={isFull ? "error" : "warning"} title={isFull ? text.reached : text.nearlyReached}>
+      <bdi>{nameOf(block)}</bdi> · {formatShare(share)} ·{" "}
+      {text.resets(formatMoment(Date.parse(block.end)))}
+    </Notice>
+  );
+}
+
+export function LimitAlerts({ reached }: { reached: readonly Block[] }): JSX.Element {
+  return (
+    <>
+      {reached.map((block) => (
+        <Alert key={nameOf(block)} block={block} />
+      ))}
+    </>
+  );
+}
+
+export function Limits({ data }: { data: Blocks }): JSX.Element {
   return (
     <Panel
       title={text.limits}

@@ -12,6 +12,8 @@ export const text = translated({
     endsAbout: (time: string) => `ends about ${time}`,
     reported: (ago: string) => `reported ${ago}`,
     fullAt: (time: string) => `At this pace the limit is reached ${time}.`,
+    nearlyReached: "A plan's limit is nearly reached.",
+    reached: "A plan's limit is reached.",
     aboutEstimates:
       "An estimate is guessed from the calls, since the agent reported no limit. Claude Code reports its limits after `tma1 install --statusline`.",
     budgets: "Budgets",
@@ -36,6 +38,8 @@ export const text = translated({
     endsAbout: (time) => `约 ${time} 结束`,
     reported: (ago) => `上报时间：${ago}`,
     fullAt: (time) => `按当前速度，将于 ${time} 达到限额。`,
+    nearlyReached: "即将达到套餐限额。",
+    reached: "已达到套餐限额。",
     aboutEstimates:
       "未上报限额时，时间窗口由调用记录估算。运行 `tma1 install --statusline` 后，Claude Code 会上报限额。",
     budgets: "预算",
@@ -60,6 +64,8 @@ export const text = translated({
     endsAbout: (time) => `termina hacia el ${time}`,
     reported: (ago) => `informado ${ago}`,
     fullAt: (time) => `A este ritmo, el límite se alcanza el ${time}.`,
+    nearlyReached: "Un límite del plan está casi agotado.",
+    reached: "Se ha alcanzado un límite del plan.",
     aboutEstimates:
       "Una estimación se deduce de las llamadas, porque el agente no informó de ningún límite. Claude Code informa de los suyos tras `tma1 install --statusline`.",
     budgets: "Presupuestos",

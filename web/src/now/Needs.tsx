@@ -1,12 +1,15 @@
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { sessionHref, type Address } from "../frame/address";
+import { BudgetAlerts } from "../limits/Budgets";
+import { LimitAlerts, type Block } from "../limits/Limits";
 import { formatAgo, formatDuration } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Icon, type IconName } from "../ui/Icon";
 import { needLabel, NotifyButton } from "./notifications";
-import type { Need, Situation } from "./situation";
+import type { Need } from "./situation";
 import { text } from "./text";
+import type { Watched } from "./watch";
 
 function Wait({ since }: { since: number }): JSX.Element {
   const [now, setNow] = useState(Date.now);
@@ -51,9 +54,16 @@ function Row({ need, skew, address }: { need: Need; skew: number; address: Addre
   );
 }
 
-export function Needs({ needs, skew, address }: Situation & { address: Address }): JSX.Element {
+interface NeedsProps extends Watched {
+  address: Address;
+  /** The plans' windows of which 80% is used. */
+  limits: readonly Block[];
+}
+
+export function Needs({ needs, budgets, limits, skew, address }: NeedsProps): JSX.Element {
   const notify = "Notification" in window && isSecureContext && <NotifyButton />;
-  const isCalm = !needs.some(({ isUrgent }) => isUrgent);
+  const hasAlerts = budgets.length + limits.length > 0;
+  const isCalm = !hasAlerts && !needs.some(({ isUrgent }) => isUrgent);
   return (
     <section class="panel" aria-label={text.needs.title}>
       <div class="panel-head">
@@ -68,6 +78,12 @@ export function Needs({ needs, skew, address }: Situation & { address: Address }
         {notify}
       </div>
       <div class="panel-body">
+        {hasAlerts && (
+          <div class="now-alerts padded">
+            <BudgetAlerts reached={budgets} />
+            <LimitAlerts reached={limits} />
+          </div>
+        )}
         <ul class="rows">
           {needs.map((need) => (
             <Row key={need.key} {...{ need, skew, address }} />

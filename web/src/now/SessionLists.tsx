@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { pageHref, sessionHref, type Address } from "../frame/address";
-import { formatAgo, formatCompact, formatCount } from "../text/format";
+import { formatAgo, formatClock, formatCompact, formatCount } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Cost } from "../ui/Cost";
 import { Card } from "../ui/Panel";
@@ -76,6 +76,10 @@ export function Running({ running, address }: ListProps): JSX.Element {
   );
 }
 
+function Cache({ until }: { until: number }): JSX.Element | null {
+  return until > Date.now() ? <span>{text.latest.cached(formatClock(until))}</span> : null;
+}
+
 export function Latest({ latest, skew, address }: ListProps): JSX.Element {
   const all = (
     <a class="button quiet" href={pageHref(address, "sessions")}>
@@ -95,6 +99,7 @@ export function Latest({ latest, skew, address }: ListProps): JSX.Element {
                 {session.failed_tool_calls > 0 && (
                   <span>{text.latest.failures(session.failed_tool_calls)}</span>
                 )}
+                {session.cachedUntil !== undefined && <Cache until={session.cachedUntil - skew} />}
               </SessionFacts>
               <span class="now-time">{formatAgo(session.last_ms - skew)}</span>
             </a>

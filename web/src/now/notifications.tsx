@@ -2,10 +2,12 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { readPreference, writePreference } from "../base/storage";
+import { alertTitle, nameOf } from "../limits/budget";
 import { sessionLabel } from "../text/labels";
 import { Icon } from "../ui/Icon";
 import type { Need } from "./situation";
 import { text } from "./text";
+import type { Watched } from "./watch";
 
 const PREFERENCE = "tma1-notify";
 
@@ -18,20 +20,44 @@ function isOn(): boolean {
   return readPreference(PREFERENCE) === "on" && Notification.permission === "granted";
 }
 
-/** Announces each urgent need that was not there before. */
-export function useNotifications(needs: readonly Need[] | undefined): void {
+interface Announcement {
+  key: string;
+  title: string;
+  body: string;
+}
+
+/** What is counted and announced: the urgent needs, and the budgets that have reached 80%. */
+export function announcementsOf({ needs, budgets }: Watched): Announcement[] {
+  return [
+    ...needs
+      .filter(({ isUrgent }) => isUrgent)
+      .map((need) => ({
+        key: need.key,
+        title: `${needLabel(need)}: ${sessionLabel(need.session.title)}`,
+        body: need.detail,
+      })),
+    ...budgets.map((budget) => ({
+      key: `budget ${nameOf(budget)} ${budget.state}`,
+      title: alertTitle(budget),
+      body: nameOf(budget),
+    })),
+  ];
+}
+
+/** Announces each that was not there before. */
+export function useNotifications(watched: Watched | undefined): void {
   const known = useRef<Set<string>>();
   useEffect(() => {
-    if (!needs) return;
-    const fresh = needs.filter((need) => need.isUrgent && known.current?.has(need.key) === false);
-    known.current = new Set(needs.map(({ key }) => key));
+    if (!watched) return;
+    const standing = announcementsOf(watched);
+    const fresh = standing.filter(({ key }) => known.current?.has(key) === false);
+    known.current = new Set(standing.map(({ key }) => key));
     if (document.hasFocus() || !("Notification" in window) || !isOn()) return;
-    for (const need of fresh) {
-      const title = `${needLabel(need)}: ${sessionLabel(need.session.title)}`;
+    for (const { key, title, body } of fresh) {
       // With a tag, several tabs show one notification between them.
-      new Notification(title, { body: need.detail, tag: need.key }).onclick = () => focus();
+      new Notification(title, { body, tag: key }).onclick = () => focus();
     }
-  }, [needs]);
+  }, [watched]);
 }
 
 export function NotifyButton(): JSX.Element {

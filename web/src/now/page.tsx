@@ -2,8 +2,8 @@ import type { JSX } from "preact";
 import { withoutFilters } from "../frame/address";
 import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
-import { BudgetAlerts, Budgets, useBudgets } from "../limits/Budgets";
-import { Limits } from "../limits/Limits";
+import { Budgets } from "../limits/Budgets";
+import { Limits, nearlyUsed, useLimits } from "../limits/Limits";
 import { Loaded } from "../ui/Loaded";
 import { NeedCount } from "./NeedCount";
 import { Needs } from "./Needs";
@@ -14,7 +14,7 @@ import { useSituation } from "./watch";
 
 function NowPage(props: PageProps): JSX.Element {
   const data = useSituation();
-  const budgets = useBudgets();
+  const limits = useLimits();
   const address = withoutFilters(props.address);
   if (data.value?.running.length === 0 && data.value.latest.length === 0 && !props.hasHistory) {
     return (
@@ -26,11 +26,10 @@ function NowPage(props: PageProps): JSX.Element {
   return (
     <div class="now">
       <div class="now-column">
-        <BudgetAlerts data={budgets} />
         <Loaded data={data}>
           {(situation) => (
             <>
-              <Needs {...situation} address={address} />
+              <Needs {...situation} limits={nearlyUsed(limits)} address={address} />
               <Running {...situation} address={address} />
               <Latest {...situation} address={address} />
             </>
@@ -40,8 +39,8 @@ function NowPage(props: PageProps): JSX.Element {
       <div class="now-column">
         <Today />
         <Earlier />
-        <Limits />
-        <Budgets data={budgets} address={address} />
+        <Limits data={limits} />
+        <Budgets address={address} />
       </div>
     </div>
   );

@@ -8,6 +8,7 @@ import { groupBy } from "../base/groups";
 const RUNNING_MS = 10 * MINUTE_MS;
 const WAITING_MS = 2 * HOUR_MS;
 const ERROR_MS = HOUR_MS;
+const SHORT_CACHE_MS = 5 * MINUTE_MS;
 const LATEST_SESSIONS = 8;
 const LOOPS = ["repeated_failed_build", "test_stuck"];
 
@@ -32,6 +33,8 @@ export interface CallRow extends Timed {
   context_tokens: number | null;
   context_window: number | null;
   error: string | null;
+  cache_write_tokens?: number | null;
+  cache_write_1h_tokens?: number | null;
 }
 
 export interface ToolRow extends Timed {
@@ -73,6 +76,8 @@ export interface Session extends SessionRow {
   project: string;
   model?: string | null;
   context?: { used: number; window?: number };
+  /** When its prompt cache expires, by the daemon's clock. */
+  cachedUntil?: number;
   /** The tool that is running. Without one, the model is at work. */
   action?: { kind: string; tool: string; target: string };
 }
@@ -121,6 +126,12 @@ interface Traces {
   events: EventRow[];
 }
 
+/** Only Anthropic's cache has a fixed life, and only a call that wrote to it says which. */
+function cacheEnd(call: CallRow | undefined): number | undefined {
+  if (!call?.cache_write_tokens || !call.model?.includes("claude")) return undefined;
+  return call.at_ms + (call.cache_write_1h_tokens ? HOUR_MS : SHORT_CACHE_MS);
+}
+
 function describe(row: SessionRow, project: string, { calls, tools, events }: Traces): Session {
   const call = calls.find(({ status }) => status !== "error");
   const told = events.map(({ metadata }) =>
@@ -134,6 +145,7 @@ function describe(row: SessionRow, project: string, { calls, tools, events }: Tr
     project,
     model: call?.model,
     context: call?.context_tokens ? { used: call.context_tokens, window } : undefined,
+    cachedUntil: cacheEnd(call),
     action: tool && {
       kind: tool.kind,
       tool: tool.tool_name ?? "",

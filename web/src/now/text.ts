@@ -36,6 +36,7 @@ export const text = translated({
       title: "Latest sessions",
       none: "No other sessions yet",
       all: "All sessions",
+      cached: (time: string) => `cached until about ${time}`,
       failures: (count: number) => counted(count, "failure", "failures"),
     },
     spend: {
@@ -81,6 +82,7 @@ export const text = translated({
       title: "最近的会话",
       none: "还没有其他会话",
       all: "全部会话",
+      cached: (time) => `缓存约保留至 ${time}`,
       failures: (count: number) => counted(count, "次失败"),
     },
     spend: {
@@ -125,6 +127,7 @@ export const text = translated({
       title: "Últimas sesiones",
       none: "Aún no hay más sesiones",
       all: "Todas las sesiones",
+      cached: (time) => `en caché hasta cerca de las ${time}`,
       failures: (count: number) => counted(count, "fallo", "fallos"),
     },
     spend: {

@@ -4,6 +4,7 @@ import { getJson } from "../api/client";
 import { onEvent, onStreamOpen, openStream } from "../frame/events";
 import { useVisible } from "../frame/refresh";
 import { useLoad, type Data } from "../frame/useData";
+import { BUDGETS_PATH, type Budget } from "../limits/budget";
 import { situationOf, type Finding, type NowReply, type Situation } from "./situation";
 
 /** After an event, once soon and once more for what reached the store late. */
@@ -12,12 +13,24 @@ const SETTLE_DELAY_MS = 2_500;
 const POLL_MS = 30_000;
 const STREAM_LOCK = "tma1-stream";
 
-async function load(signal: AbortSignal): Promise<Situation> {
-  const [reply, { findings }] = await Promise.all([
+export interface Watched extends Situation {
+  /** Those that have reached 80%. */
+  budgets: Budget[];
+}
+
+/** A failure is shown by the Budgets panel, and must not hide what else needs the reader. */
+async function reachedBudgets(signal: AbortSignal): Promise<Budget[]> {
+  const reply = await getJson<{ budgets: Budget[] }>(BUDGETS_PATH, signal).catch(() => undefined);
+  return reply?.budgets.filter(({ state }) => state !== "ok") ?? [];
+}
+
+async function load(signal: AbortSignal): Promise<Watched> {
+  const [reply, { findings }, budgets] = await Promise.all([
     getJson<NowReply>("/api/overview/now", signal),
     getJson<{ findings: Finding[] }>("/api/context/findings", signal),
+    reachedBudgets(signal),
   ]);
-  return situationOf(reply, findings);
+  return { ...situationOf(reply, findings), budgets };
 }
 
 /** A browser allows few connections to one address, so only one hidden tab keeps the stream. */
@@ -62,11 +75,11 @@ function reloadOnEvents(reload: () => void): () => void {
   };
 }
 
-let latest: Data<Situation> = { loading: true, reload: () => undefined };
-const readers = new Set<(data: Data<Situation>) => void>();
+let latest: Data<Watched> = { loading: true, reload: () => undefined };
+const readers = new Set<(data: Data<Watched>) => void>();
 
 /** Use it once. */
-export function useWatch(): Situation | undefined {
+export function useWatch(): Watched | undefined {
   const visible = useVisible();
   const { value, error, loading, reload } = useLoad("now", load);
   useEffect(() => reloadOnEvents(reload), [reload]);
@@ -79,7 +92,7 @@ export function useWatch(): Situation | undefined {
 }
 
 /** What useWatch last found. */
-export function useSituation(): Data<Situation> {
+export function useSituation(): Data<Watched> {
   const [data, setData] = useState(latest);
   useEffect(() => {
     setData(latest);
