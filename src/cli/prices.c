@@ -149,7 +149,7 @@ static int import(struct order *order, struct error *err)
         return error_wrap(err, "cannot import '%s'", import->source.ptr);
     order->lists_nothing = true;
     buf_printf(&order->outcome, "%lld of the table's %lld entries are imported",
-               (long long)import->models, (long long)(import->models + import->skipped));
+               (long long)import->models, (long long)import->models + import->skipped);
     return 0;
 }
 

@@ -229,7 +229,7 @@ def test_without_a_daemon_and_with_a_file_at_fault(machine):
 
 @pytest.mark.builtin
 def test_a_kill_while_calls_are_priced_again_loses_nothing(machine, session):
-    """The sweep takes 2,000 calls at a time, so the kill finds it begun or its rows on their way."""
+    """There are more calls than one transaction prices."""
     count, usage = 2100, {"input_tokens": 1000, "output_tokens": 0}
     replies = (claude_reply(session, f"c{i}", usage, i, "acme") for i in range(count))
     append(claude_path(machine.home, session), *replies)

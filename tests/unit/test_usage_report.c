@@ -318,7 +318,7 @@ static void tables_and_csv_show_unknown_costs(void **state)
                                         "\n"
                                         "+ leaves out 2 calls with no known\n"
                                         "price: new. Add prices in\n"
-                                        "/data/prices.json\n"
+                                        "/data/prices.json, or see 'tma1 prices'\n"
                                         "\n"
                                         "No room for: Reasoning, Cache read,\n"
                                         "Cache write. --csv and --json have\n"
