@@ -233,7 +233,7 @@ def test_a_kill_while_calls_are_priced_again_loses_nothing(machine, session):
     count, usage = 2100, {"input_tokens": 1000, "output_tokens": 0}
     replies = (claude_reply(session, f"c{i}", usage, i, "acme") for i in range(count))
     append(claude_path(machine.home, session), *replies)
-    machine.start().sync()
+    assert machine.start().http("POST", "/api/sync?scope=numbers").status == 200
     prices = {"models": {"acme": {"input": 1000, "output": 0}}}
     (machine.data / "prices.json").write_text(json.dumps(prices))
     with closing(HTTPConnection("127.0.0.1", machine.port)) as unanswered:
