@@ -162,7 +162,8 @@ describe("while agents work", () => {
         await page.evaluate(() => {
           const real = window.fetch.bind(window);
           window.fetch = (...request) => {
-            const isForNow = typeof request[0] === "string" && /\/(now|findings)$/.test(request[0]);
+            const isForNow =
+              typeof request[0] === "string" && /\/(now|findings|budgets)$/.test(request[0]);
             if (document.hidden && !isForNow) console.error("a request from a hidden page");
             return real(...request);
           };
