@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static const char *skip_space(const char *at, const char *end)
+static inline const char *skip_space(const char *at, const char *end)
 {
-    while (at < end && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
+    while (at < end && *at <= ' ' && (*at == ' ' || *at == '\n' || *at == '\r' || *at == '\t'))
         at++;
     return at;
 }
@@ -87,7 +87,7 @@ static bool fail(struct checker *checker, const char *problem)
     return false;
 }
 
-static bool take(struct checker *checker, char c)
+static inline bool take(struct checker *checker, char c)
 {
     checker->at = skip_space(checker->at, checker->end);
     if (checker->at == checker->end || *checker->at != c)
@@ -96,7 +96,7 @@ static bool take(struct checker *checker, char c)
     return true;
 }
 
-static bool check_scalar(struct checker *checker)
+static inline bool check_scalar(struct checker *checker)
 {
     const char *after = checker->at < checker->end ? skip_scalar(checker->at, checker->end) : NULL;
     if (!after) {
@@ -117,11 +117,19 @@ static bool check_name(struct checker *checker)
 
 static const char too_deep[] = "nested too deeply";
 
-static bool check_value(struct checker *checker, int depth)
+static bool check_container(struct checker *checker, int depth);
+
+static inline bool check_value(struct checker *checker, int depth)
 {
-    bool is_object = take(checker, '{');
-    if (!is_object && !take(checker, '['))
-        return check_scalar(checker);
+    checker->at = skip_space(checker->at, checker->end);
+    if (checker->at < checker->end && (*checker->at == '{' || *checker->at == '['))
+        return check_container(checker, depth);
+    return check_scalar(checker);
+}
+
+static bool check_container(struct checker *checker, int depth)
+{
+    bool is_object = *checker->at++ == '{';
     if (depth == SPAN_MAX_DEPTH)
         return fail(checker, too_deep);
     char closer = is_object ? '}' : ']';
@@ -226,17 +234,48 @@ struct span_cursor span_members(struct span object)
     return inside(object, SPAN_OBJECT);
 }
 
+/* Where the next value starts, or NULL after the last. */
+static inline const char *next_start(struct span_cursor cursor)
+{
+    if (!cursor.at)
+        return NULL;
+    const char *at = skip_space(cursor.at, cursor.end);
+    if (at == cursor.end || *at == ']' || *at == '}')
+        return NULL;
+    return *at == ',' || *at == ':' ? skip_space(at + 1, cursor.end) : at;
+}
+
 bool span_next_element(struct span_cursor *cursor, struct span *element)
 {
-    if (!cursor->at)
+    const char *at = next_start(*cursor);
+    if (!at)
         return false;
-    const char *at = skip_space(cursor->at, cursor->end);
-    if (at == cursor->end)
-        return false;
-    if (*at == ',' || *at == ':')
-        at = skip_space(at + 1, cursor->end);
     *element = value_at(at, cursor->end);
     cursor->at = at + element->len;
+    return true;
+}
+
+struct span_cursor span_enter(struct span_cursor cursor, enum span_type type)
+{
+    const char *at = next_start(cursor);
+    if (!at || span_type((struct span){at, 1}) != type)
+        return (struct span_cursor){0};
+    return (struct span_cursor){at + 1, cursor.end};
+}
+
+bool span_next_array(struct span_cursor *cursor, struct span elements[], size_t count)
+{
+    struct span_cursor inner = span_enter(*cursor, SPAN_ARRAY);
+    struct span unwanted;
+    if (!inner.at && !span_next_element(cursor, &unwanted))
+        return false;
+    size_t found = 0;
+    while (span_next_element(&inner, found < count ? &elements[found] : &unwanted))
+        found++;
+    for (; found < count; found++)
+        elements[found] = (struct span){0};
+    if (inner.at)
+        cursor->at = skip_space(inner.at, inner.end) + 1;
     return true;
 }
 

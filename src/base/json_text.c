@@ -106,26 +106,60 @@ static void add_escape(struct buf *out, unsigned char c)
         buf_printf(out, "\\u%04x", c);
 }
 
+static bool needs_escape(unsigned char c)
+{
+    return c < 0x20 || c == '"' || c == '\\';
+}
+
+/* True when all eight bytes are ASCII and none needs an escape. A subtraction sets the top bit of
+ * a byte that was below what it takes. */
+static bool is_verbatim_word(const char *bytes)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    uint64_t word;
+    memcpy(&word, bytes, sizeof(word));
+    uint64_t marks =
+        word | (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
+    return (marks & ones * 0x80) == 0;
+}
+
+/* The length of the start of `text` that reads the same as text and within a JSON string. */
+static size_t verbatim_length(struct str text)
+{
+    size_t at = 0;
+    while (text.len - at >= sizeof(uint64_t) && is_verbatim_word(text.ptr + at))
+        at += sizeof(uint64_t);
+    while (at < text.len && (unsigned char)text.ptr[at] < 0x80 &&
+           !needs_escape((unsigned char)text.ptr[at]))
+        at++;
+    return at;
+}
+
 void json_add_string(struct buf *out, struct str text)
 {
     buf_add_char(out, '"');
-    size_t start = 0;
-    for (size_t at = 0; at < text.len; at++) {
-        unsigned char c = (unsigned char)text.ptr[at];
-        if (c >= 0x20 && c != '"' && c != '\\')
-            continue;
-        text_add_repaired(out, (struct str){text.ptr + start, at - start});
-        add_escape(out, c);
-        start = at + 1;
+    for (;;) {
+        size_t len = verbatim_length(text);
+        buf_add(out, text.ptr, len);
+        if (len == text.len)
+            break;
+        text = str_skip(text, len);
+        for (len = 0; len < text.len && (unsigned char)text.ptr[len] >= 0x80;)
+            len++;
+        if (len > 0)
+            text_add_repaired(out, str_head(text, len));
+        else
+            add_escape(out, (unsigned char)text.ptr[len++]);
+        text = str_skip(text, len);
     }
-    text_add_repaired(out, str_skip(text, start));
     buf_add_char(out, '"');
 }
 
 static void add_compact(struct buf *out, struct span value, size_t max_string, struct buf *scratch)
 {
     enum span_type type = span_type(value);
-    if (type == SPAN_STRING) {
+    struct str raw = span_raw(value);
+    if (raw.len > max_string || verbatim_length(raw) < raw.len) {
         buf_clear(scratch);
         span_add_text(scratch, value, max_string);
         json_add_string(out, buf_str(scratch));
@@ -163,6 +197,9 @@ int64_t span_int_or(struct span value, int64_t fallback)
 
 struct str span_text(struct arena *arena, struct span value)
 {
+    struct str raw = span_raw(value);
+    if (verbatim_length(raw) == raw.len)
+        return arena_copy(arena, raw);
     struct buf text = BUF_INIT;
     span_add_text(&text, value, SIZE_MAX);
     struct str copy = arena_copy(arena, buf_str(&text));

@@ -6,8 +6,8 @@
 
 static struct buf *begin_value(struct writer *out, const char *name)
 {
-    struct str written = buf_str(&out->text);
-    if (written.len > 0 && !str_ends(written, "{") && !str_ends(written, "["))
+    const char *last = out->text.len > 0 ? &out->text.data[out->text.len - 1] : NULL;
+    if (last && *last != '{' && *last != '[')
         buf_add_char(&out->text, ',');
     if (name) {
         json_add_string(&out->text, str_of(name));

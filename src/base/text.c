@@ -111,7 +111,16 @@ struct str text_head(struct str text, size_t max_chars)
 size_t text_count(struct str text)
 {
     size_t count = 0;
-    for (; text.len > 0; count++)
-        text_next(&text);
+    for (size_t at = 0; at < text.len;) {
+        if (text.len - at >= sizeof(uint64_t) && is_plain_word(text.ptr + at)) {
+            at += sizeof(uint64_t);
+            count += sizeof(uint64_t);
+            continue;
+        }
+        uint32_t code_point;
+        size_t len = decode((struct str){text.ptr + at, text.len - at}, &code_point);
+        at += len ? len : 1;
+        count++;
+    }
     return count;
 }

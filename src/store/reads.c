@@ -31,20 +31,10 @@ static void count_answer(struct reads *reads)
     free(reads);
 }
 
-/* Finding the rows takes several passes, which for a long reply is left to its reader. */
-static bool is_result(struct str body)
-{
-    const size_t long_reply_bytes = (size_t)256 * 1024;
-    struct span root;
-    if (body.len > long_reply_bytes)
-        return span_parse(body, &root, NULL) == 0;
-    return result_rows(body).at;
-}
-
 static int check(struct store *store, const struct store_reply *reply, struct error *err)
 {
     if (reply->verdict == STORE_DONE) {
-        if (!is_result(reply->body))
+        if (!result_rows(reply->body).at)
             return error_set(err, "cannot read the store's reply: it has no rows");
         return 0;
     }

@@ -128,6 +128,49 @@ static void writing(void **state)
     buf_release(&out);
 }
 
+static void any_byte_is_noticed_at_any_place_in_a_word(void **state)
+{
+    (void)state;
+    static const char *const spellings[][2] = {
+        {"\"", "\\\""}, {"\\", "\\\\"}, {"\x1F", "\\u001f"}, {"\x80", BAD}, {"\xFF", BAD},
+        {" ", " "},     {"!", "!"},     {"\x7F", "\x7F"},    {"é", "é"},
+    };
+    const char *plain = "abcdefghijklmnopq";
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        for (int at = 0; plain[at]; at++) {
+            struct arena arena = {0};
+            struct buf out = BUF_INIT;
+            struct str text =
+                arena_printf(&arena, "%.*s%s%s", at, plain, spellings[i][0], plain + at);
+            struct str json =
+                arena_printf(&arena, "\"%.*s%s%s\"", at, plain, spellings[i][1], plain + at);
+            json_add_string(&out, text);
+            assert_string_equal(out.data, json.ptr);
+            if (strcmp(spellings[i][1], BAD) != 0)
+                assert_str(span_text(&arena, parsed(json.ptr)), text.ptr);
+            buf_release(&out);
+            arena_release(&arena);
+        }
+    }
+}
+
+static void an_entered_value_ends_at_its_own_bracket(void **state)
+{
+    (void)state;
+    struct span_cursor outer = span_elements(parsed("[ [ [1, \"]\", [2], 3 ] , [ ] , 4 ] , [5] ]"));
+    assert_null(span_enter(outer, SPAN_OBJECT).at);
+    struct span_cursor rows = span_enter(outer, SPAN_ARRAY);
+    struct span cells[2];
+    assert_true(span_next_array(&rows, cells, COUNT_OF(cells)));
+    assert_str(span_source(cells[0]), "1");
+    assert_true(span_is(cells[1], "]"));
+    for (int without_cells = 0; without_cells < 2; without_cells++) {
+        assert_true(span_next_array(&rows, cells, COUNT_OF(cells)));
+        assert_int_equal(span_type(cells[0]), SPAN_ABSENT);
+    }
+    assert_false(span_next_array(&rows, cells, COUNT_OF(cells)));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -139,6 +182,8 @@ int main(void)
         cmocka_unit_test(strings_are_repaired),
         cmocka_unit_test(strings_are_cut_between_characters),
         cmocka_unit_test(writing),
+        cmocka_unit_test(any_byte_is_noticed_at_any_place_in_a_word),
+        cmocka_unit_test(an_entered_value_ends_at_its_own_bracket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -63,6 +63,11 @@ bool span_next_element(struct span_cursor *cursor, struct span *element);
 struct span_cursor span_members(struct span object);
 /* `name` is a string value. */
 bool span_next_member(struct span_cursor *cursor, struct span *name, struct span *value);
+/* These two spare a pass over a long value, by not looking for its end first.
+ * The inside of the next value, if that is an array or object of this type. */
+struct span_cursor span_enter(struct span_cursor cursor, enum span_type type);
+/* Takes the next element, and gives its own first elements. Those it lacks are left absent. */
+bool span_next_array(struct span_cursor *cursor, struct span elements[], size_t count);
 
 bool span_is_true(struct span value);
 bool span_is_false(struct span value);

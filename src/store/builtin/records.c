@@ -4,6 +4,7 @@
 
 #include "column_type.h"
 #include "database.h"
+#include "functions.h"
 
 #include "tma1/base/json.h"
 
@@ -56,12 +57,12 @@ static bool is_large_unsigned(struct str bytes)
 }
 
 /* A compound query can put any value under a declared type, so each is checked. */
-static void add_value(struct buf *out, sqlite3_stmt *query, int index, struct result_column *column)
+static void add_value(struct buf *out, sqlite3_value *value, struct result_column *column)
 {
     enum column_type type = column->is_declared ? column->type : COLUMN_STRING;
-    int storage = sqlite3_column_type(query, index);
+    int storage = sqlite3_value_type(value);
     struct str text =
-        storage == SQLITE_TEXT || storage == SQLITE_BLOB ? database_text(query, index) : STR_EMPTY;
+        storage == SQLITE_TEXT || storage == SQLITE_BLOB ? function_text(value) : STR_EMPTY;
     struct span json;
     if (storage == SQLITE_NULL) {
         buf_add_cstr(out, "null");
@@ -69,13 +70,13 @@ static void add_value(struct buf *out, sqlite3_stmt *query, int index, struct re
     }
     column->seen |= SEEN(storage);
     if (storage == SQLITE_INTEGER && type == COLUMN_BOOLEAN)
-        buf_add_cstr(out, sqlite3_column_int64(query, index) ? "true" : "false");
+        buf_add_cstr(out, sqlite3_value_int64(value) ? "true" : "false");
     else if (storage == SQLITE_INTEGER)
-        buf_add_int(out, sqlite3_column_int64(query, index));
+        buf_add_int(out, sqlite3_value_int64(value));
     else if (storage == SQLITE_FLOAT && type == COLUMN_DECIMAL)
-        buf_printf(out, "\"%.*f\"", column->decimal.scale, sqlite3_column_double(query, index));
+        buf_printf(out, "\"%.*f\"", column->decimal.scale, sqlite3_value_double(value));
     else if (storage == SQLITE_FLOAT)
-        add_real(out, sqlite3_column_double(query, index));
+        add_real(out, sqlite3_value_double(value));
     else if (storage == SQLITE_BLOB && type == COLUMN_UINT64 && is_large_unsigned(text))
         buf_add_str(out, str_skip(text, text.ptr[0] == '0'));
     else if (storage == SQLITE_BLOB)
@@ -113,7 +114,8 @@ static int add_row(struct buf *out, const struct result *result, struct error *e
     for (int i = result->first; i < result->end; i++) {
         if (i > result->first)
             buf_add_char(out, ',');
-        add_value(out, result->query, i, &result->columns[i]);
+        /* Such a value may be read directly, since a connection has one thread. */
+        add_value(out, sqlite3_column_value(result->query, i), &result->columns[i]);
         if (out->len > RECORDS_MAX_BYTES)
             return error_set_code(
                 err, FAILURE_ARGUMENT,
