@@ -68,7 +68,11 @@ instr(:column, :term) > 0;
 (:first AND :second);
 
 -- name: or_in_input
-(:first OR ("message_type" = 'tool_use' AND :second));
+(:first OR (:second AND "message_type" = 'tool_use'));
+
+-- name: as_filter
+-- SQLite then starts from the rows in scope, and not from all that hold the term.
+CASE WHEN :condition THEN true ELSE false END;
 
 -- name: content
 -- From here on, the columns that are searched.

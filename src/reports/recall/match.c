@@ -142,11 +142,17 @@ static struct str or_in_input(struct arena *arena, const struct match *match, st
     return sql;
 }
 
-struct str match_in_content(struct arena *arena, const struct match *match)
+struct str match_in_content(struct arena *arena, const struct match *match, bool among_few)
 {
     struct str sql = or_in_input(arena, match, in_text(arena, match));
     sql = both(arena, sql, sql_text("reports/search#no_search"));
-    return match->on_greptime ? with_inner_words(arena, match->term, sql) : sql;
+    if (match->on_greptime)
+        return with_inner_words(arena, match->term, sql);
+    if (!among_few)
+        return sql;
+    struct buf filter = BUF_INIT;
+    SQL_RENDER(&filter, "reports/search#as_filter", SQL_ARG_FRAGMENT("condition", sql));
+    return take(arena, &filter);
 }
 
 /* Sets how many characters precede the first hit; 0 when there is none. */

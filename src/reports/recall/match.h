@@ -22,7 +22,8 @@ struct str match_in_column(struct arena *arena, const struct match *match, const
 /* The same for the files of tma1_tool_calls, which are a JSON array. */
 struct str match_in_files(struct arena *arena, const struct match *match);
 /* The same for the content of tma1_messages, with as much help from the index as loses no hit. */
-struct str match_in_content(struct arena *arena, const struct match *match);
+/* `among_few`: the statement reads a few days or sessions, which may be far fewer than the hits. */
+struct str match_in_content(struct arena *arena, const struct match *match, bool among_few);
 
 /* Appends the first hit in `text` with what surrounds it, and an ellipsis at each cut. */
 void match_add_snippet(struct buf *out, const struct match *match, struct str text);

@@ -155,7 +155,7 @@ static void ask_for_snippets(struct search *search)
     recall_add_facts_query(&statements[0], buf_str(&ids));
     SQL_RENDER(&statements[1], "reports/search#snippets", SQL_ARG_INT("since", search->since_ms),
                SQL_ARG_FRAGMENT("ids", buf_str(&ids)),
-               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match)),
+               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match, true)),
                SQL_ARG_FRAGMENT("in_command", match_in_column(arena, match, "command")),
                SQL_ARG_FRAGMENT("in_files", match_in_files(arena, match)),
                SQL_ARG_INT("limit", search->query.snippet_limit));
@@ -204,9 +204,9 @@ static void look(struct search *search)
     struct arena *arena = &search->recall.arena;
     const struct match *match = &search->match;
     int64_t now_ms = search->query.scope.now_ms;
-    int64_t from_ms = search->looked_from_ms == END_OF_TIME_MS
-                          ? now_ms - FIRST_STRETCH_MS
-                          : now_ms - (now_ms - search->looked_from_ms) * STRETCH_GROWTH;
+    bool is_first = search->looked_from_ms == END_OF_TIME_MS;
+    int64_t from_ms = is_first ? now_ms - FIRST_STRETCH_MS
+                               : now_ms - (now_ms - search->looked_from_ms) * STRETCH_GROWTH;
     bool is_last = from_ms <= search->since_ms;
     from_ms = is_last ? search->since_ms : from_ms;
     struct buf sql = BUF_INIT;
@@ -215,7 +215,7 @@ static void look(struct search *search)
                SQL_ARG_INT("before", search->looked_from_ms),
                SQL_ARG_INT("since", search->since_ms),
                SQL_ARG_FRAGMENT("conditions", search->narrowing.conditions),
-               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match)),
+               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match, is_first)),
                SQL_ARG_FRAGMENT("in_command", match_in_column(arena, match, "command")),
                SQL_ARG_FRAGMENT("in_files", match_in_files(arena, match)),
                SQL_ARG_FRAGMENT("in_title", match_in_column(arena, match, "title")),
