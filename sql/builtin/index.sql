@@ -3,6 +3,10 @@
 -- name: create
 CREATE INDEX :index ON :table (:columns);
 
+-- name: create-named
+-- :definition is the columns, the closing bracket and any WHERE.
+CREATE INDEX IF NOT EXISTS :index ON :table (:definition;
+
 -- name: drop
 DROP INDEX :index;
 

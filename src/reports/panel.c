@@ -121,15 +121,22 @@ static void on_filter(const struct error *failure, void *arg)
     buf_release(&query);
 }
 
+static struct str statement_for(struct store *store, struct str name)
+{
+    char statement[STATEMENT_NAME_SIZE];
+    (void)snprintf(statement, sizeof(statement), "builtin/panels#%.*s", STR_ARG(name));
+    if (strcmp(store_status(store).engine, "builtin") != 0 || !sql_exists(statement))
+        name_statement(name, statement);
+    return sql_text(statement);
+}
+
 void panel_run(struct store *store, struct str name, struct str form, struct filter *filter,
                panel_done done, void *arg)
 {
-    char statement[STATEMENT_NAME_SIZE];
-    name_statement(name, statement);
     struct panel *panel = xmalloc(sizeof(*panel));
     *panel = (struct panel){
         .store = store,
-        .statement = sql_text(statement),
+        .statement = statement_for(store, name),
         .database = str_dup(str_of(store_status(store).database)),
         .filter = *filter,
         .done = done,

@@ -72,12 +72,22 @@ static void add_usage(struct panel_sql *sql)
     filter_add_usage_source(&sql->text, sql->filter);
 }
 
+static bool has_whole_quarters(const struct filter *filter)
+{
+    return filter->bucket_ms % QUARTER_HOUR == 0 && filter->offset_ms % QUARTER_HOUR == 0;
+}
+
 /* The rollup serves only buckets that are made of its quarter hours. */
 static void add_bucketed_usage(struct panel_sql *sql)
 {
-    const struct filter *filter = sql->filter;
-    bool fits = filter->bucket_ms % QUARTER_HOUR == 0 && filter->offset_ms % QUARTER_HOUR == 0;
+    bool fits = has_whole_quarters(sql->filter);
     add_statement(sql, sql_text(fits ? "panels/parts#usage_in_range" : "panels/parts#calls"));
+}
+
+/* A width of time that no bucket's edge cuts. */
+static void add_slot_ms(struct panel_sql *sql)
+{
+    buf_add_int(&sql->text, has_whole_quarters(sql->filter) ? QUARTER_HOUR : 1);
 }
 
 static void add_nano_range(struct panel_sql *sql)
@@ -112,6 +122,7 @@ static const struct {
     {"bucket", add_bucket},
     {"usage", add_usage},
     {"bucketed_usage", add_bucketed_usage},
+    {"slot_ms", add_slot_ms},
     {"nano_range", add_nano_range},
     {"database", add_database},
     {"ids", add_ids},

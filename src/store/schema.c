@@ -5,6 +5,7 @@
 
 #include "greptime/legacy.h"
 #include "tma1/base/clock.h"
+#include "tma1/base/log.h"
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
@@ -82,10 +83,25 @@ static void add_ledger_rows(struct buf *sql, int64_t found_version)
     }
 }
 
+/* A store that cannot make an index, as on a full disk, still answers, if more slowly. */
+static void on_indexes(const struct store_reply *reply, void *run)
+{
+    if (!reply->status) {
+        fail(run, reply);
+        return;
+    }
+    if (reply->verdict != STORE_DONE)
+        log_warn("cannot index the store's tables", LOG_TEXT("error", reply->error));
+    finish(run, STORE_DONE, "");
+}
+
 static void succeed(struct run *run, const struct store_reply *reply)
 {
     (void)reply;
-    finish(run, STORE_DONE, "");
+    if (run->options.engine == ENGINE_BUILTIN)
+        client_admin(run->client, sql_text("schema/indexes"), on_indexes, run);
+    else
+        finish(run, STORE_DONE, "");
 }
 
 static void add_file(struct buf *sql, const char *name)

@@ -231,3 +231,25 @@ EXPRESSIONS = {
 def test_expressions(store):
     found = {sql: store.rows(f"SELECT {sql}", READER)[0][0] for sql in EXPRESSIONS}
     assert found == EXPRESSIONS
+
+
+def test_a_named_index_is_made_once_and_kept_current(store):
+    store.run(KEYED)
+    create = "CREATE INDEX IF NOT EXISTS large ON t (s, ts) WHERE n > 1"
+    store.run(f"INSERT INTO t (ts, n, s) VALUES (1, 2, 'x'), (2, 2, 'x'); {create}; {create}")
+    store.run("INSERT INTO t (ts, n, s) VALUES (1, 0, 'x'), (3, 2, 'x')")
+    query = "SELECT ts FROM t WHERE n > 1 AND s = 'x' ORDER BY ts"
+    assert "_tma1_named.t.large" in store.value(f"EXPLAIN {query}")
+    assert store.rows(query) == [[2], [3]]
+    for refused in (create.replace("ON t", "ON _tma1_tables"), create.replace("(s,", "(nothing,")):
+        assert store.post(refused.replace("large", "other")).status == 400
+    assert store.post(create, user=READER).status != 200
+
+
+def test_nearest_rank_takes_the_value_at_its_place(store):
+    ordered = [-(2**63) + 1, -256, -1, 0, 0, 255, 256, 70_000, 2**40, 2**63 - 1]
+    values = ", ".join(f"({value})" for value in ["NULL", *ordered[1::2], *ordered[::2]])
+    ranks = ", ".join(f"nearest_rank(column1, {percent})" for percent in range(1, 100, 10))
+    assert store.rows(f"SELECT {ranks} FROM (VALUES {values})") == [ordered]
+    assert store.value("SELECT nearest_rank(NULL, 50)") is None
+    assert b"from 1 to 100" in store.post("SELECT nearest_rank(1, 0)").body

@@ -184,9 +184,8 @@ static void dispatch(sqlite3_context *context, int count, sqlite3_value **argume
 
 static bool register_all(sqlite3 *db, const struct function functions[])
 {
-    const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS;
     for (const struct function *function = functions; function->name; function++) {
-        if (sqlite3_create_function(db, function->name, function->argument_count, flags,
+        if (sqlite3_create_function(db, function->name, function->argument_count, FUNCTION_FLAGS,
                                     (void *)function, dispatch, NULL, NULL) != SQLITE_OK)
             return false;
     }
@@ -197,5 +196,5 @@ bool functions_register(sqlite3 *db)
 {
     return register_all(db, scalar_functions) && register_all(db, json_functions) &&
            register_all(db, pattern_functions) && register_all(db, search_functions) &&
-           search_register_tokenizer(db);
+           functions_register_rank(db) && search_register_tokenizer(db);
 }

@@ -11,6 +11,7 @@
 #define BUILTIN_API_VERSION "1.2.1"
 
 #define FUNCTION_ANY_COUNT (-1)
+#define FUNCTION_FLAGS (SQLITE_UTF8 | SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS)
 
 struct function {
     const char *name;
@@ -25,6 +26,7 @@ extern const struct function pattern_functions[];
 extern const struct function search_functions[];
 
 bool functions_register(sqlite3 *db);
+bool functions_register_rank(sqlite3 *db);
 bool search_register_tokenizer(sqlite3 *db);
 
 struct str function_text(sqlite3_value *argument);

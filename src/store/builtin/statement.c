@@ -26,6 +26,7 @@ static const struct statement_kind kinds[] = {
     {"DESCRIBE", ACCESS_READ, statement_describe},
     {"DELETE", ACCESS_WRITE, statement_delete},
     {"CREATE TABLE", ACCESS_WRITE, statement_create_table},
+    {"CREATE INDEX IF NOT EXISTS", ACCESS_WRITE, statement_create_index},
     {"CREATE DATABASE", ACCESS_WRITE, statement_create_database},
     {"ALTER TABLE", ACCESS_WRITE, statement_alter_table},
     {"ALTER DATABASE", ACCESS_WRITE, statement_alter_database},

@@ -29,6 +29,7 @@ int batch_run(struct batch *batch, struct str sql, struct error *err);
 
 /* Each of these starts with the lexer past its keywords. Those that write run in a transaction. */
 int statement_create_table(struct batch *batch, struct error *err);
+int statement_create_index(struct batch *batch, struct error *err);
 int statement_create_database(struct batch *batch, struct error *err);
 int statement_alter_table(struct batch *batch, struct error *err);
 int statement_alter_database(struct batch *batch, struct error *err);

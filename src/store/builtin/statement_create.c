@@ -1,5 +1,6 @@
-/* CREATE TABLE and CREATE DATABASE. */
+/* CREATE TABLE, CREATE INDEX and CREATE DATABASE. */
 #include "definition.h"
+#include "dialect.h"
 
 struct draft {
     struct catalog_table table;
@@ -111,6 +112,28 @@ int statement_create_table(struct batch *batch, struct error *err)
     if (catalog_create_table(batch->catalog, &draft.table, err))
         return 0;
     return may_exist && err->code == FAILURE_TABLE_EXISTS ? 0 : -1;
+}
+
+/* GreptimeDB has no such statement. What follows the table's name is as in SQLite. */
+int statement_create_index(struct batch *batch, struct error *err)
+{
+    struct str name, definition;
+    if (lexer_name(&batch->lexer, &batch->arena, &name, err) < 0 ||
+        lexer_expect(&batch->lexer, "ON", err) < 0)
+        return -1;
+    const struct catalog_table *table = statement_take_table(batch, err);
+    if (!table || lexer_expect(&batch->lexer, "(", err) < 0 ||
+        dialect_translate(batch, lexer_remainder(&batch->lexer), &definition, err) < 0)
+        return -1;
+    struct str index = arena_printf(&batch->arena, "_tma1_named.%s.%s", table->name, name.ptr);
+    struct str sql = STATEMENT(&batch->arena, "builtin/index#create-named",
+                               SQL_ARG_NAME(&batch->arena, "index", index.ptr),
+                               SQL_ARG_NAME(&batch->arena, "table", table->name),
+                               SQL_ARG_FRAGMENT("definition", definition));
+    sqlite3_stmt *create = database_prepare(catalog_db(batch->catalog), sql, err);
+    int rc = create ? database_step(create, err) : -1;
+    sqlite3_finalize(create);
+    return rc;
 }
 
 int statement_create_database(struct batch *batch, struct error *err)
