@@ -14,19 +14,11 @@ export interface Figure extends Measure {
   tone?: (row: Row) => "good" | "warning" | "error" | undefined;
 }
 
-/** Figures that share a query share its request. */
 function useAnswers(scope: Scope, figures: readonly Figure[]): Data<Answer[]> {
   const queries = figures.map(({ query }) => query);
-  return useLoad(keyOf(scope, queries), (signal) => {
-    const asked = new Map<Query, Promise<Answer>>();
-    return Promise.all(
-      queries.map((query) => {
-        const answer = asked.get(query) ?? fetchPanel(scope, query, signal);
-        asked.set(query, answer);
-        return answer;
-      }),
-    );
-  });
+  return useLoad(keyOf(scope, queries), (signal) =>
+    Promise.all(queries.map((query) => fetchPanel(scope, query, signal))),
+  );
 }
 
 interface FigureRowProps {

@@ -1,5 +1,6 @@
 /** GET /api/panels/<file>/<name>: the daemon's named queries. */
 import { getJson, urlOf, type Parameters } from "../api/client";
+import { sharing } from "../base/sharing";
 import type { Address } from "../frame/address";
 import { filterParameters, type Filter } from "../frame/filter";
 import type { Interval } from "../frame/ranges";
@@ -11,6 +12,8 @@ export interface Query {
   /** "calls/trend" is the statement `trend` of sql/panels/calls.sql. */
   name: string;
   parameters?: Parameters;
+  /** Makes the answer's one row from its rows. */
+  combine?: (rows: Row[]) => Row;
 }
 
 export interface Answer {
@@ -49,12 +52,14 @@ export function shareOf(part: number, whole: number): number | null {
   return whole > 0 ? part / whole : null;
 }
 
+const getShared = sharing(getJson<Answer>);
+
 export function fetchRows(
   name: string,
   parameters: Parameters,
   signal: AbortSignal,
 ): Promise<Answer> {
-  return getJson<Answer>(urlOf(`/api/panels/${name}`, parameters), signal);
+  return getShared(urlOf(`/api/panels/${name}`, parameters), signal);
 }
 
 /** Each stored session's row, with its `title`, `project` and `agent_source`, by id. */
@@ -76,7 +81,7 @@ export async function fetchPanel(scope: Scope, query: Query, signal: AbortSignal
   const idOf = (row: Row): string => textAt(row, "session_id");
   const sessions = await fetchSessions(answer.rows.map(idOf), signal);
   const rows = answer.rows.map((row) => ({ ...row, title: sessions.get(idOf(row))?.title }));
-  return { ...answer, rows };
+  return { ...answer, rows: query.combine ? [query.combine(rows)] : rows };
 }
 
 export function keyOf({ filter, interval }: Scope, ...queries: unknown[]): string {

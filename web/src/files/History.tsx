@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { getJson, urlOf } from "../api/client";
 import { projectNames } from "../api/overview";
+import { useGrowing } from "../base/useGrowing";
 import { sessionHref, type Address } from "../frame/address";
 import { filterParameters } from "../frame/filter";
 import type { PageProps } from "../frame/page";
@@ -14,6 +15,8 @@ import { SessionFacts } from "../ui/SessionFacts";
 import { historyOf, type Authorship, type Edit, type FileReply } from "./edits";
 import { Patch } from "./Patch";
 import { text } from "./text";
+
+const SCREEN_AUTHORS = 8;
 
 function Change(props: { edit: Edit; address: Address; startsOpen: boolean }): JSX.Element {
   const { edit, address } = props;
@@ -84,13 +87,15 @@ export function History({ path, address, filter }: PageProps & { path: string })
     const reply = await getJson<FileReply>(url, signal);
     return { reply, authors: historyOf(reply, path) };
   });
+  const count = data.value?.authors.length ?? 0;
+  const [drawn, list] = useGrowing<HTMLUListElement>(count, SCREEN_AUTHORS);
   return (
     <div class="files-scroll panel-body">
       <Loaded data={data} isEmpty={({ authors }) => authors.length === 0} empty={text.noEdits}>
         {({ reply, authors }) => (
           <>
-            <ul>
-              {authors.map((author, index) => (
+            <ul ref={list}>
+              {authors.slice(0, drawn).map((author, index) => (
                 <Author
                   key={author.id}
                   {...{ author, address }}
@@ -99,7 +104,7 @@ export function History({ path, address, filter }: PageProps & { path: string })
                 />
               ))}
             </ul>
-            {reply.edits.length === reply.limit && (
+            {reply.edits.length === reply.limit && drawn >= count && (
               <p class="files-note">{text.latestOnly(reply.limit)}</p>
             )}
           </>

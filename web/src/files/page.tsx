@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useGrowing } from "../base/useGrowing";
 import { useSettled } from "../base/useSettled";
 import { formatAddress, onPage, withOptions, type Address } from "../frame/address";
 import { replaceOptions } from "../frame/navigation";
@@ -20,6 +21,7 @@ import { History } from "./History";
 import { text } from "./text";
 
 const PAGE_FILES = 60;
+const SCREEN_FILES = 20;
 
 function FileName({ name }: { name: string }): JSX.Element {
   const cut = name.search(/[^\\/]*$/);
@@ -34,10 +36,12 @@ function FileName({ name }: { name: string }): JSX.Element {
 function List(props: { files: EditedFile[]; open?: string; address: Address }): JSX.Element {
   const { files, open, address } = props;
   const [shown, setShown] = useState(PAGE_FILES);
+  const listed = files.slice(0, shown);
+  const [drawn, list] = useGrowing<HTMLUListElement>(listed.length, SCREEN_FILES);
   return (
     <>
-      <ul class="rows">
-        {files.slice(0, shown).map(({ path, name, project, edits, sessions, last_ms }) => (
+      <ul ref={list} class="rows">
+        {listed.slice(0, drawn).map(({ path, name, project, edits, sessions, last_ms }) => (
           <li key={path}>
             <a
               class="files-row"
@@ -56,7 +60,7 @@ function List(props: { files: EditedFile[]; open?: string; address: Address }): 
           </li>
         ))}
       </ul>
-      {files.length > shown && (
+      {files.length > shown && drawn >= shown && (
         <p class="files-note">
           <button type="button" class="button" onClick={() => setShown(shown + PAGE_FILES)}>
             {text.more}

@@ -1,5 +1,5 @@
 /** Data from the daemon, kept current. Give the result to <Panel> or <Loaded>. */
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { getJson, messageOf, urlOf, type Parameters } from "../api/client";
 import { serial } from "../base/serial";
 import { filterParameters, type Filter } from "./filter";
@@ -39,7 +39,8 @@ export function useLoad<T>(
   const again = useRef<() => void>();
   const restsUntil = useRef(0);
 
-  useEffect(() => {
+  // A plain effect would ask only once the page has been painted.
+  useLayoutEffect(() => {
     if (key === undefined) return undefined;
     const requests = new AbortController();
     let value: T | undefined;

@@ -1,12 +1,14 @@
 /**
  * A long list of rows of any height. Only the blocks near the view are drawn; the others are
  * empty boxes, as tall as they were or are guessed to be. The browser's scroll anchoring hides
- * the difference when one is filled.
+ * the difference when one is filled. Blocks are in turn grouped into larger ones, so that there
+ * are few boxes.
  */
 import type { ComponentChildren, JSX, RefObject } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-const BLOCK_ROWS = 30;
+const BLOCK_ROWS = 20;
+const GROUP_ROWS = 25 * BLOCK_ROWS;
 const MARGIN = "900px 0px";
 
 interface BlocksProps<T> {
@@ -32,7 +34,7 @@ function Block({ scroller, isPinned, guess, draw }: BlockProps): JSX.Element {
   const latestGuess = useRef(guess);
   latestGuess.current = guess;
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const observer = new IntersectionObserver(
       (entries) => {
         const entry = entries.at(-1);
@@ -55,26 +57,32 @@ function Block({ scroller, isPinned, guess, draw }: BlockProps): JSX.Element {
 
 export function Blocks<T>(props: BlocksProps<T>): JSX.Element {
   const { rows, scroller, pinned, guessHeight, draw } = props;
-  const blocks = useMemo(
-    () =>
-      Array.from({ length: Math.ceil(rows.length / BLOCK_ROWS) }, (_, index) => {
-        const members = rows.slice(index * BLOCK_ROWS, (index + 1) * BLOCK_ROWS);
-        return { members, guess: members.reduce((sum, row) => sum + guessHeight(row), 0) };
-      }),
-    [rows, guessHeight],
-  );
-  const pinnedBlock = Math.floor(pinned / BLOCK_ROWS);
-  return (
-    <>
-      {blocks.map(({ members, guess }, index) => (
+  const guessedTops = useMemo(() => {
+    const tops = [0];
+    for (const row of rows) tops.push((tops.at(-1) ?? 0) + guessHeight(row));
+    return tops;
+  }, [rows, guessHeight]);
+  const pinnedStart = pinned - (pinned % BLOCK_ROWS);
+
+  /** The rows from `start` up to `end`, in blocks of `size`. */
+  function blocksOf(start: number, end: number, size: number): JSX.Element[] {
+    return Array.from({ length: Math.ceil((end - start) / size) }, (_, index) => {
+      const from = start + index * size;
+      const to = Math.min(from + size, end);
+      return (
         <Block
-          key={index}
+          key={from}
           scroller={scroller}
-          isPinned={Math.abs(index - pinnedBlock) <= 1}
-          guess={guess}
-          draw={() => members.map((row, at) => draw(row, index * BLOCK_ROWS + at))}
+          isPinned={from <= pinnedStart + BLOCK_ROWS && to > pinnedStart - BLOCK_ROWS}
+          guess={(guessedTops[to] ?? 0) - (guessedTops[from] ?? 0)}
+          draw={() =>
+            size === GROUP_ROWS
+              ? blocksOf(from, to, BLOCK_ROWS)
+              : rows.slice(from, to).map((row, at) => draw(row, from + at))
+          }
         />
-      ))}
-    </>
-  );
+      );
+    });
+  }
+  return <>{blocksOf(0, rows.length, GROUP_ROWS)}</>;
 }

@@ -4,13 +4,16 @@ import { figure } from "../columns";
 import { figureRow, type Figure } from "../figures";
 import type { ViewPanel } from "../Frame";
 import * as measure from "../measures";
-import { sumAt } from "../query";
+import { shareOf, sumAt, type Row } from "../query";
 import { ranking, table } from "../tables";
 import { text } from "../text";
 import { trend } from "../trends";
 
 const { panels, notes, measures: names } = text;
 const TOTALS = { name: "tools/totals" };
+const BY_NAME = { name: "tools/by_name" };
+/** The same totals at no cost, beside the table of tools. */
+const SUMMED = { ...BY_NAME, combine: totalsOf };
 const AVERAGE = { ...measure.LATENCY, label: names.average };
 
 /** Denied, interrupted, or without a recorded end. */
@@ -19,19 +22,29 @@ const UNFINISHED: measure.Measure = {
   of: (row) => sumAt(row, "tool_calls") - sumAt(row, "succeeded", "failures"),
 };
 
+function totalsOf(tools: readonly Row[]): Row {
+  const sum = (field: string): number => tools.reduce((all, tool) => all + sumAt(tool, field), 0);
+  return {
+    tool_calls: sum("tool_calls"),
+    succeeded: sum("succeeded"),
+    failures: sum("failures"),
+    latency: shareOf(sum("timed_ms"), sum("timed_calls")),
+  };
+}
+
 export const toolCalls: Figure = { ...measure.TOOL_CALLS, query: TOTALS };
 
 export const ToolTotals = figureRow({ title: text.tabs.tools }, [
-  toolCalls,
-  { ...measure.TOOL_SUCCESS, query: TOTALS, note: () => notes.ofFinished },
-  { ...measure.FAILURES, query: TOTALS },
-  { ...measure.LATENCY, label: names.duration, query: TOTALS, note: () => notes.average },
+  { ...measure.TOOL_CALLS, query: SUMMED },
+  { ...measure.TOOL_SUCCESS, query: SUMMED, note: () => notes.ofFinished },
+  { ...measure.FAILURES, query: SUMMED },
+  { ...measure.LATENCY, label: names.duration, query: SUMMED, note: () => notes.average },
 ]);
 
 export function toolTable(rate: measure.Measure): ViewPanel {
   return table({
     title: panels.byTool,
-    query: { name: "tools/by_name" },
+    query: BY_NAME,
     sortable: true,
     columns: [
       column.prose(text.columns.tool, "tool"),

@@ -77,26 +77,19 @@ function plot(calls: readonly Call[]): Plot {
   const top = (value: number, most: number): number => HEIGHT * (1 - (0.95 * value) / (most || 1));
   const line = columns.map(({ context }, x) => `V${top(context, mostContext)}H${x + 1}`).join("");
   const gap = columns.length < 40 ? 0.35 : 0.18;
+  const bars = new Map<string, string>();
+  columns.forEach(({ call, hasError }, x) => {
+    const y =
+      hasError && !call.cost_usd ? 0.8 * HEIGHT : top(BAR_SHARE * (call.cost_usd ?? 0), mostCost);
+    const tone = hasError ? "error" : toneOf(call);
+    bars.set(tone, `${bars.get(tone) ?? ""}M${x + gap} ${HEIGHT}V${y}H${x + 1 - gap}V${HEIGHT}Z`);
+  });
   const shapes = (
     <>
       <path data-tone="context" d={`M0 ${HEIGHT}${line}V${HEIGHT}`} />
-      {columns.map(({ call, hasError }, x) => {
-        const y =
-          hasError && !call.cost_usd
-            ? 0.8 * HEIGHT
-            : top(BAR_SHARE * (call.cost_usd ?? 0), mostCost);
-        const tone = hasError ? "error" : toneOf(call);
-        return (
-          <rect
-            key={x}
-            data-tone={tone}
-            x={x + gap}
-            y={y}
-            width={1 - 2 * gap}
-            height={HEIGHT - y}
-          />
-        );
-      })}
+      {[...bars].map(([tone, outline]) => (
+        <path key={tone} class="sessions-chart-bars" data-tone={tone} d={outline} />
+      ))}
     </>
   );
   return {

@@ -39,7 +39,9 @@ export interface RowProps {
 }
 
 function countLines(prose: string): number {
-  return prose.split("\n").length + Math.floor(prose.length / LINE_CHARACTERS);
+  let lines = 1 + Math.floor(prose.length / LINE_CHARACTERS);
+  for (let at = prose.indexOf("\n"); at >= 0; at = prose.indexOf("\n", at + 1)) lines += 1;
+  return lines;
 }
 
 export function guessHeight({ is, step }: Row): number {

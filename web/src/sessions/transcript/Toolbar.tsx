@@ -20,7 +20,9 @@ export function Toolbar({ steps, chips, term, onChip, onTerm }: ToolbarProps): J
   useKeys({ "/": () => field.current?.focus() });
   const counts = useMemo(() => {
     const found = new Map<Chip, number>();
-    for (const chip of steps.flatMap(chipsOf)) found.set(chip, (found.get(chip) ?? 0) + 1);
+    for (const step of steps) {
+      for (const chip of chipsOf(step)) found.set(chip, (found.get(chip) ?? 0) + 1);
+    }
     return found;
   }, [steps]);
 

@@ -70,6 +70,7 @@ function isAlike(a: Step, b: Step): boolean {
 function runFrom(steps: readonly Step[], from: number, first: Step): Step[] {
   const run = [first];
   for (let next; (next = steps[from + run.length]) && isAlike(first, next);) run.push(next);
+  if (run.length === 1) return run;
   const isWorthFolding = run.length >= SIMILAR_RUN || run.every((step) => isSame(first, step));
   return isWorthFolding || first.type === "context" ? run : [first];
 }
@@ -102,6 +103,16 @@ export function arrange(
     if (open.has(key)) addSteps(thread, Math.min(depth + 1, DEEPEST));
   }
 
+  function addStep(step: Step, depth: number): void {
+    rows.push({ is: "step", key: stepKey(step), depth, step });
+  }
+
+  function addFold(step: Step, run: Step[], depth: number): void {
+    const key = `fold ${step.id}`;
+    rows.push({ is: "fold", key, depth, step, steps: run });
+    if (open.has(key)) for (const each of run) addStep(each, depth + 1);
+  }
+
   function addSteps(thread: number, depth: number): void {
     const list = lists[thread] ?? [];
     for (let at = 0, step; (step = list[at]);) {
@@ -111,16 +122,8 @@ export function arrange(
         continue;
       }
       const run = runFrom(list, at, step);
-      const key = `fold ${step.id}`;
-      if (run.length > 1) rows.push({ is: "fold", key, depth, step, steps: run });
-      for (const each of run.length === 1 || open.has(key) ? run : []) {
-        rows.push({
-          is: "step",
-          key: stepKey(each),
-          depth: depth + Number(run.length > 1),
-          step: each,
-        });
-      }
+      if (run.length > 1) addFold(step, run, depth);
+      else addStep(step, depth);
       const child = step.type === "tool" ? launched.get(step.id) : undefined;
       if (child) addThread(child, step, depth);
       at += run.length;

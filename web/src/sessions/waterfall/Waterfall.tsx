@@ -135,7 +135,12 @@ export function Waterfall({ story, jump }: WaterfallProps): JSX.Element {
     );
   }
 
-  if (loaded.loading) return <div class="blank waiting">{common.loading}</div>;
+  if (loaded.loading)
+    return (
+      <div class="blank waiting" aria-busy="true">
+        {common.loading}
+      </div>
+    );
   const isAllClosed = roots.every(({ key }) => flipped.has(key));
   const sources = (["spans", "events"] as const).map((value) => ({
     value,
