@@ -1,7 +1,9 @@
 /** Times a session of 20,000 events: its route, the daemon's loop meanwhile, and the page. */
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
+import type { Page } from "playwright-core";
 import { benchDashboard, SESSION } from "./browser";
+import { CpuMeter } from "./cpu";
 
 const RUNS = 7;
 
@@ -19,12 +21,12 @@ async function timeOf(url: string): Promise<number> {
   return performance.now() - start;
 }
 
-/** In the page: from following a link until steps are painted, and until the insights are too. */
-async function timeOpening(hash: string): Promise<number[]> {
+/** In the page: from following a link until each of the parts is painted. */
+async function timeOpening({ hash, parts }: { hash: string; parts: string[] }): Promise<number[]> {
   const start = performance.now();
   location.hash = hash;
   const times: number[] = [];
-  for (const part of [".sessions-row", ".sessions-why"]) {
+  for (const part of parts) {
     while (!document.querySelector(part)) await new Promise(requestAnimationFrame);
     await new Promise((painted) => setTimeout(painted));
     times.push(performance.now() - start);
@@ -63,22 +65,29 @@ describe("a session of 20,000 events", () => {
     report("longest wait for /health", waits);
   });
 
-  it("is drawn and scrolled", () =>
+  /** Reports when each part, named by its selector, is drawn. */
+  async function open(page: Page, options: string, parts: Record<string, string>): Promise<void> {
+    const hash = `sessions/sess-list/${SESSION}/all${options}`;
+    const cpu = new CpuMeter(daemon, page);
+    const openings: number[][] = [];
+    for (let run = 0; run < RUNS; run++) {
+      await page.evaluate(() => (location.hash = "sessions/all"));
+      await page.locator(".sessions-table").waitFor();
+      const opening = { hash, parts: Object.values(parts) };
+      openings.push(await cpu.during(() => page.evaluate(timeOpening, opening)));
+    }
+    Object.keys(parts).forEach((name, index) => {
+      const times = openings.map((opening) => opening[index] ?? NaN);
+      report(`${name} drawn`, times);
+    });
+    console.log(cpu.toString());
+  }
+
+  it("is drawn in each view, and scrolled", () =>
     visit("#sessions/all", async (page) => {
-      const openings: number[][] = [];
-      for (let run = 0; run < RUNS; run++) {
-        await page.evaluate(() => (location.hash = "sessions/all"));
-        await page.locator(".sessions-table").waitFor();
-        openings.push(await page.evaluate(timeOpening, `sessions/sess-list/${SESSION}/all`));
-      }
-      report(
-        "steps drawn",
-        openings.map(([steps = 0]) => steps),
-      );
-      report(
-        "all drawn",
-        openings.map(([, all = 0]) => all),
-      );
+      await open(page, "", { steps: ".sessions-row", all: ".sessions-why" });
       report("frame", await page.locator(".sessions-steps").evaluate(timeFrames));
+      await open(page, "?view=waterfall", { waterfall: ".sessions-bar" });
+      await open(page, "?view=calls", { calls: ".sessions-calls" });
     }));
 });

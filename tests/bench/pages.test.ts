@@ -3,12 +3,14 @@ import { describe, it } from "node:test";
 import { gzipSync } from "node:zlib";
 import type { Page } from "playwright-core";
 import { benchDashboard } from "./browser";
+import { CpuMeter } from "./cpu";
 
 const RUNS = 5;
 const TARGET_MS = 300;
 const PAGES = [
   "now/all",
   "sessions/all",
+  "sessions/sess-search/all?q=deploy",
   "usage/all",
   "usage/7d",
   "files/all",
@@ -16,11 +18,18 @@ const PAGES = [
   "claude-code/24h",
   "claude-code/cc-tools/all",
   "claude-code/cc-cost/all",
+  "claude-code/cc-anomalies/all",
   "codex/all",
+  "codex/cdx-tools/all",
+  "codex/cdx-cost/all",
+  "codex/cdx-anomalies/all",
   "prompts/all",
+  "prompts/pr-prompts/all",
+  "prompts/pr-patterns/all",
   "anomalies/all",
   "sources/all",
   "sql/all",
+  "settings/all",
 ];
 
 /** From a change of the address to the first frame in which nothing is loading any more. */
@@ -46,16 +55,16 @@ function percentile(values: readonly number[], share: number): number {
   return Math.round(sorted[Math.floor(share * (sorted.length - 1))] ?? NaN);
 }
 
-async function report(page: Page, address: string): Promise<void> {
+async function report(page: Page, address: string, cpu: CpuMeter): Promise<void> {
   const times: number[] = [];
   for (let run = 0; run < RUNS; run++) {
-    await timeToDraw(page, "settings/all");
-    times.push(await timeToDraw(page, address));
+    await timeToDraw(page, address === "settings/all" ? "sql/all" : "settings/all");
+    times.push(await cpu.during(() => timeToDraw(page, address)));
   }
   const median = percentile(times, 0.5);
   const verdict = median > TARGET_MS ? `  over ${TARGET_MS} ms` : "";
   const figures = `median ${median} ms, slowest ${percentile(times, 1)} ms`;
-  console.log(`${address.slice(0, 30).padEnd(32)}${figures}${verdict}`);
+  console.log(`${address.padEnd(36)}${figures}; ${cpu.toString()}${verdict}`);
 }
 
 describe("the dashboard on a large history", () => {
@@ -68,7 +77,7 @@ describe("the dashboard on a large history", () => {
         const script = await (await fetch(`${daemon.origin}/app.js`)).arrayBuffer();
         console.log(`script: ${Math.round(gzipSync(script).length / 1000)} kB gzipped`);
         await page.locator(".page-head").waitFor();
-        for (const address of PAGES) await report(page, address);
+        for (const address of PAGES) await report(page, address, new CpuMeter(daemon, page));
       },
       { viewport: { width: 1440, height: 900 } },
     ));

@@ -42,6 +42,10 @@ export class Daemon {
     return `http://127.0.0.1:${this.env?.TMA1_GREPTIMEDB_HTTP_PORT ?? ""}`;
   }
 
+  get pid(): number {
+    return this.child?.pid ?? NaN;
+  }
+
   /** Returns once everything in the home is stored. After stop(), the address stays the same. */
   async start(): Promise<void> {
     const [port, storePort] = await twoFreePorts();
