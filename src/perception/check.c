@@ -1,4 +1,4 @@
-#include "check.h"
+#include "tma1/perception/check.h"
 
 #include "tma1/base/fs.h"
 

@@ -1,6 +1,6 @@
 #include "tma1/perception/emit_log.h"
 
-#include "shell.h"
+#include "tma1/perception/shell.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/base/map.h"

@@ -1,6 +1,6 @@
 #include "exit_code.h"
 
-#include "check.h"
+#include "tma1/perception/check.h"
 
 #include "tma1/base/fs.h"
 

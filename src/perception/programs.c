@@ -1,4 +1,4 @@
-#include "programs.h"
+#include "tma1/perception/programs.h"
 
 #include "tma1/base/fs.h"
 

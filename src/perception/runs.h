@@ -2,8 +2,8 @@
 #ifndef TMA1_PERCEPTION_RUNS_H
 #define TMA1_PERCEPTION_RUNS_H
 
-#include "check.h"
 #include "moment.h"
+#include "tma1/perception/check.h"
 
 #define RUNS_KEPT 64
 

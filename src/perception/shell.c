@@ -1,4 +1,4 @@
-#include "shell.h"
+#include "tma1/perception/shell.h"
 
 #include "tma1/base/buf.h"
 #include "tma1/base/fs.h"

@@ -1,7 +1,7 @@
 /* Text from a tool call: as a command line, as its output, as a patch, and quoted for a model. */
-#include "../../src/perception/check.h"
-#include "../../src/perception/shell.h"
 #include "fuzz.h"
+#include "tma1/perception/check.h"
+#include "tma1/perception/shell.h"
 
 #include "tma1/agents/derive.h"
 #include "tma1/base/text.h"

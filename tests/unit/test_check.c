@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "../../src/agents/decode.h"
-#include "../../src/perception/check.h"
+#include "tma1/perception/check.h"
 
 #include "tma1/agents/derive.h"
 

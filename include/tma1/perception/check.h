@@ -2,7 +2,7 @@
 #ifndef TMA1_PERCEPTION_CHECK_H
 #define TMA1_PERCEPTION_CHECK_H
 
-#include "programs.h"
+#include "tma1/perception/programs.h"
 
 #include "tma1/agents/records.h"
 

@@ -2,7 +2,7 @@
 #ifndef TMA1_PERCEPTION_PROGRAMS_H
 #define TMA1_PERCEPTION_PROGRAMS_H
 
-#include "shell.h"
+#include "tma1/perception/shell.h"
 
 enum check_kind {
     CHECK_NONE,
