@@ -17,6 +17,7 @@ struct corpus {
     struct db db;
     const char *data_dir;
     const char *home;
+    bool is_temporary; /* it serves one command, so nothing is left to do in the background */
     bool is_on_disk;
 
     /* These hold for one piece of work. */
@@ -28,6 +29,7 @@ struct corpus {
 
     /* What parts keep between pieces of work; each frees its own. */
     struct prompt_index *prompt_index;
+    struct reconcile *reconcile;
 };
 
 #define CORPUS_BIND(corpus, name, ...) DB_BIND(&(corpus)->db, name, __VA_ARGS__)

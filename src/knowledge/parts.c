@@ -3,6 +3,7 @@
 /* In the order in which they speak. */
 const struct part *const parts[] = {
     &core_part,
+    &memory_part,
     NULL,
 };
 

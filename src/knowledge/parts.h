@@ -40,5 +40,6 @@ struct part {
 extern const struct part *const parts[];
 
 extern const struct part core_part;
+extern const struct part memory_part;
 
 #endif

@@ -109,6 +109,7 @@ struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config,
     *knowledge =
         (struct knowledge){loop, config, ingest, sensors, stream_hub_new(loop), .holds = 1};
     corpus_init(&knowledge->corpus, config->data_dir, config->home);
+    knowledge->corpus.is_temporary = config->temporary;
     ingest_listen(ingest, LISTENER_KNOWLEDGE, knowledge_hear, knowledge);
     open_if_used(knowledge);
     return knowledge;

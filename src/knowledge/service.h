@@ -21,6 +21,7 @@ struct knowledge {
     struct map dormant;     /* sessions whose hooks need no chore */
     struct map recalled;    /* sessions whose earlier tool calls were fetched from the ledger */
     uint64_t last_reported; /* a hash */
+    struct memory_watch *memory_watch;
 
     bool is_closing;
     size_t holds; /* it is freed when the last is given up, and its owner has one */

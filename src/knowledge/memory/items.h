@@ -11,6 +11,8 @@
 
 #define NOTE_KIND "note"
 #define DESCRIPTION_MAX_CHARS 150
+/* Of tags, and of files. An item with more is refused. */
+#define ITEM_LIST_MAX 100
 
 /* The kinds of memory, then NOTE_KIND, then NULL. */
 extern const char *const item_kinds[];
@@ -22,7 +24,7 @@ struct item {
     struct str kind;
     struct str name; /* the file's stem */
     struct str title;
-    struct str description; /* one line */
+    struct str description; /* as written; the index holds one line of it, or of the body */
     struct str body;        /* with no white space at its end */
     struct text_list tags;
     bool favorite;
@@ -47,6 +49,8 @@ struct item {
 };
 
 bool item_is_note(const struct item *item);
+/* "active", "archived" or "superseded". */
+const char *item_state(const struct item *item);
 
 /* Reads the item that `ref` means: an id, a name in `project` and then a global one (a memory
  * before a note), "<project>/<name>", or 8 or more characters that start just one id. The code is
@@ -62,6 +66,9 @@ int item_open(struct corpus *corpus, struct str project, struct str name, struct
 int item_save(struct corpus *corpus, const struct visit *by, struct item *item, const char *event,
               struct error *err);
 
+/* Adds a copy of `text`, unless that is empty or there already, or the list is over the limit. */
+void text_list_add(struct arena *arena, struct text_list *list, struct str text);
+
 /* These only change the item in hand. */
 bool item_has_tag(const struct item *item, struct str tag);
 void item_add_tag(struct corpus *corpus, struct item *item, struct str tag);
@@ -70,6 +77,10 @@ void item_remove_tag(struct corpus *corpus, struct item *item, struct str tag);
 void item_set_tag(struct corpus *corpus, struct item *item, const char *prefix, struct str value);
 /* What follows the prefix in its first such tag, or empty. */
 struct str item_tag_value(const struct item *item, const char *prefix);
+
+/* Refuses what item_supersede would. */
+int item_check_supersede(const struct item *item, const struct item *replacement,
+                         struct error *err);
 
 /* These save it too. The first three are for memories, and refuse one in another state. */
 int item_archive(struct corpus *corpus, const struct visit *by, struct item *item,

@@ -47,6 +47,11 @@ struct search_scope {
     bool has_all_projects;
 };
 
+/* The first three parameters of a statement that takes a scope. */
+#define SEARCH_SCOPE_ARGS(scope) \
+    (scope)->has_all_projects ? NULL_ARG : TEXT_ARG((scope)->project), INT_ARG((scope)->types), \
+        TEXT_ARG((scope)->kind)
+
 struct search_hits {
     struct searched *items; /* in the arena, best first */
     size_t count;
