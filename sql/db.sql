@@ -11,3 +11,6 @@ COMMIT;
 
 -- name: rollback
 ROLLBACK;
+
+-- name: copy_into
+VACUUM INTO ?1;

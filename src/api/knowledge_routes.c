@@ -88,16 +88,32 @@ static void route_owner(struct api *api, struct http_request *request)
 struct tool_call {
     struct api *api;
     struct http_request *request;
-    const struct operation *operation;
+    const struct operation *operation; /* NULL when only the session is wanted */
     struct span body;
     struct asker asker;
     struct arena arena;
 };
 
+static void describe_caller(const struct tool_call *call)
+{
+    struct buf features = BUF_INIT;
+    features_add_list(&features, call->api->config->knowledge.features);
+    struct writer out = {0};
+    write_open(&out, NULL, '{');
+    write_text(&out, "session_id", call->asker.session);
+    write_text(&out, "knowledge", buf_str(&features));
+    write_close(&out, '}');
+    http_reply(call->request, 200, JSON_TYPE, buf_str(&out.text));
+    buf_release(&out.text);
+    buf_release(&features);
+}
+
 static void ask_as_agent(struct tool_call *call)
 {
     if (call->api->has_stopped_serving)
         http_reply_error(call->request, 503, "the daemon is stopping");
+    else if (!call->operation)
+        describe_caller(call);
     else
         knowledge_ask(call->api->knowledge, call->operation, &call->asker,
                       span_get(call->body, "arguments"), on_answered, call->request);
@@ -118,15 +134,10 @@ static void on_caller(struct str json, void *arg)
 
 /* The body has `arguments`, and `agent`, `cwd`, `session_id` and `tool_use_id` where the bridge
  * knows them. `connection` is the session when telemetry knows none. */
-static void route_tool(struct api *api, struct http_request *request)
+static void find_session(struct api *api, struct http_request *request,
+                         const struct operation *operation)
 {
-    const struct operation *operation =
-        operation_named(str_of(request->path + strlen(TOOL_PREFIX)));
     struct span body;
-    if (!operation || !operation->tool) {
-        http_reply_error(request, 404, "no tool '%.200s'", request->path + strlen(TOOL_PREFIX));
-        return;
-    }
     if (!read_masked_body(request, &body))
         return;
     struct tool_call *call = xmalloc(sizeof(*call));
@@ -151,6 +162,22 @@ static void route_tool(struct api *api, struct http_request *request)
         perception_describe(api->perception, &inquiry, on_caller, call);
 }
 
+static void route_tool(struct api *api, struct http_request *request)
+{
+    const struct operation *operation =
+        operation_named(str_of(request->path + strlen(TOOL_PREFIX)));
+    if (operation && operation->tool)
+        find_session(api, request, operation);
+    else
+        http_reply_error(request, 404, "no tool '%.200s'", request->path + strlen(TOOL_PREFIX));
+}
+
+/* For the calls that the bridge answers itself. */
+static void route_caller(struct api *api, struct http_request *request)
+{
+    find_session(api, request, NULL);
+}
+
 static void route_changes(struct api *api, struct http_request *request)
 {
     stream_hub_join(knowledge_stream(api->knowledge), request, STR_EMPTY);
@@ -158,6 +185,7 @@ static void route_changes(struct api *api, struct http_request *request)
 
 const struct route knowledge_routes[] = {
     {OWNER_PREFIX "stream", "GET", route_changes},
+    {OWNER_PREFIX "caller", "POST", route_caller},
     {TOOL_PREFIX, "POST", route_tool},
     {OWNER_PREFIX, "GET", route_owner},
     {OWNER_PREFIX, "POST", route_owner},

@@ -73,6 +73,14 @@ static void add_store(struct buf *json, const struct store_status *store)
     }
 }
 
+static void add_features(struct buf *json, const struct knowledge_config *knowledge)
+{
+    struct buf features = BUF_INIT;
+    features_add_list(&features, knowledge->features);
+    add_text(json, "knowledge", buf_cstr(&features));
+    buf_release(&features);
+}
+
 void route_status(struct api *api, struct http_request *request)
 {
     struct store_status store = store_status(api->store);
@@ -92,6 +100,7 @@ void route_status(struct api *api, struct http_request *request)
     add_name(&json, "checks_accounts");
     buf_add_cstr(&json, api->access.knows_owners ? "true" : "false");
     add_number(&json, "refused_callers", api->access.refusals);
+    add_features(&json, &api->config->knowledge);
     add_store(&json, &store);
     add_ingest(&json, ingest_status(api->ingest));
     add_warnings(api, &json);

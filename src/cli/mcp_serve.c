@@ -25,11 +25,16 @@ static char *configured_address(const struct config *config, struct error *err)
     return NULL;
 }
 
+static int load_config(struct config *config, struct error *err)
+{
+    return config_load(config, true, err);
+}
+
 /* The daemon of the data directory, else whatever of ours is on the configured port. */
 static char *find_daemon(char token[TOKEN_SIZE], struct error *err)
 {
     struct config config;
-    if (config_load(&config, true, err) < 0)
+    if (load_config(&config, err) < 0)
         return NULL;
     struct lock_holder holder;
     bool is_running = lock_find_daemon(&config, &holder);
@@ -74,6 +79,7 @@ static int run_mcp_serve(const struct invocation *invocation, struct error *err)
         .caller = getenv("TMA1_MCP_CALLER"),
         .command = start_command(&arena),
         .find_daemon = find_daemon,
+        .load_config = load_config,
     };
     (void)signal(SIGINT, leave);
     (void)signal(SIGTERM, leave);
@@ -86,7 +92,7 @@ const struct command mcp_serve_command = {
     .name = "mcp-serve",
     .summary = "Serve tma1's tools to an agent over MCP",
     .details = "An agent starts this itself once 'tma1 install' has registered it. It speaks\n"
-               "JSON-RPC on stdin and stdout, and needs a running daemon to answer tools.\n"
-               "TMA1_MCP_CALLER names the agent.",
+               "JSON-RPC on stdin and stdout, and needs a running daemon for every tool but\n"
+               "the docket's. TMA1_MCP_CALLER names the agent.",
     .run = run_mcp_serve,
 };

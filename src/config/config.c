@@ -260,6 +260,25 @@ static void load_perception(struct config *config)
         setting_warn(threshold, "a number of tokens above 0");
 }
 
+/* Each agent's server starts in another folder, so a relative path is in the data directory. */
+static char *docket_path_of(const struct config *config, struct str text)
+{
+    bool is_rooted = str_starts(text, "/") || str_starts(text, "~/");
+    char *path = is_rooted ? str_dup(text) : xasprintf("%s/%.*s", config->data_dir, STR_ARG(text));
+    (void)make_absolute(&path, config->home, NULL);
+    return path;
+}
+
+static void load_docket(struct config *config, struct settings *settings)
+{
+    struct str text = settings_get(settings, "TMA1_DOCKET_PATH", "docket_path").text;
+    config->docket.path = docket_path_of(config, str_or(text, STR("docket.db")));
+    text = settings_get(settings, "TMA1_DOCKET_EXEMPT_PATH", "docket_exempt_path").text;
+    char *exempt = docket_path_of(config, text);
+    config->docket.is_exempt = strcmp(exempt, config->docket.path) == 0;
+    free(exempt);
+}
+
 static int load(struct config *config, struct settings *settings, bool with_settings,
                 struct error *err)
 {
@@ -274,6 +293,7 @@ static int load(struct config *config, struct settings *settings, bool with_sett
     config->port = port_variable("TMA1_PORT", DEFAULT_PORT);
     config->queue_limit_bytes = load_queue_limit();
     load_perception(config);
+    load_docket(config, settings);
     if (load_store(config, err) < 0 || keys_load(config, settings, err) < 0)
         return -1;
     if (load_greptime(&config->greptime, config->home, err) < 0)
@@ -303,6 +323,7 @@ void config_release(struct config *config)
         greptime->ca_file,     greptime->database,    config->team.url,
         config->team.database, config->team.user,     config->team.password,
         config->llm.api_key,   config->llm.model,     config->llm.base_url,
+        config->docket.path,
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);

@@ -243,6 +243,22 @@ struct text_list argument_list(const struct arguments *arguments, const char *na
     return list;
 }
 
+struct span arguments_of_listing(const struct arguments *arguments)
+{
+    static const char *const passed[] = {"limit", "cursor", "project"};
+    struct writer out = {0};
+    write_open(&out, NULL, '{');
+    struct span_cursor filter = span_members(argument_json(arguments, "filter"));
+    for (struct span name, value; span_next_member(&filter, &name, &value);)
+        write_span(&out, span_text(arguments->arena, name).ptr, value);
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        write_span(&out, passed[i], argument_json(arguments, passed[i]));
+    write_close(&out, '}');
+    struct str json = arena_copy(arguments->arena, buf_str(&out.text));
+    buf_release(&out.text);
+    return (struct span){json.ptr, json.len};
+}
+
 int choice_find(struct str word, const char *const choices[], const char *what, struct error *err)
 {
     struct buf listed = BUF_INIT;

@@ -58,8 +58,8 @@ void errand_resume(struct errand *errand, int (*step)(struct errand *errand))
     knowledge_let_go(knowledge);
 }
 
-static int check_feature(const struct knowledge_config *settings, const struct operation *operation,
-                         struct error *err)
+int operation_check_feature(const struct operation *operation,
+                            const struct knowledge_config *settings, struct error *err)
 {
     if (feature_is_on(settings, operation->feature))
         return 0;
@@ -75,7 +75,7 @@ int errand_forward(struct errand *errand, const char *operation, struct span arg
 {
     const struct operation *other = operation_named(str_of(operation));
     assert(other);
-    if (check_feature(&errand->corpus->settings, other, &errand->err) < 0 ||
+    if (operation_check_feature(other, &errand->corpus->settings, &errand->err) < 0 ||
         arguments_read(&errand->arguments, other->parameters, arguments, &errand->chore.arena,
                        &errand->err) < 0)
         return -1;
@@ -129,7 +129,7 @@ void knowledge_ask(struct knowledge *knowledge, const struct operation *operatio
     struct str copy = arena_copy(arena, span_source(arguments));
     struct span kept = span_given(arguments) ? (struct span){copy.ptr, copy.len} : (struct span){0};
     write_open(&errand->out, NULL, '{');
-    if (check_feature(&knowledge->config->knowledge, operation, &errand->err) < 0 ||
+    if (operation_check_feature(operation, &knowledge->config->knowledge, &errand->err) < 0 ||
         arguments_read(&errand->arguments, operation->parameters, kept, arena, &errand->err) < 0) {
         finish(errand, &errand->err);
         return;

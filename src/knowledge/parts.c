@@ -4,6 +4,7 @@
 const struct part *const parts[] = {
     &core_part,
     &memory_part,
+    &docket_part,
     NULL,
 };
 

@@ -41,5 +41,6 @@ extern const struct part *const parts[];
 
 extern const struct part core_part;
 extern const struct part memory_part;
+extern const struct part docket_part;
 
 #endif

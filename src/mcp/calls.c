@@ -1,5 +1,7 @@
 #include "calls.h"
 
+#include "docket.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/text.h"
 #include "tma1/http/client.h"
@@ -10,22 +12,69 @@
 #define TOOL_SECONDS 10
 /* The daemon stops a query after 15, and its own words for that are better. */
 #define SQL_SECONDS 17
-#define STATUS_SECONDS 2
+/* For what can be done without the daemon's answer. */
+#define BRIEF_SECONDS 2
 #define QUOTED_MAX 100
 
 struct mcp_call {
     LIST_ENTRY(mcp_call) link;
     struct mcp_calls *calls;
-    /* A client of its own, so that closing it cancels this call alone. */
-    struct http_client *http;
-    const struct mcp_tool *tool; /* NULL for tools/list */
     struct rpc_replies *replies;
     struct buf id;
+
+    /* A client of its own, so that closing it cancels this call alone. NULL while none waits. */
+    struct http_client *http;
+    int seconds;
+    /* Leads to `finish`. Its `result` is NULL when the daemon could not be asked. */
+    void (*take_reply)(struct mcp_call *call, const struct http_result *result, struct span body);
+    const struct cutting *cutting;
+
+    struct buf text;
+    bool has_failed;
+    struct error failure;
+
+    /* For the docket. */
+    uv_work_t work;
+    struct mcp_caller caller;
+    struct buf params;
+    struct buf found;
 };
 
-static void add_text_result(struct rpc_replies *replies, struct span id, struct str text,
-                            bool is_error)
+static const struct cutting knowledge_cutting = {.advice = "ask for less, with a lower limit"};
+
+static struct span span_of(const struct buf *json)
 {
+    return (struct span){json->len > 0 ? json->data : NULL, json->len};
+}
+
+static struct mcp_call *call_new(struct mcp_calls *calls, struct rpc_replies *replies,
+                                 struct span id)
+{
+    struct mcp_call *call = xmalloc(sizeof(*call));
+    *call = (struct mcp_call){.calls = calls, .replies = replies, .seconds = BRIEF_SECONDS};
+    buf_add_str(&call->id, span_source(id));
+    rpc_replies_hold(replies);
+    LIST_INSERT_HEAD(&calls->waiting, call, link);
+    calls->count++;
+    return call;
+}
+
+static void finish(struct mcp_call *call)
+{
+    LIST_REMOVE(call, link);
+    call->calls->count--;
+    rpc_replies_drop(call->replies);
+    buf_release(&call->found);
+    buf_release(&call->params);
+    buf_release(&call->text);
+    buf_release(&call->id);
+    free(call);
+}
+
+/* The result is its text, or where it has none, its failure. */
+static void finish_with_text(struct mcp_call *call)
+{
+    struct str text = str_or(buf_str(&call->text), str_of(call->failure.message));
     struct writer out = {0};
     write_open(&out, NULL, '{');
     write_open(&out, "content", '[');
@@ -34,24 +83,26 @@ static void add_text_result(struct rpc_replies *replies, struct span id, struct 
     write_text(&out, "text", text_cut(text, MCP_RESULT_MAX_BYTES));
     write_close(&out, '}');
     write_close(&out, ']');
-    if (is_error)
+    if (call->has_failed)
         write_bool(&out, "isError", true);
     write_close(&out, '}');
-    rpc_add_result(replies, id, &out);
+    rpc_add_result(call->replies, span_of(&call->id), &out);
+    finish(call);
 }
 
-static void add_tool_list(struct rpc_replies *replies, struct span id, struct span status)
+static void take_status(struct mcp_call *call, const struct http_result *result, struct span status)
 {
+    (void)result;
+    const struct knowledge_config settings = mcp_knowledge_settings(call->calls->options, status);
     struct writer out = {0};
+    write_open(&out, NULL, '{');
+    write_open(&out, "tools", '[');
     mcp_write_tools(&out, span_raw(span_get(status, "engine")));
-    rpc_add_result(replies, id, &out);
-}
-
-static int seconds_for(const struct mcp_tool *tool)
-{
-    if (!tool)
-        return STATUS_SECONDS;
-    return tool->takes_sql ? SQL_SECONDS : TOOL_SECONDS;
+    mcp_write_operations(&out, &settings);
+    write_close(&out, ']');
+    write_close(&out, '}');
+    rpc_add_result(call->replies, span_of(&call->id), &out);
+    finish(call);
 }
 
 static void add_failure(struct buf *text, const struct mcp_call *call,
@@ -65,7 +116,7 @@ static void add_failure(struct buf *text, const struct mcp_call *call,
                    command);
     else if (result->status == 0 && result->error.code == ETIMEDOUT)
         buf_printf(text, "no answer from the tma1 daemon in %d s; ask for less, or try again",
-                   seconds_for(call->tool));
+                   call->seconds);
     else if (result->status == 0)
         buf_printf(text, "no answer from the tma1 daemon: %s; `%s doctor` checks it",
                    result->error.message, command);
@@ -77,113 +128,134 @@ static void add_failure(struct buf *text, const struct mcp_call *call,
                    result->status, command);
 }
 
-static void answer(const struct mcp_call *call, const struct http_result *result)
+static void take_result(struct mcp_call *call, const struct http_result *result, struct span body)
 {
-    struct span id = {call->id.data, call->id.len}, body;
-    if (span_parse(result->body, &body, NULL) < 0)
-        body = (struct span){0};
-    if (!call->tool) {
-        add_tool_list(call->replies, id, body);
-        return;
-    }
-    struct buf text = BUF_INIT;
-    bool has_failed = result->status != 200 || span_type(body) != SPAN_OBJECT;
-    if (has_failed)
-        add_failure(&text, call, result, body);
-    else
-        mcp_add_fitted(&text, body, &call->tool->cutting, MCP_RESULT_MAX_BYTES);
-    add_text_result(call->replies, id, buf_str(&text), has_failed);
-    buf_release(&text);
+    call->has_failed = !result || result->status != 200 || span_type(body) != SPAN_OBJECT;
+    if (!call->has_failed)
+        mcp_add_fitted(&call->text, body, call->cutting, MCP_RESULT_MAX_BYTES);
+    else if (result)
+        add_failure(&call->text, call, result, body);
+    finish_with_text(call);
+}
+
+static void use_docket(uv_work_t *work)
+{
+    struct mcp_call *call = CONTAINER_OF(work, struct mcp_call, work);
+    call->has_failed =
+        mcp_answer_from_docket(&call->text, call->calls->options, span_of(&call->params),
+                               &call->caller, span_of(&call->found), &call->failure) < 0;
+}
+
+static void on_docket_used(uv_work_t *work, int status)
+{
+    (void)status;
+    struct mcp_call *call = CONTAINER_OF(work, struct mcp_call, work);
+    struct mcp_calls *calls = call->calls;
+    finish_with_text(call);
+    calls->answered(calls->arg);
+}
+
+static void take_caller(struct mcp_call *call, const struct http_result *result, struct span found)
+{
+    (void)result;
+    buf_add_str(&call->found, span_source(found));
+    (void)uv_queue_work(call->calls->loop, &call->work, use_docket, on_docket_used);
 }
 
 static void on_result(const struct http_result *result, void *arg)
 {
     struct mcp_call *call = arg;
     struct mcp_calls *calls = call->calls;
+    struct http_client *http = call->http;
     bool is_cancelled = result->status == 0 && result->error.code == ECANCELED;
-    if (!is_cancelled)
-        answer(call, result);
-    LIST_REMOVE(call, link);
-    calls->count--;
-    rpc_replies_drop(call->replies);
-    http_client_close(call->http);
-    buf_release(&call->id);
-    free(call);
+    struct span body;
+    if (span_parse(result->body, &body, NULL) < 0)
+        body = (struct span){0};
+    call->http = NULL;
+    if (is_cancelled)
+        finish(call);
+    else
+        call->take_reply(call, result, body);
+    http_client_close(http);
     if (!is_cancelled)
         calls->answered(calls->arg);
 }
 
-struct sending {
-    const struct mcp_tool *tool;
-    struct str target;
-    struct str body;
-};
-
-static int send_call(struct mcp_calls *calls, struct rpc_replies *replies, struct span id,
-                     struct sending sending, struct error *err)
+static void ask_daemon(struct mcp_call *call, struct str target, struct str body)
 {
     static const char *const headers[] = {"Content-Type: application/json", NULL};
     char token[TOKEN_SIZE];
-    char *daemon = calls->options->find_daemon(token, err);
-    if (!daemon)
-        return -1;
-    struct mcp_call *call = xmalloc(sizeof(*call));
-    *call = (struct mcp_call){
-        .calls = calls,
-        .http = http_client_new(calls->loop),
-        .tool = sending.tool,
-        .replies = replies,
-    };
-    buf_add_str(&call->id, span_source(id));
-    rpc_replies_hold(replies);
-    LIST_INSERT_HEAD(&calls->waiting, call, link);
-    calls->count++;
-    char *url = xasprintf("%s%.*s", daemon, STR_ARG(sending.target));
+    char *daemon = call->calls->options->find_daemon(token, &call->failure);
+    if (!daemon) {
+        call->take_reply(call, NULL, (struct span){0});
+        return;
+    }
+    char *url = xasprintf("%s%.*s", daemon, STR_ARG(target));
     const struct http_call request = {
-        .method = sending.body.len > 0 ? "POST" : NULL,
+        .method = body.len > 0 ? "POST" : NULL,
         .url = url,
-        .headers = sending.body.len > 0 ? headers : NULL,
-        .body = sending.body,
+        .headers = body.len > 0 ? headers : NULL,
+        .body = body,
         .bearer = token,
-        .timeout_ms = (uint64_t)(seconds_for(sending.tool) * MS_PER_SECOND),
+        .timeout_ms = (uint64_t)(call->seconds * MS_PER_SECOND),
     };
+    call->http = http_client_new(call->calls->loop);
     http_client_send(call->http, &request, on_result, call);
     free(url);
     free(daemon);
-    return 0;
 }
 
 void mcp_list_tools(struct mcp_calls *calls, struct rpc_replies *replies, struct span id)
 {
-    struct error err;
-    if (send_call(calls, replies, id, (struct sending){.target = STR("/status")}, &err) < 0)
-        add_tool_list(replies, id, (struct span){0});
+    struct mcp_call *call = call_new(calls, replies, id);
+    call->take_reply = take_status;
+    ask_daemon(call, STR("/status"), STR_EMPTY);
 }
 
-static int refuse_unknown(struct str name, struct error *err)
+static int refuse_unknown(struct mcp_call *call, struct str name)
 {
-    struct buf names = BUF_INIT;
-    mcp_add_tool_names(&names);
-    error_set(err, "unknown tool '%.*s'; the choices are %s", STR_ARG(text_cut(name, QUOTED_MAX)),
-              buf_cstr(&names));
-    buf_release(&names);
+    const struct knowledge_config settings =
+        mcp_knowledge_settings(call->calls->options, (struct span){0});
+    buf_printf(&call->text, "unknown tool '%.*s'; the choices are ",
+               STR_ARG(text_cut(name, QUOTED_MAX)));
+    mcp_add_tool_names(&call->text);
+    mcp_add_operation_names(&call->text, &settings);
     return -1;
+}
+
+static int prepare(struct mcp_call *call, struct span params, struct buf *target, struct buf *body)
+{
+    struct str name = span_raw(span_get(params, "name"));
+    const struct mcp_tool *tool = mcp_tool_named(name);
+    const struct operation *operation = mcp_operation_named(name);
+    if (!tool && !operation)
+        return refuse_unknown(call, name);
+    if (operation && mcp_is_docket_call(operation, params)) {
+        call->take_reply = take_caller;
+        buf_add_str(&call->params, span_source(params));
+        mcp_add_knowledge_request(target, body, NULL, params, &call->caller);
+        return 0;
+    }
+    call->take_reply = take_result;
+    call->seconds = tool && tool->takes_sql ? SQL_SECONDS : TOOL_SECONDS;
+    call->cutting = tool ? &tool->cutting : &knowledge_cutting;
+    if (tool)
+        return mcp_add_request(target, body, tool, params, &call->caller, &call->failure);
+    mcp_add_knowledge_request(target, body, operation, params, &call->caller);
+    return 0;
 }
 
 void mcp_call_tool(struct mcp_calls *calls, struct rpc_replies *replies, struct span id,
                    struct span params, const struct mcp_caller *caller)
 {
-    struct str name = span_raw(span_get(params, "name"));
-    const struct mcp_tool *tool = mcp_tool_named(name);
+    struct mcp_call *call = call_new(calls, replies, id);
     struct buf target = BUF_INIT, body = BUF_INIT;
-    struct error err;
-    int rc = tool ? mcp_add_request(&target, &body, tool, params, caller, &err)
-                  : refuse_unknown(name, &err);
-    if (rc == 0)
-        rc = send_call(calls, replies, id, (struct sending){tool, buf_str(&target), buf_str(&body)},
-                       &err);
-    if (rc < 0)
-        add_text_result(replies, id, str_of(err.message), true);
+    call->caller = *caller;
+    call->has_failed = prepare(call, params, &target, &body) < 0;
+    if (call->has_failed)
+        finish_with_text(call);
+    else
+        ask_daemon(call, buf_str(&target), buf_str(&body));
     buf_release(&body);
     buf_release(&target);
 }
@@ -191,7 +263,7 @@ void mcp_call_tool(struct mcp_calls *calls, struct rpc_replies *replies, struct 
 void mcp_cancel(struct mcp_calls *calls, struct span id)
 {
     for (struct mcp_call *call = LIST_FIRST(&calls->waiting); call; call = LIST_NEXT(call, link)) {
-        if (str_equal(buf_str(&call->id), span_source(id))) {
+        if (call->http && str_equal(buf_str(&call->id), span_source(id))) {
             http_client_close(call->http);
             return;
         }

@@ -1,4 +1,4 @@
-/* The requests that wait for the daemon. Loop thread only. */
+/* The requests that wait for the daemon or the docket. Loop thread only. */
 #ifndef TMA1_MCP_CALLS_H
 #define TMA1_MCP_CALLS_H
 

@@ -4,10 +4,14 @@
 
 #include "tools.h"
 
+#define MCP_CLIENT_SIZE 65
+
 /* Who started the server, and where. */
 struct mcp_caller {
     const char *agent_source; /* static; "" when unknown */
     struct str cwd;
+    struct str connection;        /* stands for the session where the daemon knows none */
+    char client[MCP_CLIENT_SIZE]; /* as it names itself */
 };
 
 /* Appends the path and query to `target`, and to `body` what a POST takes. `params` are those of

@@ -2,9 +2,12 @@
 #include "tma1/mcp/mcp.h"
 
 #include "calls.h"
+#include "knowledge.h"
 #include "lines.h"
 
+#include "tma1/base/clock.h"
 #include "tma1/base/version.h"
+#include "tma1/knowledge/ulid.h"
 #include "tma1/reports/agent_names.h"
 
 #include <stdlib.h>
@@ -39,12 +42,20 @@ static const char *version_for(struct span wanted)
     return span_given(wanted) ? versions[COUNT_OF(versions) - 1] : versions[0];
 }
 
+static void name_client(struct mcp_caller *caller, struct span name)
+{
+    struct buf text = BUF_INIT;
+    span_add_text(&text, name, sizeof(caller->client) - 1);
+    caller->agent_source = agent_named(buf_str(&text));
+    str_copy(caller->client, sizeof(caller->client), buf_str(&text));
+    buf_release(&text);
+}
+
 static void initialize(struct server *server, struct rpc_replies *replies, struct span id,
                        struct span params)
 {
-    if (server->caller.agent_source[0] == '\0')
-        server->caller.agent_source =
-            agent_named(span_raw(span_get(span_get(params, "clientInfo"), "name")));
+    if (server->caller.agent_source[0] == '\0' && server->caller.client[0] == '\0')
+        name_client(&server->caller, span_get(span_get(params, "clientInfo"), "name"));
     struct writer out = {0};
     write_open(&out, NULL, '{');
     write_text(&out, "protocolVersion", str_of(version_for(span_get(params, "protocolVersion"))));
@@ -56,7 +67,8 @@ static void initialize(struct server *server, struct rpc_replies *replies, struc
     write_text(&out, "name", STR("tma1"));
     write_text(&out, "version", str_of(tma1_version));
     write_close(&out, '}');
-    write_text(&out, "instructions", str_of(mcp_instructions));
+    mcp_write_instructions(&out, mcp_knowledge_settings(server->calls.options, (struct span){0})
+                                     .features[FEATURE_KNOWLEDGE]);
     write_close(&out, '}');
     rpc_add_result(replies, id, &out);
 }
@@ -169,13 +181,16 @@ void mcp_serve(const struct mcp_options *options)
     uv_loop_t loop;
     if (uv_loop_init(&loop) != 0)
         abort();
+    struct arena arena = {0};
+    struct str connection = arena_printf(&arena, "mcp-%s", ulid_mint(&arena, clock_now_ms()).ptr);
     struct server server = {
         .input = {&loop, take_input, &server},
         .calls = {&loop, options, take_input, &server},
-        .caller = {agent_named(str_of(options->caller)), str_of(options->cwd)},
+        .caller = {agent_named(str_of(options->caller)), str_of(options->cwd), connection},
     };
     take_input(&server);
     uv_run(&loop, UV_RUN_DEFAULT);
     uv_loop_close(&loop);
     mcp_input_release(&server.input);
+    arena_release(&arena);
 }

@@ -1,5 +1,5 @@
-/* The tools, each described once: its schema, its request and how its result is cut come from this.
- */
+/* The telemetry tools, each described once: its schema, its request and how its result is cut come
+ * from this. */
 #ifndef TMA1_MCP_TOOLS_H
 #define TMA1_MCP_TOOLS_H
 
@@ -40,13 +40,13 @@ struct mcp_tool {
     struct cutting cutting;
 };
 
-extern const char mcp_instructions[];
-
+/* Writes the member `instructions`. */
+void mcp_write_instructions(struct writer *out, bool with_knowledge);
 /* NULL when there is none. */
 const struct mcp_tool *mcp_tool_named(struct str name);
 /* Appends all names, as a list in words. */
 void mcp_add_tool_names(struct buf *out);
-/* Writes the result of tools/list. `engine` is empty when unknown. */
+/* Writes their elements of tools/list. `engine` is empty when unknown. */
 void mcp_write_tools(struct writer *out, struct str engine);
 
 #endif

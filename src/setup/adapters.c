@@ -89,7 +89,7 @@ static const struct adapter claude_code = {
                                      "OTEL_TRACES_EXPORTER", "OTEL_EXPORTER_OTLP_HEADERS"),
              .variables_path = "env"},
     .skills = {{".claude/skills", "CLAUDE_CONFIG_DIR", "skills"},
-               LIST("tma1", "tma1-peer", "tma1-search", "tma1-setup")},
+               LIST("tma1", "tma1-knowledge", "tma1-peer", "tma1-search", "tma1-setup")},
     .commands = {{".claude/commands", "CLAUDE_CONFIG_DIR", "commands"},
                  LIST("tma1-peer", "tma1-search")},
     .status_line = "statusLine",
@@ -151,7 +151,7 @@ static const struct adapter codex = {
              .claims = LIST("otel.exporter"),
              .advice = "If Codex has been running, 'codex app-server daemon restart' makes its "
                        "background server take the new settings."},
-    .skills = {{".agents/skills"}, LIST("tma1-peer", "tma1-search")},
+    .skills = {{".agents/skills"}, LIST("tma1-knowledge", "tma1-peer", "tma1-search")},
     .instructions = LIST("AGENTS.md"),
 };
 

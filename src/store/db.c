@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define BUSY_TIMEOUT_MS 5000
 #define COLUMN_NAME_SIZE 64
 
 void db_init(struct db *db, const char *path, const char *damage_advice)
@@ -64,7 +63,7 @@ int64_t db_connect(struct db *db, int newest_version)
         db_fail(db, sqlite3_errmsg(db->handle));
         return 0;
     }
-    sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
+    sqlite3_busy_timeout(db->handle, DB_BUSY_TIMEOUT_MS);
     int64_t version = db_number(db, db_bind(db, "db#version", NULL, 0));
     if (version > newest_version) {
         error_set(&db->failure,

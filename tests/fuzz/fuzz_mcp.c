@@ -12,10 +12,21 @@
 
 #define FITTED_BYTES 1000
 
-static char *find_no_daemon(struct error *err)
+static char *find_no_daemon(char token[TOKEN_SIZE], struct error *err)
 {
+    token[0] = '\0';
     error_set(err, "there is no daemon");
     return NULL;
+}
+
+static int load_scratch_config(struct config *config, struct error *err)
+{
+    (void)err;
+    *config = (struct config){
+        .knowledge = knowledge_config_default(),
+        .docket.path = xasprintf("%s/docket.db", scratch_folder()),
+    };
+    return 0;
 }
 
 /* Returns a copy of the descriptor as it was. */
@@ -40,12 +51,14 @@ static void serve(struct str input, struct buf *output)
     char *in = scratch_write(STR("in"), input), *out = scratch_write(STR("out"), STR_EMPTY);
     int old_in = redirect(STDIN_FILENO, in, O_RDONLY);
     int old_out = redirect(STDOUT_FILENO, out, O_WRONLY);
-    mcp_serve(&(struct mcp_options){scratch_folder(), NULL, "tma1", find_no_daemon});
+    mcp_serve(
+        &(struct mcp_options){scratch_folder(), NULL, "tma1", find_no_daemon, load_scratch_config});
     restore(STDOUT_FILENO, old_out);
     restore(STDIN_FILENO, old_in);
     (void)fs_read_file(out, SIZE_MAX, output, NULL);
     scratch_delete(out);
     scratch_delete(in);
+    scratch_delete(xasprintf("%s/docket.db", scratch_folder()));
 }
 
 static void check_reply(struct span reply)

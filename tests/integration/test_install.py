@@ -57,7 +57,7 @@ def test_claude_code_is_the_default(desk):
     env = desk.mcp_env("claude_code")
     entry = {"type": "stdio", "command": PROGRAM, "args": ["mcp-serve"], "env": env}
     assert desk.read(STATE) == {"mcpServers": {"tma1": entry}}
-    for name in ("tma1", "tma1-peer", "tma1-search", "tma1-setup"):
+    for name in ("tma1", "tma1-knowledge", "tma1-peer", "tma1-search", "tma1-setup"):
         assert desk.text(f".claude/skills/{name}/SKILL.md").startswith(f"---\nname: {name}\n")
     assert "get_peer_sessions" in desk.text(".claude/commands/tma1-peer.md")
     assert "search_sessions" in desk.text(".claude/commands/tma1-search.md")

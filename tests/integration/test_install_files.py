@@ -207,7 +207,7 @@ def test_agents_that_share_a_folder_of_skills_keep_each_others(desk):
     (desk.home / ".claude/skills").symlink_to(skills)
     desk.install("claude-code,codex")
     assert "Nothing changed" in desk.install("claude-code,codex")
-    of_codex = {"mine", "tma1-peer", "tma1-search"}
+    of_codex = {"mine", "tma1-knowledge", "tma1-peer", "tma1-search"}
     desk.uninstall("codex")
     assert set(os.listdir(skills)) == of_codex | {"tma1", "tma1-setup"}
     desk.install("codex")

@@ -14,7 +14,7 @@ SKILLS = PACKAGING / "plugin" / "skills"
 MODEL = "claude-sonnet-4-6"
 
 
-@pytest.mark.parametrize("name", ["tma1", "tma1-peer", "tma1-search", "tma1-setup"])
+@pytest.mark.parametrize("name", sorted(path.name for path in SKILLS.iterdir()))
 def test_front_matter(name):
     lines = (SKILLS / name / "SKILL.md").read_text().split("---\n")[1].splitlines()
     fields = dict(line.split(": ", 1) for line in lines)

@@ -57,6 +57,7 @@ extern const struct command build_command;
 extern const struct command commits_command;
 extern const struct command console_command;
 extern const struct command demo_command;
+extern const struct command docket_command;
 extern const struct command doctor_command;
 extern const struct command install_command;
 extern const struct command mcp_serve_command;

@@ -36,6 +36,11 @@ struct greptime_config {
     char *ca_file;
 };
 
+struct docket_config {
+    char *path;     /* absolute */
+    bool is_exempt; /* other users may have rights to it */
+};
+
 /* What settings.h can change while the daemon runs is for the loop's thread alone. */
 struct config {
     char *home;     /* absolute, with no final slash */
@@ -69,6 +74,7 @@ struct config {
 
     struct llm_config llm;
     struct knowledge_config knowledge;
+    struct docket_config docket;
 };
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */

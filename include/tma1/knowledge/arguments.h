@@ -58,6 +58,10 @@ struct text_list argument_list(const struct arguments *arguments, const char *na
 /* An ARGUMENT_OBJECT, or the array of an ARGUMENT_OBJECTS; absent when not given. */
 struct span argument_json(const struct arguments *arguments, const char *name);
 
+/* Those of the tool `list`, as the listing that it names takes them: its filter's members beside
+ * `limit`, `cursor` and `project`. The result lives in the arena. */
+struct span arguments_of_listing(const struct arguments *arguments);
+
 /* The place of `word` among `choices`, which end with NULL. Fails, naming `what` and the choices,
  * when it is not there. */
 int choice_find(struct str word, const char *const choices[], const char *what, struct error *err);

@@ -12,6 +12,7 @@
 #include <sqlite3.h>
 
 #define DB_IN_MEMORY ":memory:"
+#define DB_BUSY_TIMEOUT_MS 5000
 
 struct db {
     sqlite3 *handle;
@@ -30,6 +31,9 @@ void db_create(struct db *db);
 /* Opens an existing file and returns its `user_version`. One above `newest_version` is a failure
  * that names both. */
 int64_t db_connect(struct db *db, int newest_version);
+/* Replaces `target`, whole or not at all, with a private copy of the file `source`, which others
+ * may be writing. */
+int db_snapshot(const char *source, const char *target, struct error *err);
 /* Runs every statement under that name. */
 void db_script(struct db *db, const char *name);
 
