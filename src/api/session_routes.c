@@ -222,13 +222,23 @@ static void ask_json(struct slow_reply *reply)
     ask_story(reply, write_story);
 }
 
+static void write_nothing(struct slow_reply *reply)
+{
+    write_span(&reply->out, NULL, (struct span){0});
+}
+
 static void ask_outline(struct slow_reply *reply)
 {
     struct question *question = reply->context;
     bool is_long =
         question->session.tool_calls + question->session.spent.calls > PREVIEW_FROM_CALLS;
-    question->scope.is_preview = is_long && form_int(question->form, "preview", 0, 0, 1);
-    ask_json(reply);
+    bool only_previews = str_is(form_text(&reply->arena, question->form, "preview"), "only");
+    question->scope.is_preview =
+        is_long && (only_previews || form_int(question->form, "preview", 0, 0, 1));
+    if (only_previews && !is_long)
+        slow_reply_write(reply, write_nothing);
+    else
+        ask_json(reply);
 }
 
 static void write_export(struct slow_reply *reply)

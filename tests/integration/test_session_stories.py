@@ -52,6 +52,7 @@ def test_the_cost_is_explained(shared, session):
         "output": 0.006,
         "other": 0,
     }
+    assert shared.http("GET", f"/api/session?id={session}&preview=only").body == b"null"
     miss = {"tokens": 40_000, "cost_usd": 0.15, "idle_ms": 3_600_000, "new_model": False}
     assert [call.get("cache_miss") for call in story["calls"]] == [None, None, miss, None]
     # The second prompt grew by the result and a reply of 100. The fourth follows a compaction.
@@ -120,6 +121,7 @@ def test_a_long_session_has_a_preview_of_its_newest_steps(shared, session):
     assert preview["session"] == whole["session"] | {"subagents": None}
     assert preview["steps"] == whole["steps"][-500:]
     assert "calls" not in preview
+    assert shared.http("GET", f"/api/session?id={session}&preview=only").json() == preview
     assert len(whole["calls"]) == 1001
 
 

@@ -18,17 +18,15 @@ export function useStory(id: string, wantsPreview: boolean): Data<Story> {
   const isFirst = useRef(true);
   const askedAhead = useRef<Promise<Story>>();
   async function load(signal: AbortSignal): Promise<Story> {
-    const ask = (preview: boolean): Promise<Story> =>
-      getJson(urlOf("/api/session", { id, preview: Number(preview) }), signal);
-    const answer = askedAhead.current ?? ask(wantsPreview && isFirst.current);
+    const ask = <T>(preview?: string): Promise<T> =>
+      getJson(urlOf("/api/session", { id, preview }), signal);
+    // The daemon works on the whole while the preview is drawn. Only the whole reports a failure.
+    const preview = wantsPreview && isFirst.current ? ask<Story | null>("only") : undefined;
+    const whole = askedAhead.current ?? ask<Story>();
     isFirst.current = false;
     askedAhead.current = undefined;
-    const told = await answer;
-    if (told.preview) {
-      // The daemon works on the whole while the preview is drawn. The next load reports a failure.
-      askedAhead.current = ask(false);
-      askedAhead.current.catch(() => undefined);
-    }
+    const told = (await Promise.race([whole, preview?.catch(() => null)])) ?? (await whole);
+    if (told.preview) askedAhead.current = whole;
     return { ...NO_ANALYSIS, ...told };
   }
   const story = useLoad(id, load, false);
