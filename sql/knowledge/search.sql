@@ -45,3 +45,25 @@ SELECT id FROM (
     AND ?3 IN ('', kind)
   ORDER BY searched_text.rowid DESC LIMIT ?5
 ) ORDER BY score, id LIMIT ?6;
+
+-- What is called ?4, or has an id that starts with it.
+-- name: named
+SELECT id FROM searched
+WHERE (name = ?4 OR (length(?4) >= 8 AND id >= upper(?4) AND id < upper(?4) || '~'))
+  AND (?1 IS NULL OR project IN (?1, '')) AND (1 << type) & ?2 AND ?3 IN ('', kind)
+LIMIT ?5;
+
+-- The memories that item ?4 of project ?5 links to. A name means the project's own, else a global one.
+-- name: linked
+SELECT id, max(project) FROM item_links AS link CROSS JOIN searched ON searched.name = link.name
+WHERE link.item = ?4 AND id != ?4 AND type = 0 AND project IN (?5, '')
+  AND (?1 IS NULL OR project IN (?1, '')) AND (1 << type) & ?2 AND ?3 IN ('', kind)
+GROUP BY link.name ORDER BY link.name;
+
+-- name: is_favorite
+SELECT 1 FROM items WHERE id = ?1 AND favorite;
+
+-- name: newest
+SELECT id FROM items
+WHERE (?1 IS NULL OR project IN (?1, '')) AND kind = ?3 AND invalid_at IS NULL
+ORDER BY updated DESC, id DESC;

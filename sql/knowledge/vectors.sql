@@ -45,3 +45,20 @@ SELECT min(?1, ?2), max(?1, ?2), ?3 WHERE ?1 != ?2;
 SELECT iif(a.created <= b.created, a.id, b.id), iif(a.created <= b.created, b.id, a.id), cosine
 FROM twins JOIN items AS a ON a.id = first JOIN items AS b ON b.id = second
 WHERE cosine >= ?1 AND a.project = b.project ORDER BY cosine DESC, first, second LIMIT ?2;
+
+-- name: want_all
+UPDATE searched SET embedded_by = '' WHERE embedded_by > '';
+
+-- name: want_refused
+UPDATE searched SET embedded_by = '' WHERE embedded_by > '' AND id NOT IN (SELECT item FROM vectors);
+
+-- ?1 is the model, or '' when there is no provider.
+-- name: counts
+SELECT count(*) AS items,
+  count(*) FILTER (WHERE embedded_by = ?1 AND has_vector AND ?1 != '') AS embedded,
+  count(*) FILTER (WHERE embedded_by != ?1 AND ?1 != '') AS backlog,
+  count(*) FILTER (WHERE embedded_by = ?1 AND NOT has_vector AND ?1 != '') AS refused
+FROM (
+  SELECT embedded_by, id IN (SELECT item FROM vectors) AS has_vector FROM searched
+  WHERE embedded_by IS NOT NULL
+);

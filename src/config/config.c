@@ -327,6 +327,9 @@ void config_release(struct config *config)
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         free(texts[i]);
+    free(config->embedding.url);
+    free(config->embedding.model);
+    free(config->embedding.api_key);
     *config = (struct config){0};
 }
 

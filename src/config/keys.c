@@ -43,7 +43,7 @@ static bool set_model(struct config *config, struct str value)
     return set_word(&config->llm.model, value);
 }
 
-static bool set_base_url(struct config *config, struct str value)
+static bool set_address(char **address, struct str value)
 {
     static const char *const schemes[] = {"http://", "https://", NULL};
     struct str url = value;
@@ -52,7 +52,38 @@ static bool set_base_url(struct config *config, struct str value)
     bool is_plain = !str_contains(url, "@") && !str_contains(url, "?") && !str_contains(url, "#");
     if (value.len > 0 && !(str_starts_any(url, schemes) && is_plain))
         return false;
-    return set_word(&config->llm.base_url, url);
+    return set_word(address, url);
+}
+
+static bool set_base_url(struct config *config, struct str value)
+{
+    return set_address(&config->llm.base_url, value);
+}
+
+static bool set_embedding_key(struct config *config, struct str value)
+{
+    return set_word(&config->embedding.api_key, value);
+}
+
+static bool set_embedding_provider(struct config *config, struct str value)
+{
+    for (enum embedding_provider provider = 0; provider < EMBEDDING_PROVIDER_COUNT; provider++) {
+        if (str_is_nocase(value, embedding_providers[provider].name)) {
+            config->embedding.provider = provider;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool set_embedding_url(struct config *config, struct str value)
+{
+    return set_address(&config->embedding.url, value);
+}
+
+static bool set_embedding_model(struct config *config, struct str value)
+{
+    return set_word(&config->embedding.model, value);
 }
 
 static bool set_log_level(struct config *config, struct str value)
@@ -130,6 +161,16 @@ const struct key setting_keys[SETTING_COUNT] = {
                                  .is_number = true},
     [SETTING_BRIEFING_ORDER] = {"briefing_order", "TMA1_BRIEFING_ORDER", "auto, on or off",
                                 set_ordering},
+    [SETTING_EMBEDDING_API_KEY] = {"embedding_api_key", "TMA1_EMBEDDING_API_KEY",
+                                   "ASCII text with no spaces", set_embedding_key,
+                                   .is_private = true},
+    [SETTING_EMBEDDING_PROVIDER] = {"embedding_provider", "TMA1_EMBEDDING_PROVIDER",
+                                    "none, openai or ollama", set_embedding_provider},
+    [SETTING_EMBEDDING_URL] = {"embedding_url", "TMA1_EMBEDDING_URL",
+                               "an http:// or https:// address with no login or query",
+                               set_embedding_url, .is_private = true},
+    [SETTING_EMBEDDING_MODEL] = {"embedding_model", "TMA1_EMBEDDING_MODEL",
+                                 "a model's id, with no spaces", set_embedding_model},
 };
 
 /* At the start a number that is out of range is brought into it. */
@@ -164,6 +205,10 @@ int keys_load(struct config *config, struct settings *settings, struct error *er
         /* The default address is not where the user meant the key and the prompts to go. */
         if (index == SETTING_LLM_PROVIDER || index == SETTING_LLM_BASE_URL)
             set_api_key(config, STR_EMPTY);
+        if (index == SETTING_EMBEDDING_URL) {
+            set_embedding_key(config, STR_EMPTY);
+            config->embedding.provider = EMBEDDING_NONE;
+        }
     }
     return 0;
 }

@@ -23,7 +23,8 @@ static void add_rule_list(struct buf *out, const enum rule_mode modes[RULE_COUNT
 /* An empty text or a 0 keeps the value, unless the default is itself no text. */
 static bool asks_for_change(enum setting_key index, struct str text)
 {
-    if (index == SETTING_LLM_MODEL || index == SETTING_LLM_BASE_URL)
+    if (index == SETTING_LLM_MODEL || index == SETTING_LLM_BASE_URL ||
+        index == SETTING_EMBEDDING_MODEL || index == SETTING_EMBEDDING_URL)
         return true;
     return text.len > 0 && !(index == SETTING_QUERY_CONCURRENCY && str_is(text, "0"));
 }
@@ -39,7 +40,8 @@ static int read_key(struct settings_change *change, enum setting_key index, stru
     struct str text = is_text ? str_trim(span_text(&change->arena, value)) : span_source(value);
     if (!asks_for_change(index, text))
         return 0;
-    if (index == SETTING_LLM_API_KEY && str_is(text, ERASE_KEY))
+    if ((index == SETTING_LLM_API_KEY || index == SETTING_EMBEDDING_API_KEY) &&
+        str_is(text, ERASE_KEY))
         text = STR_EMPTY;
     if ((!is_text && !key->is_number) || !key->set(trial, text)) {
         struct str shown = key->is_private ? STR("***") : text_cut(text, QUOTED_MAX_BYTES);
@@ -51,21 +53,39 @@ static int read_key(struct settings_change *change, enum setting_key index, stru
 }
 
 /* Whoever can reach the port could otherwise have the key sent to a server of their own. */
-static int check_address(struct settings_change *change, const struct llm_config *now,
-                         const struct llm_config *wanted, struct error *err)
+static int guard_key(struct settings_change *change, enum setting_key key, bool is_set,
+                     enum setting_key address, struct error *err)
 {
-    bool moves = change->is_given[SETTING_LLM_BASE_URL] &&
-                 !str_equal(str_of(now->base_url), str_of(wanted->base_url));
-    if (!moves || change->is_given[SETTING_LLM_API_KEY])
+    if (change->is_given[key])
         return 0;
-    if (!now->api_key) {
-        change->is_given[SETTING_LLM_API_KEY] = true; /* the file may hold one that is not in use */
+    if (!is_set) {
+        change->is_given[key] = true; /* the file may hold one that is not in use */
         return 0;
     }
-    if (is_locked(SETTING_LLM_API_KEY))
-        return error_set(err, "cannot change llm_base_url while TMA1_LLM_API_KEY is set: "
-                              "use TMA1_LLM_BASE_URL");
-    return error_set(err, "cannot send the saved key to another address: give llm_api_key again");
+    if (is_locked(key))
+        return error_set(err, "cannot change %s while %s is set: use %s",
+                         setting_keys[address].name, setting_keys[key].variable,
+                         setting_keys[address].variable);
+    return error_set(err, "cannot send the saved key to another address: give %s again",
+                     setting_keys[key].name);
+}
+
+static bool changes(const struct settings_change *change, enum setting_key index, const char *now,
+                    const char *wanted)
+{
+    return change->is_given[index] && !str_equal(str_of(now), str_of(wanted));
+}
+
+static int check_addresses(struct settings_change *change, const struct config *now,
+                           const struct config *wanted, struct error *err)
+{
+    if (changes(change, SETTING_LLM_BASE_URL, now->llm.base_url, wanted->llm.base_url) &&
+        guard_key(change, SETTING_LLM_API_KEY, now->llm.api_key, SETTING_LLM_BASE_URL, err) < 0)
+        return -1;
+    if (!changes(change, SETTING_EMBEDDING_URL, now->embedding.url, wanted->embedding.url))
+        return 0;
+    return guard_key(change, SETTING_EMBEDDING_API_KEY, now->embedding.api_key,
+                     SETTING_EMBEDDING_URL, err);
 }
 
 int settings_change_read(struct settings_change *change, const struct config *config,
@@ -77,7 +97,7 @@ int settings_change_read(struct settings_change *change, const struct config *co
     for (enum setting_key index = 0; rc == 0 && index < SETTING_COUNT; index++)
         rc = read_key(change, index, span_get(object, setting_keys[index].name), &trial, err);
     if (rc == 0)
-        rc = check_address(change, &config->llm, &trial.llm, err);
+        rc = check_addresses(change, config, &trial, err);
 
     /* A request names the rules and features that change, and the file has to name them all. */
     struct buf list = BUF_INIT;
@@ -104,32 +124,48 @@ void settings_change_release(struct settings_change *change)
     arena_release(&change->arena);
 }
 
-static void write_hint(struct writer *out, struct str key)
+static void write_hint(struct writer *out, const char *name, struct str key)
 {
     struct buf hint = BUF_INIT;
     if (key.len > (size_t)2 * HINT_ENDS)
         buf_printf(&hint, "%.*s***%s", HINT_ENDS, key.ptr, key.ptr + key.len - HINT_ENDS);
     else if (key.len > 0)
         buf_printf(&hint, "%c***", key.ptr[0]);
-    write_text(out, "llm_api_key_hint", buf_str(&hint));
+    write_text(out, name, buf_str(&hint));
     buf_release(&hint);
+}
+
+static void write_defaults(struct writer *out, const char *name,
+                           const struct llm_defaults providers[], size_t count)
+{
+    write_open(out, name, '{');
+    for (size_t i = 0; i < count; i++) {
+        write_open(out, providers[i].name, '{');
+        write_text(out, "model", str_of(providers[i].model));
+        write_text(out, "base_url", str_of(providers[i].base_url));
+        write_close(out, '}');
+    }
+    write_close(out, '}');
 }
 
 static void write_llm(struct writer *out, const struct llm_config *llm)
 {
     write_bool(out, "llm_api_key_set", llm->api_key != NULL);
-    write_hint(out, str_of(llm->api_key));
+    write_hint(out, "llm_api_key_hint", str_of(llm->api_key));
     write_text(out, "llm_provider", str_of(llm_providers[llm->provider].name));
     write_text(out, "llm_model", str_of(llm_model(llm)));
     write_text(out, "llm_base_url", str_of(llm->base_url));
-    write_open(out, "llm_defaults", '{');
-    for (enum llm_provider provider = 0; provider < LLM_PROVIDER_COUNT; provider++) {
-        write_open(out, llm_providers[provider].name, '{');
-        write_text(out, "model", str_of(llm_providers[provider].model));
-        write_text(out, "base_url", str_of(llm_providers[provider].base_url));
-        write_close(out, '}');
-    }
-    write_close(out, '}');
+    write_defaults(out, "llm_defaults", llm_providers, LLM_PROVIDER_COUNT);
+}
+
+static void write_embedding(struct writer *out, const struct embedding_config *embedding)
+{
+    write_bool(out, "embedding_api_key_set", embedding->api_key != NULL);
+    write_hint(out, "embedding_api_key_hint", str_of(embedding->api_key));
+    write_text(out, "embedding_provider", str_of(embedding_providers[embedding->provider].name));
+    write_text(out, "embedding_url", str_of(embedding->url));
+    write_text(out, "embedding_model", str_of(embedding->model));
+    write_defaults(out, "embedding_defaults", embedding_providers, EMBEDDING_PROVIDER_COUNT);
 }
 
 static void write_knowledge(struct writer *out, const struct knowledge_config *knowledge)
@@ -154,6 +190,7 @@ void settings_write(struct writer *out, const struct config *config)
     write_int(out, "query_concurrency", config->query_concurrency);
     write_text(out, "rules", buf_str(&rules));
     write_knowledge(out, &config->knowledge);
+    write_embedding(out, &config->embedding);
     write_bool(out, "injection_disabled", !config->injects);
     write_bool(out, "store_is_shared", config->greptime.url != NULL);
     write_open(out, "env_overrides", '[');

@@ -5,6 +5,7 @@ const struct part *const parts[] = {
     &core_part,
     &memory_part,
     &docket_part,
+    &recall_part,
     NULL,
 };
 

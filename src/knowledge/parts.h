@@ -34,6 +34,7 @@ struct part {
     void (*start)(struct knowledge *knowledge);   /* once, when the database is on disk */
     void (*changed)(struct knowledge *knowledge); /* after start: the corpus or the settings have */
     void (*stop)(struct knowledge *knowledge);    /* only after start */
+    void (*close)(struct knowledge *knowledge);   /* then, and also when it never started */
 };
 
 /* Ends with NULL. */
@@ -42,5 +43,6 @@ extern const struct part *const parts[];
 extern const struct part core_part;
 extern const struct part memory_part;
 extern const struct part docket_part;
+extern const struct part recall_part;
 
 #endif

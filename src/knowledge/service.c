@@ -164,5 +164,9 @@ void knowledge_close(struct knowledge *knowledge, void (*closed)(void *arg), voi
         if ((*part)->stop)
             (*part)->stop(knowledge);
     }
+    for (const struct part *const *part = parts; *part; part++) {
+        if ((*part)->close)
+            (*part)->close(knowledge);
+    }
     knowledge_let_go(knowledge);
 }

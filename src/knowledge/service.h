@@ -22,6 +22,8 @@ struct knowledge {
     struct map recalled;    /* sessions whose earlier tool calls were fetched from the ledger */
     uint64_t last_reported; /* a hash */
     struct memory_watch *memory_watch;
+    struct embedder *embedder;
+    struct backlog *backlog;
 
     bool is_closing;
     size_t holds; /* it is freed when the last is given up, and its owner has one */

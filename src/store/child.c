@@ -16,9 +16,9 @@
 extern char **environ; // NOLINT(readability-redundant-declaration): macOS does not declare it
 
 static const char *const secret_variables[] = {
-    "TMA1_LLM_API_KEY=",       "TMA1_GREPTIMEDB_PASSWORD=",
-    "TMA1_TEAM_PASSWORD=",     "TMA1_GREPTIMEDB_READER_PASSWORD=",
-    "TMA1_GREPTIMEDB_MIRROR=", "TMA1_TEAM_",
+    "TMA1_LLM_API_KEY=",   "TMA1_EMBEDDING_API_KEY=",          "TMA1_GREPTIMEDB_PASSWORD=",
+    "TMA1_TEAM_PASSWORD=", "TMA1_GREPTIMEDB_READER_PASSWORD=", "TMA1_GREPTIMEDB_MIRROR=",
+    "TMA1_TEAM_",
 };
 
 struct child {

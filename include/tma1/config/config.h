@@ -5,6 +5,7 @@
 #include "tma1/base/arena.h"
 #include "tma1/base/error.h"
 #include "tma1/base/log.h"
+#include "tma1/config/embedding.h"
 #include "tma1/config/knowledge.h"
 #include "tma1/config/llm.h"
 #include "tma1/config/rules.h"
@@ -73,6 +74,7 @@ struct config {
     enum rule_mode rule_modes[RULE_COUNT];
 
     struct llm_config llm;
+    struct embedding_config embedding;
     struct knowledge_config knowledge;
     struct docket_config docket;
 };

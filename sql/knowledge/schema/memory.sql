@@ -74,6 +74,7 @@ CREATE TABLE searched (
   description TEXT NOT NULL
 );
 CREATE INDEX searched_by_model ON searched (embedded_by);
+CREATE INDEX searched_by_name ON searched (name);
 
 -- Its rowid is `searched.number`.
 CREATE VIRTUAL TABLE searched_text USING fts5 (

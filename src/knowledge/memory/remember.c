@@ -1,6 +1,7 @@
 #include "operations.h"
 
 #include "../projects.h"
+#include "../recall/operations.h"
 #include "cited.h"
 #include "markdown.h"
 #include "reconcile.h"
@@ -192,5 +193,6 @@ int memory_remember(struct errand *errand)
     write_text_if_any(&errand->out, "supersedes", old_ref.len > 0 ? old.name : STR_EMPTY);
     write_files(&errand->out, &item, "files", true);
     write_files(&errand->out, &item, "files_not_found", false);
+    recall_report_similar(errand, item.id);
     return 0;
 }

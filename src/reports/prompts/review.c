@@ -2,11 +2,11 @@
 #include "tma1/reports/review.h"
 
 #include "tma1/base/text.h"
+#include "tma1/http/provider.h"
 
 #include <stdlib.h>
 
 #define REPLY_MAX_BYTES ((size_t)1024 * 1024)
-#define CAUSE_MAX_BYTES 400
 
 struct review {
     const struct review_kind *kind;
@@ -26,13 +26,6 @@ static void review_free(struct review *review)
     free(review);
 }
 
-/* What follows the scheme. */
-static struct str place_of(struct str url)
-{
-    (void)str_after(url, "://", &url);
-    return url;
-}
-
 /* Anthropic's clients add /v1 to a base address and OpenAI's do not, so people write both. */
 static struct str endpoint_of(struct arena *arena, const struct llm_config *llm)
 {
@@ -41,7 +34,7 @@ static struct str endpoint_of(struct arena *arena, const struct llm_config *llm)
         return arena_printf(arena, "%s%s/messages", base,
                             str_ends(str_of(base), "/v1") ? "" : "/v1");
     return arena_printf(arena, "%s%s/chat/completions", base,
-                        str_contains(place_of(str_of(base)), "/") ? "" : "/v1");
+                        provider_missing_version(str_of(base)));
 }
 
 static void write_message(struct writer *out, const char *role, const struct buf *content)
@@ -121,22 +114,6 @@ static int write_answer(struct writer *out, struct review *review, struct span r
     return rc;
 }
 
-/* A server may quote the key that it refuses. */
-static int explain_refusal(struct review *review, int status, struct span reply, struct error *err)
-{
-    struct span error = span_get(reply, "error");
-    struct span message = span_type(error) == SPAN_STRING ? error : span_get(error, "message");
-    struct str rest = span_text(&review->arena, message);
-    struct buf cause = BUF_INIT;
-    for (struct str after; str_after(rest, review->key.ptr, &after); rest = after)
-        buf_printf(&cause, "%.*s***", (int)(rest.len - after.len - review->key.len), rest.ptr);
-    buf_add_str(&cause, rest);
-    struct str shown = text_cut(buf_str(&cause), CAUSE_MAX_BYTES);
-    error_set(err, "HTTP %d%s%.*s", status, shown.len > 0 ? ": " : "", STR_ARG(shown));
-    buf_release(&cause);
-    return -1;
-}
-
 static void on_reply(const struct http_result *result, void *arg)
 {
     struct review *review = arg;
@@ -149,7 +126,7 @@ static void on_reply(const struct http_result *result, void *arg)
     if (result->status == 0)
         rc = error_set(&err, "%s", result->error.message);
     else if (result->status != 200)
-        rc = explain_refusal(review, result->status, reply, &err);
+        rc = provider_refusal(result->status, reply, review->key, &err);
     else
         rc = write_answer(&out, review, reply, &err);
     if (rc < 0)
@@ -161,7 +138,6 @@ static void on_reply(const struct http_result *result, void *arg)
 
 static void send_question(struct http_client *client, struct review *review)
 {
-    static const char *const local[] = {"localhost:", "localhost/", "127.", "[::1]", NULL};
     bool is_anthropic = review->provider == LLM_ANTHROPIC;
     const char *scheme = is_anthropic ? "x-api-key:" : "Authorization: Bearer";
     const char *const headers[] = {
@@ -178,7 +154,7 @@ static void send_question(struct http_client *client, struct review *review)
         .headers = headers,
         .body = buf_str(&body.text),
         .timeout_ms = review->kind->timeout_ms,
-        .use_proxy = !str_starts_any(place_of(review->url), local),
+        .use_proxy = !provider_is_local(review->url),
         .max_reply_bytes = REPLY_MAX_BYTES,
     };
     http_client_send(client, &call, on_reply, review);
