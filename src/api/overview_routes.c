@@ -207,13 +207,9 @@ static void answer_file(struct api *api, struct http_request *request, struct fi
 
 static void write_token_costs(struct slow_reply *reply)
 {
-    struct prices *prices = prices_load(reply->context, NULL);
-    if (!prices)
-        prices = prices_load(NULL, NULL);
     write_open(&reply->out, NULL, '{');
-    token_costs_write(&reply->out, reply->bodies[0], prices);
+    token_costs_write(&reply->out, reply->bodies[0], reply->prices);
     write_close(&reply->out, '}');
-    prices_free(prices);
 }
 
 static void share_out_costs(struct slow_reply *reply)
@@ -227,12 +223,10 @@ static void answer_token_costs(struct api *api, struct http_request *request, st
     filter_add_conditions(&conditions, filter, FILTER_ALL);
     filter_add_usage_source(&source, filter);
     struct slow_reply *reply = slow_reply_new(api, request, filter);
-    char *prices_path = config_path(api->config, PRICES_FILE);
-    reply->context = (char *)arena_printf(&reply->arena, "%s", prices_path).ptr;
+    reply->prices = ingest_prices(api->ingest);
     SQL_RENDER(&reply->statements[0], "reports/spending#priced",
                SQL_ARG_FRAGMENT("source", buf_str(&source)),
                SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
-    free(prices_path);
     buf_release(&source);
     buf_release(&conditions);
     slow_reply_read(reply, share_out_costs);

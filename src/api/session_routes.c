@@ -33,7 +33,6 @@ struct question {
     slow_step found;
     struct session_row session;
     struct story_scope scope;
-    struct str prices_path;
     slow_step write;
     struct export_options export;
 };
@@ -143,10 +142,8 @@ static void ask_more(struct slow_reply *reply)
 static void ask_story(struct slow_reply *reply, slow_step write)
 {
     struct question *question = reply->context;
-    char *prices_path = config_path(reply->api->config, PRICES_FILE);
-    question->prices_path = arena_copy(&reply->arena, str_of(prices_path));
+    reply->prices = ingest_prices(reply->api->ingest);
     question->write = write;
-    free(prices_path);
     story_ask(&question->session, question->scope, reply->statements);
     slow_reply_read(reply, ask_more);
 }
@@ -160,11 +157,7 @@ static void tell(struct story *story, const struct slow_reply *reply)
         story_keep_newest(story);
         return;
     }
-    struct prices *prices = prices_load(question->prices_path.ptr, NULL);
-    if (!prices)
-        prices = prices_load(NULL, NULL);
-    story_analyse(story, prices);
-    prices_free(prices);
+    story_analyse(story, reply->prices);
 }
 
 static void write_related(struct slow_reply *reply, const struct session_row *session)

@@ -24,6 +24,7 @@ void slow_reply_free(struct slow_reply *reply)
     buf_release(&reply->out.text);
     filter_release(&reply->filter);
     zone_free(reply->zone);
+    prices_free(reply->prices);
     arena_release(&reply->arena);
     free(reply);
 }

@@ -19,9 +19,10 @@ struct slow_reply {
     struct api *api;
     struct http_request *request;
     struct filter filter;
-    struct zone *zone;  /* freed with the reply, if the route sets it */
-    struct arena arena; /* dies with the reply */
-    void *context;      /* the route's own, in the arena */
+    struct zone *zone;     /* freed with the reply, if the route sets it */
+    struct prices *prices; /* likewise */
+    struct arena arena;    /* dies with the reply */
+    void *context;         /* the route's own, in the arena */
 
     struct buf statements[SLOW_REPLY_READS];
     struct str bodies[SLOW_REPLY_READS]; /* each is kept until its statement is used again */

@@ -17,7 +17,6 @@ struct asking {
     struct usage_query query;
     struct buf session;
     size_t limit;
-    char *prices_path;
     struct prices *prices;
     struct waste *waste;
     struct buf statements[WASTE_READS];
@@ -36,7 +35,6 @@ static void release(struct asking *asking)
     buf_release(&asking->session);
     waste_free(asking->waste);
     prices_free(asking->prices);
-    free(asking->prices_path);
     usage_query_release(&asking->query);
     free(asking);
 }
@@ -44,10 +42,6 @@ static void release(struct asking *asking)
 static void take_round(uv_work_t *work)
 {
     struct asking *asking = CONTAINER_OF(work, struct asking, work);
-    if (!asking->prices)
-        asking->prices = prices_load(asking->prices_path, NULL);
-    if (!asking->prices)
-        asking->prices = prices_load(NULL, NULL);
     struct str bodies[WASTE_READS];
     for (size_t i = 0; i < WASTE_READS; i++) {
         bodies[i] = buf_str(&asking->bodies[i]);
@@ -129,7 +123,7 @@ static void route_waste(struct api *api, struct http_request *request)
         release(asking);
         return;
     }
-    asking->prices_path = config_path(api->config, PRICES_FILE);
+    asking->prices = ingest_prices(api->ingest);
     filter_load(&asking->query.filter, api->store, was_loaded, asking);
 }
 

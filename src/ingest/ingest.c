@@ -89,6 +89,7 @@ struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct
         free_ingest(ingest);
         return NULL;
     }
+    ingest->last.prices = pump_prices(ingest->pump);
     ingest->worker = worker_new(loop);
     ingest->watcher = (struct watcher){loop, &ingest->roots, on_path_changed, ingest};
     ingest->greeting = (struct greeting){store, ingest->worker, ingest->pump, on_greeted, ingest};
@@ -180,6 +181,11 @@ struct ingest_status ingest_status(struct ingest *ingest)
 void ingest_owner(const struct ingest *ingest, struct str *host, struct str *user)
 {
     pump_owner(ingest->pump, host, user);
+}
+
+struct prices *ingest_prices(const struct ingest *ingest)
+{
+    return prices_hold(ingest->last.prices);
 }
 
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err)

@@ -6,6 +6,8 @@
 #include "tma1/base/map.h"
 #include "tma1/ingest/prices.h"
 
+#include <stdatomic.h>
+
 /* Every price and multiplier is held in millionths, so a token's price is in 1e-12 dollars. */
 #define PRICE_SCALE INT64_C(1000000)
 #define PRICE_UNLISTED INT64_C(-1)
@@ -60,6 +62,7 @@ struct prices {
     struct str imported_as_of;
     size_t imported_models;
     struct arena arena;
+    atomic_size_t other_holders;
 };
 
 /* Its own, else its vendor's. */

@@ -68,9 +68,15 @@ struct prices *prices_load(const char *user_path, struct error *err)
     return prices;
 }
 
+struct prices *prices_hold(struct prices *prices)
+{
+    atomic_fetch_add(&prices->other_holders, 1);
+    return prices;
+}
+
 void prices_free(struct prices *prices)
 {
-    if (!prices)
+    if (!prices || atomic_fetch_sub(&prices->other_holders, 1) > 0)
         return;
     map_release(&prices->models, NULL);
     map_release(&prices->vendors, free);

@@ -84,6 +84,11 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
     return NULL;
 }
 
+struct prices *pump_prices(const struct pump *pump)
+{
+    return prices_hold(pump->upkeep.pricing.prices);
+}
+
 void pump_owner(const struct pump *pump, struct str *host, struct str *user)
 {
     *host = str_of(pump->upkeep.host);

@@ -42,6 +42,7 @@ struct turn_output {
     struct news news;
     struct buf spooled_rows; /* the envelopes of own_row.h that came through the spool */
     struct buf warnings;
+    struct prices *prices; /* held */
     int64_t journal_bytes_freed;
     int64_t journal_hooks; /* read in this turn */
     struct journal_mark journal_read;
@@ -74,6 +75,8 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
 void pump_close(struct pump *pump);
 /* Any thread. */
 void pump_owner(const struct pump *pump, struct str *host, struct str *user);
+/* Not while a turn runs on another thread. The caller frees them. */
+struct prices *pump_prices(const struct pump *pump);
 
 void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_output *output);
 

@@ -43,6 +43,7 @@ void turn_output_release(struct turn_output *output)
     records_release(&output->news.records);
     buf_release(&output->spooled_rows);
     buf_release(&output->warnings);
+    prices_free(output->prices);
     *output = (struct turn_output){0};
 }
 
@@ -222,6 +223,7 @@ static void report(struct work *work)
     output->team_queued_rows = pump->team_outbox.rows;
     output->queued_rows = pump->outbox.rows;
     output->skipped_lines = files->skipped_lines;
+    output->prices = pump_prices(pump);
 
     bool has_hooks =
         pump->spool_has_more || journal_mark_before(pump->journal_at, work->input->journal_end);

@@ -51,7 +51,7 @@ struct ingest {
         bool follows_greeting;
         bool follows_team_greeting;
     } turn;
-    struct turn_output last; /* for its counts and warnings */
+    struct turn_output last; /* for its counts, warnings and prices */
     bool has_scanned;
     bool is_importing;
     bool has_last_turn; /* the one after the store was stopped has begun */

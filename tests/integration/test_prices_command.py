@@ -225,6 +225,10 @@ def test_without_a_daemon_and_with_a_file_at_fault(machine):
     assert prices.read_text() == '{"models": '
     machine.start().sync()
     assert costs(machine, session) == [4]
+    parts = machine.http("GET", "/api/overview/token-costs?from=0").json()
+    assert (parts["input"], parts["other"]) == (4, 0)
+    [start] = machine.http("GET", "/api/waste").json()["growth"]["rows"]
+    assert start["cost_usd"] == 4
 
 
 @pytest.mark.builtin

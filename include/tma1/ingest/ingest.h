@@ -6,6 +6,7 @@
 #include "tma1/base/envelope.h"
 #include "tma1/http/stream.h"
 #include "tma1/ingest/news.h"
+#include "tma1/ingest/prices.h"
 #include "tma1/store/sql.h"
 #include "tma1/store/store.h"
 
@@ -40,6 +41,9 @@ void ingest_follow_ttl(struct ingest *ingest);
 struct ingest_status ingest_status(struct ingest *ingest);
 /* The `host` and `user` that this daemon's rows carry. They never change. */
 void ingest_owner(const struct ingest *ingest, struct str *host, struct str *user);
+/* The prices that the stored calls are given: the last good ones, while a file is at fault. The
+ * caller frees them, on any thread. */
+struct prices *ingest_prices(const struct ingest *ingest);
 
 /* On 0, the hook survives a kill. On failure the caller decides whether it is dropped. */
 int ingest_hook(struct ingest *ingest, const struct envelope *hook, struct error *err);

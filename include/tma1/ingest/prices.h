@@ -49,6 +49,8 @@ struct prices *prices_parse(const struct price_files *files, const char *user_pa
 
 /* Reads and parses. With a NULL `user_path` it gives the built-in list alone. */
 struct prices *prices_load(const char *user_path, struct error *err);
+/* Prices never change, so threads can share them. They last until each holder has freed them. */
+struct prices *prices_hold(struct prices *prices);
 void prices_free(struct prices *prices);
 /* Differs whenever some call's cost would, or what prices_visit gives. */
 uint64_t prices_fingerprint(const struct prices *prices);
