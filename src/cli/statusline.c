@@ -4,6 +4,7 @@
 #include "statusline_print.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/fs.h"
 #include "tma1/budget/budgets.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/terminal.h"
@@ -18,12 +19,37 @@
 
 #define TIMEOUT_MS 50
 #define TIMEOUT_MS_MAX 60000
-/* For printing and exiting, and for the part of the start that is not this process's own time. */
+/* For printing and exiting. */
 #define RESERVE_MS 15
-/* Of that reserve, for a start so slow that the limits would else never reach the daemon. */
-#define LEAST_CALL_MS 5
+/* Of that reserve, for a start so slow that the limits would else never reach the daemon, or that
+ * whoever gives the input has not had a turn. */
+#define LEAST_WAIT_MS 5
 #define INPUT_MAX_BYTES ((size_t)1024 * 1024)
 #define CHUNK_BYTES ((size_t)16 * 1024)
+
+#define SCHEDULER_FIGURES "/proc/self/schedstat"
+#define FIGURES_MAX_BYTES 256
+
+/* The time that this process has run and, where the system tells, has waited for a processor. On a
+ * busy machine that wait is most of the start. */
+static int64_t age_ms(void)
+{
+    struct buf figures = BUF_INIT;
+    int64_t waited_ns = 0;
+    if (fs_read_file(SCHEDULER_FIGURES, FIGURES_MAX_BYTES, &figures, NULL) == 0) {
+        struct str rest = buf_str(&figures), ran, waited;
+        if (str_split(&rest, ' ', &ran) && str_split(&rest, ' ', &waited))
+            (void)str_to_int(waited, &waited_ns);
+    }
+    buf_release(&figures);
+    return (int64_t)clock() * MS_PER_SECOND / CLOCKS_PER_SEC + waited_ns / NS_PER_MS;
+}
+
+static int64_t time_left(int64_t deadline)
+{
+    int64_t left = deadline - clock_steady_ms();
+    return left > LEAST_WAIT_MS ? left : LEAST_WAIT_MS;
+}
 
 /* Stops at the first whole object, since the pipe may stay open. What is already there is read
  * even after the deadline. */
@@ -31,6 +57,7 @@ static int read_input(struct buf *text, struct span *input, int64_t deadline, st
 {
     if (isatty(STDIN_FILENO))
         return error_set(err, "it reads Claude Code's JSON on stdin; see 'tma1 help statusline'");
+    deadline = clock_steady_ms() + time_left(deadline);
     for (;;) {
         struct pollfd waiting = {STDIN_FILENO, POLLIN};
         int64_t left = deadline - clock_steady_ms();
@@ -89,9 +116,8 @@ static struct span ask_daemon(const char *data_dir, struct str input, int64_t de
     struct buf url = BUF_INIT;
     buf_printf(&url, "%s/api/statusline?", daemon.url);
     add_today(&url);
-    int64_t left = deadline - clock_steady_ms();
-    if (left < LEAST_CALL_MS)
-        left = LEAST_CALL_MS;
+    http_start_library();
+    int64_t left = time_left(deadline);
     buf_printf(&url, "wait=%" PRId64, left / 2);
     const struct http_call call = {
         "POST", url.data, headers, input, .timeout_ms = (uint64_t)left, .bearer = daemon.token};
@@ -109,8 +135,7 @@ static int run_statusline(const struct invocation *invocation, struct error *err
     if (given &&
         (!str_to_int(str_of(given), &timeout_ms) || timeout_ms < 1 || timeout_ms > TIMEOUT_MS_MAX))
         return error_set(err, "--timeout must be from 1 to %d ms, not '%s'", TIMEOUT_MS_MAX, given);
-    int64_t now = clock_steady_ms(), used_ms = (int64_t)clock() * MS_PER_SECOND / CLOCKS_PER_SEC;
-    int64_t deadline = now - used_ms + timeout_ms - RESERVE_MS;
+    int64_t deadline = clock_steady_ms() - age_ms() + timeout_ms - RESERVE_MS;
 
     struct buf text = BUF_INIT, reply = BUF_INIT, out = BUF_INIT;
     struct writer facts = {0};

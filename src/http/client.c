@@ -131,7 +131,7 @@ static int set_deadline(CURLM *multi, long timeout_ms, void *arg)
 
 struct http_client *http_client_new(uv_loop_t *loop)
 {
-    transfer_start_library();
+    http_start_library();
     struct http_client *client = xcalloc(1, sizeof(*client));
     TAILQ_INIT(&client->calls);
     uv_timer_init(loop, &client->timer);

@@ -13,7 +13,7 @@ static void start_library(void)
         abort();
 }
 
-void transfer_start_library(void)
+void http_start_library(void)
 {
     static uv_once_t once = UV_ONCE_INIT;
     uv_once(&once, start_library);
@@ -102,7 +102,7 @@ static void add_header(struct transfer *transfer, const char *line)
 
 void transfer_init(struct transfer *transfer, const struct http_call *call)
 {
-    transfer_start_library();
+    http_start_library();
     CURL *easy = curl_easy_init();
     if (!easy)
         abort();

@@ -18,9 +18,6 @@ struct transfer {
     char cause[CURL_ERROR_SIZE];
 };
 
-/* Call before anything else of libcurl. Any thread, any number of times. */
-void transfer_start_library(void);
-
 /* Copies all of `call` but its body, which must last until the release. */
 void transfer_init(struct transfer *transfer, const struct http_call *call);
 /* The result borrows from the transfer. */

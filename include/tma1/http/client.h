@@ -57,6 +57,10 @@ void http_client_close(struct http_client *client);
 void http_client_send(struct http_client *client, const struct http_call *call, http_done done,
                       void *arg);
 
+/* Readies libcurl. Any thread, any number of times. The first call of a process does it too, in
+ * milliseconds that its timeout does not cover. */
+void http_start_library(void);
+
 /* For commands, never for the loop. Returns the status and appends the body to `reply`, or
  * returns -1 when no reply came. */
 int http_fetch(const struct http_call *call, struct buf *reply, struct error *err);
