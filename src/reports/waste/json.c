@@ -22,8 +22,8 @@ static const struct {
                             "Choose the model when a session starts, or just after compacting."},
     [WASTE_CACHE_LOST] =
         {"cache_lost", "Cache lost with no pause",
-         "Keep tools, MCP servers and the thinking level unchanged within a session. "
-         "If they were, the agent or its provider dropped the cache."},
+         "Compact sooner, so that each miss costs less. The cause is usually the agent or its "
+         "provider, though changing tools or the thinking level also drops the cache."},
     [WASTE_FAILURE_LOOP] = {"failure_loop", "Calls spent in a failure loop",
                             "Step in when an error comes back unchanged, and give the agent the "
                             "cause or another approach."},

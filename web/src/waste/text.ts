@@ -32,7 +32,7 @@ export const text = translated({
       idle_gap: "Compact before you step away, or come back to a new session.",
       model_switch: "Choose the model when a session starts, or just after compacting.",
       cache_lost:
-        "Keep tools, MCP servers and the thinking level unchanged within a session. If they were, the agent or its provider dropped the cache.",
+        "Compact sooner, so that each miss costs less. The cause is usually the agent or its provider, though changing tools or the thinking level also drops the cache.",
       failure_loop:
         "Step in when an error comes back unchanged, and give the agent the cause or another approach.",
       repeated_read:
@@ -92,7 +92,7 @@ export const text = translated({
       idle_gap: "离开之前先压缩，或者回来时开一个新会话。",
       model_switch: "在会话开始时，或刚压缩之后选择模型。",
       cache_lost:
-        "在一个会话内不要更改工具、MCP 服务器和思考级别。如果都没改过，就是智能体或其提供商丢弃了缓存。",
+        "更早压缩上下文，让每次未命中花费更少。原因通常在智能体或其提供商，但更改工具或思考级别也会使缓存失效。",
       failure_loop: "同样的错误再次出现时及时介入，告诉智能体原因或换一种做法。",
       repeated_read: "在智能体的指令里写明：不要重读没有改动过的内容。",
       large_result: "只索取需要的部分，或者把阅读交给子智能体。",
@@ -151,7 +151,7 @@ export const text = translated({
       idle_gap: "Compacta antes de ausentarte, o vuelve con una sesión nueva.",
       model_switch: "Elige el modelo al empezar la sesión, o justo después de compactar.",
       cache_lost:
-        "No cambies las herramientas, los servidores MCP ni el nivel de razonamiento durante una sesión. Si no cambiaron, el agente o su proveedor descartó la caché.",
+        "Compacta antes, para que cada fallo cueste menos. La causa suele ser el agente o su proveedor, aunque cambiar las herramientas o el nivel de razonamiento también descarta la caché.",
       failure_loop:
         "Intervén cuando un error vuelva igual, y dale al agente la causa u otro enfoque.",
       repeated_read: "Dile al agente, en sus instrucciones, que no relea lo que no ha cambiado.",
