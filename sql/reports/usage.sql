@@ -58,6 +58,23 @@ FROM tma1_sessions
 WHERE "title" <> '' :conditions
 ORDER BY "ts", "agent_source";
 
+-- name: subagent_types
+SELECT "agent_id", max("agent_type") AS its_type
+FROM tma1_hook_events
+WHERE "session_id" IN (:sessions) AND "agent_id" <> '' AND "agent_type" <> ''
+GROUP BY "agent_id";
+
+-- name: subagent_tasks
+-- Latest first, so that each one's first text is taken last. Agents open their own with a tag.
+SELECT "agent_id", substr("content", 1, 200) AS opening
+FROM tma1_messages
+WHERE "session_id" IN (:sessions) AND "agent_id" <> '' AND "message_type" = 'user'
+  AND "content" NOT LIKE '<%' AND "content" NOT LIKE '# AGENTS.md%'
+ORDER BY "ts" DESC, opening;
+
+-- name: sessions_with_subagents
+SELECT "session_id" FROM tma1_llm_calls WHERE "agent_id" <> '' :conditions;
+
 -- name: slot
 -- An instant that stands for all rows of one local hour or day, so that the store returns few.
 -- Outside the stretches it is the row's own time. Either way the caller finds its local date.

@@ -12,13 +12,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static int fetch(struct str form, struct buf *reply, struct error *err)
+static int fetch(const struct usage_query *query, struct str form, struct buf *reply,
+                 struct error *err)
 {
     struct remote *remote = remote_open(REMOTE_OR_TEMPORARY, err);
     if (!remote)
         return -1;
     char *target = xasprintf("/api/usage?%.*s", STR_ARG(form));
-    int rc = remote_sync(remote, true, err);
+    /* A subagent's type and task come with the text. */
+    int rc = remote_sync(remote, !usage_query_groups_by(query, USAGE_SUBAGENT), err);
     if (rc == 0)
         rc = remote_get(remote, target, reply, err);
     free(target);
@@ -68,7 +70,7 @@ static int run(const struct invocation *invocation, struct error *err)
     struct buf form = BUF_INIT, reply = BUF_INIT;
     int rc = usage_flags_read(invocation, flag_value(invocation, "by"), &query, &form, err);
     if (rc == 0)
-        rc = fetch(buf_str(&form), &reply, err);
+        rc = fetch(&query, buf_str(&form), &reply, err);
     if (rc == 0)
         rc = print(invocation, &query, buf_str(&reply), err);
     buf_release(&reply);

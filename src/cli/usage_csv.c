@@ -3,8 +3,8 @@
 #include "tma1/cli/csv.h"
 #include "tma1/reports/usage.h"
 
-/* Each key, the project's root and the session's title. */
-#define MAX_TEXT_FIELDS (USAGE_KEY_COUNT + 2)
+/* Each key, the project's root and the labels. */
+#define MAX_TEXT_FIELDS (USAGE_KEY_COUNT + 1 + USAGE_LABEL_COUNT)
 
 static size_t list_text_fields(const struct usage_query *query, const char *names[])
 {
@@ -13,8 +13,10 @@ static size_t list_text_fields(const struct usage_query *query, const char *name
         names[count++] = usage_key_names[query->by[i]];
         if (query->by[i] == USAGE_PROJECT)
             names[count++] = "project_root";
-        if (query->by[i] == USAGE_SESSION)
-            names[count++] = "title";
+        for (size_t label = 0; label < USAGE_LABEL_COUNT; label++) {
+            if (usage_labels[label].key == query->by[i])
+                names[count++] = usage_labels[label].name;
+        }
     }
     return count;
 }

@@ -26,8 +26,11 @@ static const struct table_column key_columns[USAGE_KEY_COUNT] = {
     [USAGE_PURPOSE] = {"Purpose", .kind = TABLE_TEXT, .cut_width = 10},
 };
 
-static const struct table_column title_column = {"Title", .kind = TABLE_TEXT, .drop_rank = 2,
-                                                 .cut_width = 20};
+static const struct table_column label_columns[USAGE_LABEL_COUNT] = {
+    [USAGE_TITLE] = {"Title", .kind = TABLE_TEXT, .drop_rank = 2, .cut_width = 20},
+    [USAGE_SUBAGENT_TYPE] = {"Type", .kind = TABLE_TEXT, .drop_rank = 2, .cut_width = 10},
+    [USAGE_SUBAGENT_TASK] = {"Task", .kind = TABLE_TEXT, .drop_rank = 2, .cut_width = 20},
+};
 
 /* Unpriced calls have no column: they mark the cost and get a note. */
 static const struct table_column measure_columns[USAGE_COST + 1] = {
@@ -58,8 +61,10 @@ static void add_columns(const struct printer *printer)
 {
     for (size_t i = 0; i < printer->query->by_count; i++) {
         table_add_column(printer->table, key_columns[printer->query->by[i]]);
-        if (printer->query->by[i] == USAGE_SESSION)
-            table_add_column(printer->table, title_column);
+        for (size_t label = 0; label < USAGE_LABEL_COUNT; label++) {
+            if (usage_labels[label].key == printer->query->by[i])
+                table_add_column(printer->table, label_columns[label]);
+        }
     }
     for (size_t i = 0; i < COUNT_OF(measure_columns); i++) {
         struct table_column column = measure_columns[i];
@@ -100,8 +105,10 @@ static void add_row(struct printer *printer, struct span row, bool is_total)
         else
             add_text(printer, span_get(row, usage_key_names[key]),
                      key == USAGE_SUBAGENT ? STR("(main)") : STR("-"));
-        if (key == USAGE_SESSION)
-            add_text(printer, span_get(row, "title"), STR_EMPTY);
+        for (size_t label = 0; label < USAGE_LABEL_COUNT; label++) {
+            if (usage_labels[label].key == key)
+                add_text(printer, span_get(row, usage_labels[label].name), STR_EMPTY);
+        }
     }
     for (enum usage_measure measure = 0; measure < USAGE_COST; measure++) {
         if (span_given(span_get(row, usage_measure_names[measure])))

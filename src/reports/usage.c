@@ -1,4 +1,4 @@
-/* A report takes up to four reads, one after another, since each may depend on those before. */
+/* A report takes several reads, one after another, since each may depend on those before. */
 #include "tma1/reports/usage.h"
 
 #include "usage_rows.h"
@@ -68,16 +68,49 @@ static void ask_titles(struct report *report, struct buf *sql)
 
 static bool take_title(struct report *report, struct span columns)
 {
-    return usage_rows_add_title(&report->rows, columns);
+    return usage_rows_add_label(&report->rows, USAGE_TITLE, columns);
+}
+
+static void ask_of_subagents(struct report *report, const char *statement, struct buf *sql)
+{
+    if (report->rows.count == 0 || !usage_query_groups_by(&report->query, USAGE_SUBAGENT))
+        return;
+    struct buf range = BUF_INIT, sessions = BUF_INIT;
+    filter_add_conditions(&range, &report->query.filter, FILTER_TIME | FILTER_AGENT);
+    SQL_RENDER(&sessions, "reports/usage#sessions_with_subagents",
+               SQL_ARG_FRAGMENT("conditions", buf_str(&range)));
+    SQL_RENDER(sql, statement, SQL_ARG_FRAGMENT("sessions", buf_str(&sessions)));
+    buf_release(&range);
+    buf_release(&sessions);
+}
+
+static void ask_types(struct report *report, struct buf *sql)
+{
+    ask_of_subagents(report, "reports/usage#subagent_types", sql);
+}
+
+static bool take_type(struct report *report, struct span columns)
+{
+    return usage_rows_add_label(&report->rows, USAGE_SUBAGENT_TYPE, columns);
+}
+
+static void ask_tasks(struct report *report, struct buf *sql)
+{
+    ask_of_subagents(report, "reports/usage#subagent_tasks", sql);
+}
+
+static bool take_task(struct report *report, struct span columns)
+{
+    return usage_rows_add_label(&report->rows, USAGE_SUBAGENT_TASK, columns);
 }
 
 static const struct step {
     void (*ask)(struct report *report, struct buf *sql); /* writes nothing to skip the step */
     bool (*take)(struct report *report, struct span columns);
 } steps[] = {
-    {ask_sums, take_sums},
-    {ask_unpriced_models, take_unpriced_model},
-    {ask_titles, take_title},
+    {ask_sums, take_sums},    {ask_unpriced_models, take_unpriced_model},
+    {ask_titles, take_title}, {ask_types, take_type},
+    {ask_tasks, take_task},
 };
 
 static void finish(struct report *report, const struct error *err)

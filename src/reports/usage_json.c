@@ -16,6 +16,12 @@ const char *const usage_measure_names[USAGE_MEASURE_COUNT] = {
     [USAGE_UNCOUNTED_CALLS] = "uncounted_calls",
 };
 
+const struct usage_labelling usage_labels[USAGE_LABEL_COUNT] = {
+    [USAGE_TITLE] = {USAGE_SESSION, "title"},
+    [USAGE_SUBAGENT_TYPE] = {USAGE_SUBAGENT, "subagent_type"},
+    [USAGE_SUBAGENT_TASK] = {USAGE_SUBAGENT, "subagent_task"},
+};
+
 static int compare_numbers(int64_t a, int64_t b)
 {
     return (a > b) - (a < b);
@@ -91,8 +97,11 @@ static void add_row(struct buf *out, const struct usage_rows *rows, const struct
         add_text_member(out, usage_key_names[key], row->cells[i].text);
         if (key == USAGE_PROJECT)
             add_text_member(out, "project_root", row->project_root);
-        if (key == USAGE_SESSION)
-            add_text_member(out, "title", str_of(map_get(&rows->titles, row->session_id)));
+        for (size_t label = 0; label < USAGE_LABEL_COUNT; label++) {
+            if (usage_labels[label].key == key)
+                add_text_member(out, usage_labels[label].name,
+                                str_of(map_get(&rows->labels[label], row->cells[i].text)));
+        }
     }
     usage_add_measures(out, row->measures);
     buf_add_char(out, '}');

@@ -12,7 +12,8 @@ void usage_rows_release(struct usage_rows *rows)
 {
     free((void *)rows->items);
     map_release(&rows->by_identity, NULL);
-    map_release(&rows->titles, free);
+    for (size_t i = 0; i < USAGE_LABEL_COUNT; i++)
+        map_release(&rows->labels[i], free);
     buf_release(&rows->unpriced_models);
     arena_release(&rows->arena);
 }
@@ -126,17 +127,21 @@ bool usage_rows_add_sums(struct usage_rows *rows, struct span columns)
     return readable;
 }
 
-bool usage_rows_add_title(struct usage_rows *rows, struct span columns)
+bool usage_rows_add_label(struct usage_rows *rows, enum usage_label label, struct span columns)
 {
     struct span_cursor cursor = span_elements(columns);
-    struct span session_value, title_value;
-    if (!span_next_element(&cursor, &session_value) || !span_next_element(&cursor, &title_value))
+    struct span id_value, text_value;
+    if (!span_next_element(&cursor, &id_value) || !span_next_element(&cursor, &text_value))
         return false;
-    struct buf session = BUF_INIT, title = BUF_INIT;
-    span_add_text(&session, session_value, SIZE_MAX);
-    span_add_text(&title, title_value, SIZE_MAX);
-    free(map_put(&rows->titles, buf_str(&session), buf_detach(&title)));
-    buf_release(&session);
+    struct buf id = BUF_INIT, text = BUF_INIT;
+    span_add_text(&id, id_value, SIZE_MAX);
+    span_add_text(&text, text_value, SIZE_MAX);
+    struct str shown = buf_str(&text), rest = str_trim(shown);
+    if (label == USAGE_SUBAGENT_TASK && str_split(&rest, '\n', &shown))
+        shown = str_trim(shown);
+    free(map_put(&rows->labels[label], buf_str(&id), xasprintf("%.*s", STR_ARG(shown))));
+    buf_release(&id);
+    buf_release(&text);
     return true;
 }
 

@@ -28,8 +28,8 @@ struct usage_rows {
     size_t capacity;
     int64_t total[USAGE_MEASURE_COUNT];
     struct map by_identity;
-    struct map titles;          /* session id to C string */
-    struct buf unpriced_models; /* the inside of a JSON array */
+    struct map labels[USAGE_LABEL_COUNT]; /* the value of a key to C string */
+    struct buf unpriced_models;           /* the inside of a JSON array */
     struct arena arena;
 };
 
@@ -37,8 +37,9 @@ void usage_rows_release(struct usage_rows *rows);
 
 /* Each takes one row of the statement of that name. */
 bool usage_rows_add_sums(struct usage_rows *rows, struct span columns);
-bool usage_rows_add_title(struct usage_rows *rows, struct span columns);
 bool usage_rows_add_unpriced_model(struct usage_rows *rows, struct span columns);
+/* Takes a value of the label's key, and its text. A later one replaces it. */
+bool usage_rows_add_label(struct usage_rows *rows, enum usage_label label, struct span columns);
 
 /* Orders the rows and appends the report. */
 void usage_rows_write(struct usage_rows *rows, struct buf *out);

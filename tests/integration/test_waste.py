@@ -403,3 +403,26 @@ def test_subagents_and_purposes_add_up_to_every_other_total(shared):
         ("subagent", "a1", "2", "0.0162"),
         ("subagent", "a2", "1", ""),
     ]
+
+
+def test_a_subagent_is_shown_with_its_type_and_task(shared):
+    chat = Chat(cwd="/home/dev/crew").call()
+    child = chat.subagent(new_id(), 4_000)
+    child.marks |= chat.marks
+    for at, text in enumerate(("<system-reminder>", "=Count\x1b rows\r\nin each file", "Go on")):
+        child.lines.append(claude_user(chat.id, text, at, **child.marks))
+    start = {"hook_event_name": "SubagentStart", "session_id": chat.id, "agent_type": "Explore"}
+    start |= {"agent_id": child.marks["agentId"], "cwd": "/home/dev/crew"}
+    shared.hook(start)
+    store(shared, chat, child.call())
+
+    def usage(*flags):
+        return shared.run("usage", "--by", "subagent", "--project", "crew", *flags).stdout
+
+    def labels(rows):
+        return [(row["subagent_type"], row["subagent_task"]) for row in rows]
+
+    assert labels(json.loads(usage("--json"))["rows"])[1] == ("Explore", "=Count\x1b rows")
+    rows = csv.DictReader(usage("--csv").splitlines())
+    assert labels(rows) == [("", ""), ("Explore", "'=Count\ufffd rows")]
+    assert "Explore  =Count\ufffd rows" in usage()

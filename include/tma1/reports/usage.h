@@ -5,6 +5,19 @@
 #include "tma1/reports/usage_query.h"
 #include "tma1/store/store.h"
 
+/* The texts that follow a key whose values are ids. */
+enum usage_label {
+    USAGE_TITLE,
+    USAGE_SUBAGENT_TYPE,
+    USAGE_SUBAGENT_TASK,
+    USAGE_LABEL_COUNT,
+};
+
+extern const struct usage_labelling {
+    enum usage_key key;
+    const char *name;
+} usage_labels[USAGE_LABEL_COUNT];
+
 enum usage_measure {
     USAGE_CALLS,
     USAGE_INPUT,

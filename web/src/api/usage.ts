@@ -14,6 +14,9 @@ export const KEYS = [
 
 export type Key = (typeof KEYS)[number];
 
+/** What comes with a key, to say more of it. */
+export type Companion = "title" | "project_root" | "subagent_type" | "subagent_task";
+
 /** A count of tokens is null when the agent recorded it for none of the calls. */
 export interface Figures {
   calls: number;
@@ -33,7 +36,7 @@ export interface Figures {
 
 /** Has the keys it was grouped by. A key that the agent did not record is "". */
 export type Row = Figures &
-  Partial<Record<Key | "hour" | "title" | "project_root", string>> & { at_ms?: number };
+  Partial<Record<Key | "hour" | Companion, string>> & { at_ms?: number };
 
 export interface UsageQuery extends Filter {
   by: readonly (Key | "hour")[];

@@ -52,6 +52,8 @@ export function valueLabel(key: Key, value: string): string {
 
 export function rowLabel(key: Key, row: Row): string {
   const value = row[key] ?? "";
+  const work = [row.subagent_type, row.subagent_task].filter(Boolean).join(": ");
+  if (key === "subagent" && work) return work;
   if (key !== "session" || value === "") return valueLabel(key, value);
   return sessionLabel(row.title);
 }

@@ -1,4 +1,4 @@
-import type { Report } from "../api/usage";
+import type { Companion, Report } from "../api/usage";
 
 const FIGURES = [
   "calls",
@@ -10,7 +10,11 @@ const FIGURES = [
   "cost_usd",
   "unpriced_calls",
 ] as const;
-const COMPANIONS = { project: "project_root", session: "title" } as const;
+const COMPANIONS: Partial<Record<string, Companion[]>> = {
+  project: ["project_root"],
+  session: ["title"],
+  subagent: ["subagent_type", "subagent_task"],
+};
 
 /** A text that a spreadsheet would take for a formula gets an apostrophe before it. */
 function cell(value: string | number | null | undefined): string {
@@ -21,9 +25,7 @@ function cell(value: string | number | null | undefined): string {
 
 /** The columns are named as in the report's JSON. An unknown cost is empty. */
 export function csvOf({ query, rows }: Report): string {
-  const keys = query.by.flatMap((key) =>
-    key === "project" || key === "session" ? [key, COMPANIONS[key]] : [key],
-  );
+  const keys = query.by.flatMap((key) => [key, ...(COMPANIONS[key] ?? [])]);
   const names = [...keys, ...FIGURES];
   const lines = [names, ...rows.map((row) => names.map((name) => cell(row[name])))];
   return lines.map((cells) => `${cells.join(",")}\n`).join("");
