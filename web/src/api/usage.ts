@@ -35,8 +35,7 @@ export interface Figures {
 }
 
 /** Has the keys it was grouped by. A key that the agent did not record is "". */
-export type Row = Figures &
-  Partial<Record<Key | "hour" | Companion, string>> & { at_ms?: number };
+export type Row = Figures & Partial<Record<Key | "hour" | Companion, string>> & { at_ms?: number };
 
 export interface UsageQuery extends Filter {
   by: readonly (Key | "hour")[];
