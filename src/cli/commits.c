@@ -26,7 +26,7 @@ static const struct {
     {"uncommitted", "Not committed yet"},
     {"not_found", "Edits found in no commit"},
     {"no_edit", "Led to no recorded edit"},
-    {"no_repository", "Outside a git repository"},
+    {"no_repository", "No git repository found"},
 };
 
 static void add_spend(struct table *table, struct span spend)
