@@ -13,6 +13,7 @@ const PAGES = [
   "sessions/sess-search/all?q=deploy",
   "usage/all",
   "usage/7d",
+  "waste/all",
   "files/all",
   "claude-code/all",
   "claude-code/24h",
