@@ -11,6 +11,8 @@
 /* "draft", "presented", "approved", "abandoned", "shipped", "merged", then NULL. */
 extern const char *const plan_statuses[];
 
+/* That of its main note, or else its slug. */
+struct str plan_title(struct corpus *corpus, struct str project, struct str slug);
 /* Empty when none of its notes has one. */
 struct str plan_status(struct corpus *corpus, struct str project, struct str slug);
 /* Tags the notes that have a status, or else the plan's first. The code is ENOENT when it has no
