@@ -21,5 +21,7 @@ WHERE (?10 != 'running' AND ?10 != outcome AND outcome IN ('running', 'ok'))
    OR (?11 IS NOT NULL AND ?11 IS NOT exit_code) OR (?13 != '' AND ?13 != error)
    OR (?6 != '' AND name = '') OR (?8 != '[]' AND ?8 != files) OR (?9 != '' AND command = '');
 
+-- Steps stay until their session's finding has copied what it needs.
 -- name: expire
-DELETE FROM steps WHERE at < ?1;
+DELETE FROM steps
+WHERE at < ?1 AND session NOT IN (SELECT session FROM findings WHERE evidence IS NULL);

@@ -184,7 +184,7 @@ static int start_parts(struct daemon *daemon, struct error *err)
     api->sensors = sensors_start(&daemon->loop, config, api->store, api->ingest);
     api->keeper = keeper_start(&daemon->loop, config, api->store, api->ingest);
     api->perception = perception_start(&daemon->loop, config, api->ingest, api->sensors);
-    api->knowledge = knowledge_start(&daemon->loop, config, api->ingest, api->sensors);
+    api->knowledge = knowledge_start(&daemon->loop, config, api->store, api->ingest, api->sensors);
     return 0;
 }
 

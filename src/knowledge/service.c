@@ -102,12 +102,12 @@ static void open_if_used(struct knowledge *knowledge)
     chore_submit(knowledge, chore);
 }
 
-struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config,
+struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config, struct store *store,
                                   struct ingest *ingest, struct sensors *sensors)
 {
     struct knowledge *knowledge = xmalloc(sizeof(*knowledge));
-    *knowledge =
-        (struct knowledge){loop, config, ingest, sensors, stream_hub_new(loop), .holds = 1};
+    *knowledge = (struct knowledge){
+        loop, config, ingest, sensors, stream_hub_new(loop), .store = store, .holds = 1};
     corpus_init(&knowledge->corpus, config->data_dir, config->home);
     knowledge->corpus.is_temporary = config->temporary;
     ingest_listen(ingest, LISTENER_KNOWLEDGE, knowledge_hear, knowledge);

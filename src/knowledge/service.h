@@ -12,6 +12,7 @@ struct knowledge {
     struct ingest *ingest;
     struct sensors *sensors;
     struct stream_hub *stream;
+    struct store *store;
 
     struct corpus corpus;  /* the worker's alone */
     struct worker *worker; /* NULL until the first chore */

@@ -15,7 +15,7 @@
 struct knowledge;
 
 /* Borrows all of its arguments. With config->temporary it watches nothing and sets no timer. */
-struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config,
+struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config, struct store *store,
                                   struct ingest *ingest, struct sensors *sensors);
 /* Finishes what it has begun, then calls `closed` and frees it. Close it before the sensors. */
 void knowledge_close(struct knowledge *knowledge, void (*closed)(void *arg), void *arg);
