@@ -6,6 +6,7 @@ const struct part *const parts[] = {
     &memory_part,
     &docket_part,
     &recall_part,
+    &work_part,
     NULL,
 };
 

@@ -44,5 +44,6 @@ extern const struct part core_part;
 extern const struct part memory_part;
 extern const struct part docket_part;
 extern const struct part recall_part;
+extern const struct part work_part;
 
 #endif
