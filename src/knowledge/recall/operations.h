@@ -7,7 +7,7 @@
 
 int recall_run(struct errand *errand);
 /* The owner's recall, which can do without the provider. */
-int recall_search(struct errand *errand);
+int recall_for_owner(struct errand *errand);
 int recall_embedding_status(struct errand *errand);
 int recall_embedding_check(struct errand *errand);
 int recall_reembed(struct errand *errand);

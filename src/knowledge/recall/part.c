@@ -12,7 +12,7 @@ static const struct operation operations[] = {
              {"kind", ARGUMENT_TEXT, "of memory; listed if no query"},
              {"limit", ARGUMENT_NUMBER},
          }},
-    {"search", recall_search,
+    {"search", recall_for_owner,
      .parameters =
          {
              {"query"},

@@ -184,9 +184,9 @@ int recall_run(struct errand *errand)
     return reconcile_defers(errand, recall_run) ? 0 : start(errand, true);
 }
 
-int recall_search(struct errand *errand)
+int recall_for_owner(struct errand *errand)
 {
-    if (reconcile_defers(errand, recall_search))
+    if (reconcile_defers(errand, recall_for_owner))
         return 0;
     return start(errand, !argument_switch(&errand->arguments, "keywords_only"));
 }
