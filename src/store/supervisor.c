@@ -5,15 +5,21 @@
 #include "supervisor.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/fs.h"
+#include "tma1/base/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #define LOCK_FILE "store.lock"
+#define LOCK_FILE_VERSION 1
+#define LOCK_FILE_MAX_BYTES 256
 #define LOCK_PATIENCE_MS (CHILD_GRACE_MS + 5 * MS_PER_SECOND)
 #define FASTEST_POLL_MS 2
 #define SLOWEST_POLL_MS 500
@@ -109,6 +115,27 @@ static void on_child_exit(const struct child_exit *exit, void *arg)
         respawn_later(supervisor, why.message, exit->status == 0);
 }
 
+static void name_holder(int lock_fd, int pid)
+{
+    char *text = xasprintf("{\"version\":%d,\"pid\":%d}\n", LOCK_FILE_VERSION, pid);
+    (void)fs_write_all(lock_fd, str_of(text));
+    free(text);
+}
+
+/* A child that was suspended before it could arrange to die with its parent would hold the lock
+ * for ever. Once awake, it finds its input closed and leaves. */
+static void wake_holder(int lock_fd)
+{
+    struct buf text = BUF_INIT;
+    struct span root;
+    int64_t pid;
+    if (fs_read_at(lock_fd, 0, LOCK_FILE_MAX_BYTES, &text) == 0 &&
+        span_parse(buf_str(&text), &root, NULL) == 0 && span_int(span_get(root, "pid"), &pid) &&
+        pid > 1 && pid <= INT_MAX)
+        (void)kill((pid_t)pid, SIGCONT);
+    buf_release(&text);
+}
+
 /* Returns the descriptor. The code is EWOULDBLOCK while an earlier child lives. */
 static int take_lock(const struct supervisor *supervisor, struct error *err)
 {
@@ -117,10 +144,12 @@ static int take_lock(const struct supervisor *supervisor, struct error *err)
     if (fd < 0) {
         error_errno(err, "cannot open '%s'", path);
     } else if (flock(fd, LOCK_EX | LOCK_NB) < 0) {
-        if (errno == EWOULDBLOCK)
+        if (errno == EWOULDBLOCK) {
             error_set_code(err, EWOULDBLOCK, "an earlier store still runs and holds '%s'", path);
-        else
+            wake_holder(fd);
+        } else {
             error_errno(err, "cannot lock '%s'", path);
+        }
         close(fd);
         fd = -1;
     }
@@ -152,7 +181,10 @@ static int spawn_locked(struct supervisor *supervisor, int lock_fd, struct error
         .exited = on_child_exit,
         .arg = supervisor,
     };
+    bool names_nobody = ftruncate(lock_fd, 0) == 0;
     supervisor->child = child_spawn(supervisor->timer.loop, &options, err);
+    if (supervisor->child && names_nobody)
+        name_holder(lock_fd, child_pid(supervisor->child));
     return supervisor->child ? 0 : -1;
 }
 
