@@ -5,6 +5,9 @@ INSERT INTO outbox (destination, kind, row_count, head, body) VALUES (?, ?, ?, ?
 SELECT coalesce(sum(row_count), 0), coalesce(sum(length(body)), 0), coalesce(max(id), 0)
 FROM outbox WHERE destination = ? AND id <= ?;
 
+-- name: any
+SELECT 1 FROM outbox WHERE destination = ? AND id <= ? LIMIT 1;
+
 -- name: after
 SELECT id, kind, row_count, head, body FROM outbox WHERE destination = ? AND id > ? ORDER BY id;
 

@@ -244,6 +244,8 @@ void route_hook(struct api *api, struct http_request *request)
     uint64_t arrived_ns = uv_hrtime();
     if (request->body_too_large)
         ingest_drop_hook(api->ingest, "its body is larger than the limit");
+    if (str_of(http_header(request, HOOK_LOST_HEADER)).len > 0)
+        ingest_drop_hook(api->ingest, "tma1-hook could neither hand it over nor spool it");
     struct span payload;
     struct error err;
     if (span_parse(buf_str(&request->body), &payload, &err) < 0 && err.code == ERANGE)

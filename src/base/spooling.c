@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -139,15 +140,24 @@ bool spool_keep(const char *data_dir, const struct envelope *event)
     return kept;
 }
 
-void spool_count_dropped(const char *data_dir)
+/* On a full disk a file can still be made longer, with a hole. */
+static bool lengthen(int fd)
+{
+    struct stat info;
+    (void)flock(fd, LOCK_EX);
+    return fs_write_all(fd, STR(".")) == 0 ||
+           (fstat(fd, &info) == 0 && ftruncate(fd, info.st_size + 1) == 0);
+}
+
+bool spool_count_dropped(const char *data_dir)
 {
     int spool = open_spool(data_dir);
     if (spool < 0)
-        return;
+        return false;
     int fd = open_for_appending(spool, SPOOL_DROPPED_FILE);
-    if (fd >= 0) {
-        (void)fs_write_all(fd, STR("."));
+    bool counted = fd >= 0 && lengthen(fd);
+    if (fd >= 0)
         close(fd);
-    }
     close(spool);
+    return counted;
 }

@@ -105,8 +105,8 @@ static void note_ledger(struct doctor *doctor, const struct error *err)
     const char *path = shell_quote(&doctor->arena, doctor->intake.ledger_path);
     struct problem problem = {LEVEL_FAIL, "intake", DOCTOR_TEXT(doctor, "%s", err->message)};
     if (err->code == EBADMSG) {
-        problem.fix = DOCTOR_TEXT(doctor, "rm -f %s %s-wal %s-shm", path, path, path);
-        problem.advice = "with the daemon stopped";
+        problem.fix = doctor_tma1(doctor, "sync");
+        problem.advice = "it returns once the ledger is rebuilt";
     } else {
         problem.fix = DOCTOR_TEXT(doctor, "ls -l %s", path);
         problem.advice = "it must be yours, and written by this release or an older one";

@@ -24,5 +24,7 @@ bool input_read(struct buf *payload);
 
 /* Returns true, with the reply's body, only when tma1 itself has acknowledged the event. */
 bool post_event(const struct options *options, const struct envelope *event, struct buf *reply);
+/* Tells the daemon, if it runs, of an event that is lost. */
+void post_loss(const struct options *options);
 
 #endif

@@ -128,30 +128,48 @@ static bool receive_reply(int fd, struct buf *reply, int64_t deadline)
     return true;
 }
 
-bool post_event(const struct options *options, const struct envelope *event, struct buf *reply)
+/* With no `reply`, waits for none. */
+static bool post(const struct options *options, struct str target, struct str headers,
+                 struct str body, struct buf *reply)
 {
     if (options->port == 0)
         return false;
     int64_t deadline = clock_steady_ms() + HOOK_WAIT_MS;
     struct buf head = BUF_INIT;
-    buf_printf(&head, "POST /api/hooks?source=%.*s%s HTTP/1.1\r\nHost: ", STR_ARG(event->source),
-               str_is(event->source, "codex") ? "&envelope=codex" : "");
+    buf_printf(&head, "POST %.*s HTTP/1.1\r\nHost: ", STR_ARG(target));
     struct address address = address_of(options, &head);
-    buf_printf(&head, "\r\n%s: %.*s\r\n", HOOK_ID_HEADER, STR_ARG(event->id));
-    buf_printf(&head, "%s: %" PRId64 "\r\n", HOOK_TIME_HEADER, event->time_ms);
+    buf_printf(&head, "\r\n%.*s", STR_ARG(headers));
     char token[TOKEN_SIZE];
     if (options->data_dir && token_read(options->data_dir, token))
         buf_printf(&head, "Authorization: Bearer %s\r\n", token);
-    buf_printf(&head, "Content-Length: %zu\r\n", event->body.len);
+    buf_printf(&head, "Content-Length: %zu\r\n", body.len);
     buf_add_cstr(&head, "Content-Type: application/json\r\nConnection: close\r\n\r\n");
 
     int fd = socket(address.any.sa_family, SOCK_STREAM, 0);
     bool acknowledged = fd >= 0 && start_connecting(fd, &address) &&
                         !socket_listener_is_strangers(&address.any, options->data_dir) &&
-                        send_request(fd, buf_str(&head), event->body, deadline) &&
-                        receive_reply(fd, reply, deadline);
+                        send_request(fd, buf_str(&head), body, deadline) &&
+                        (!reply || receive_reply(fd, reply, deadline));
     if (fd >= 0)
         close(fd);
     buf_release(&head);
     return acknowledged;
+}
+
+bool post_event(const struct options *options, const struct envelope *event, struct buf *reply)
+{
+    struct buf target = BUF_INIT, headers = BUF_INIT;
+    buf_printf(&target, "/api/hooks?source=%.*s%s", STR_ARG(event->source),
+               str_is(event->source, "codex") ? "&envelope=codex" : "");
+    buf_printf(&headers, "%s: %.*s\r\n", HOOK_ID_HEADER, STR_ARG(event->id));
+    buf_printf(&headers, "%s: %" PRId64 "\r\n", HOOK_TIME_HEADER, event->time_ms);
+    bool acknowledged = post(options, buf_str(&target), buf_str(&headers), event->body, reply);
+    buf_release(&headers);
+    buf_release(&target);
+    return acknowledged;
+}
+
+void post_loss(const struct options *options)
+{
+    (void)post(options, STR("/api/hooks"), STR(HOOK_LOST_HEADER ": 1\r\n"), STR_EMPTY, NULL);
 }

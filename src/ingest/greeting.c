@@ -42,7 +42,12 @@ static void run_step(struct job *job)
 static void on_step_done(struct job *job)
 {
     struct greeting *greeting = CONTAINER_OF(job, struct greeting, job);
-    if (!may_go_on(greeting, greeting->step.failed))
+    const struct greeting_step *step = &greeting->step;
+    if (step->failed && greeting->ledger_failed)
+        greeting->ledger_failed(greeting->arg);
+    if (step->send_first_id > 0 && !greeting->is_stopped && !greeting->is_outdated)
+        sender_allow_through(greeting->sender, step->send_first_id);
+    if (!may_go_on(greeting, step->failed || step->send_first_id > 0))
         return;
     if (greeting->step.query.len > 0) {
         store_read(greeting->store, buf_str(&greeting->step.query), on_reply, greeting);

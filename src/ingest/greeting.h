@@ -5,18 +5,21 @@
 #define TMA1_INGEST_GREETING_H
 
 #include "pump.h"
+#include "sender.h"
 
 #include "tma1/base/worker.h"
 #include "tma1/store/store.h"
 
-/* Starts zeroed but for the first six. */
+/* Starts zeroed but for the first eight. */
 struct greeting {
     struct store *store;
     struct worker *worker;
     struct pump *pump;
     void (*done)(void *arg);
     void *arg;
+    struct sender *sender; /* for what a damaged ledger left, which goes first */
     bool is_team;
+    void (*ledger_failed)(void *arg); /* may be NULL */
 
     struct error problem; /* why the store did not answer; empty once it has */
     bool is_done;

@@ -54,6 +54,12 @@ static void on_greeted(void *arg)
     want_turn(ingest, 0);
 }
 
+/* A turn reports what is wrong, or mends it. */
+static void on_ledger_failed(void *arg)
+{
+    want_turn(arg, GATHER_MS);
+}
+
 static void free_ingest(struct ingest *ingest)
 {
     pump_close(ingest->pump);
@@ -92,7 +98,9 @@ struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct
     ingest->last.prices = pump_prices(ingest->pump);
     ingest->worker = worker_new(loop);
     ingest->watcher = (struct watcher){loop, &ingest->roots, on_path_changed, ingest};
-    ingest->greeting = (struct greeting){store, ingest->worker, ingest->pump, on_greeted, ingest};
+    ingest->greeting =
+        (struct greeting){store, ingest->worker, ingest->pump, on_greeted, ingest, &ingest->sender};
+    ingest->greeting.ledger_failed = on_ledger_failed;
     greeting_init(&ingest->greeting, loop);
     sender_init(&ingest->sender, loop, store,
                 (struct sender_events){on_stored, on_refused, ingest});

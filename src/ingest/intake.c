@@ -74,8 +74,14 @@ void intake_note_rejected_otlp(struct ledger *ledger, const char *cause)
     note_loss(ledger, REJECTED_OTLP, str_of(cause));
 }
 
-void intake_note_drop(struct ledger *ledger, struct str cause)
+int64_t intake_dropped(struct ledger *ledger)
 {
+    return ledger_get(ledger, DROPPED);
+}
+
+void intake_note_drops(struct ledger *ledger, int64_t count, struct str cause)
+{
+    ledger_set(ledger, DROPPED, INT_ARG(intake_dropped(ledger) + count));
     note_loss(ledger, DROPPED, cause);
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #define LEDGER_VERSION 1
-#define DAMAGE_ADVICE "stop tma1 and delete it, and it is rebuilt from the store"
+#define DAMAGE_ADVICE "tma1 sets it aside and rebuilds it"
 
 static void open_to_write(struct db *db)
 {
@@ -67,7 +67,7 @@ void ledger_shrink(struct ledger *ledger)
 static void unpack(struct ledger *ledger, struct str packed, const struct fields *fields, void *row)
 {
     if (!fields_unpack(packed, fields, row))
-        db_fail(&ledger->db, "a row is damaged");
+        db_fail_damaged(&ledger->db, "a row is damaged");
 }
 
 bool ledger_load(struct ledger *ledger, sqlite3_stmt *statement, struct arena *arena,

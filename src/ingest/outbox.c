@@ -87,6 +87,12 @@ void outbox_entries_free(struct outbox_entry *entries)
     }
 }
 
+bool outbox_holds_any(struct outbox *outbox, int64_t id)
+{
+    return LEDGER_RUN(outbox->ledger, "ledger/outbox#any", INT_ARG(outbox->destination),
+                      INT_ARG(id));
+}
+
 void outbox_remove(struct outbox *outbox, int64_t id)
 {
     struct totals removed = totals_through(outbox, id);

@@ -43,6 +43,8 @@ void outbox_add_statement(struct outbox *outbox, struct str sql);
 /* Copies of the next entries, about `max_bytes` of them. They stay queued until removed. */
 struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes);
 void outbox_entries_free(struct outbox_entry *entries);
+/* Whether an entry up to and including `id` is still queued. */
+bool outbox_holds_any(struct outbox *outbox, int64_t id);
 /* Removes the entries up to and including `id`. */
 void outbox_remove(struct outbox *outbox, int64_t id);
 

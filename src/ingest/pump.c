@@ -1,6 +1,7 @@
 #include "pump_state.h"
 
 #include "intake_notes.h"
+#include "salvage.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
@@ -8,6 +9,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+
+/* A disk that damages each new ledger must not keep the worker busy. */
+#define REPLACE_EVERY_MS MS_PER_MINUTE
 
 void pump_begin(struct pump *pump)
 {
@@ -53,6 +57,48 @@ static void settle_team(struct pump *pump)
     }
 }
 
+static void load_drops(struct pump *pump)
+{
+    pump->dropped = intake_dropped(pump->ledger);
+    pump->counted_drops = spool_load_drops(pump->ledger);
+}
+
+static int start_with_ledger(struct pump *pump, struct error *err)
+{
+    pump_begin(pump);
+    upkeep_init(&pump->upkeep, &pump->merger, pump->config);
+    settle_team(pump);
+    load_drops(pump);
+    return pump_commit(pump, err);
+}
+
+bool pump_must_replace_ledger(const struct pump *pump)
+{
+    return pump->ledger->db.is_damaged &&
+           (pump->replaced_ms == 0 || clock_steady_ms() - pump->replaced_ms >= REPLACE_EVERY_MS);
+}
+
+static int64_t greater(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+int pump_replace_ledger(struct pump *pump, struct error *err)
+{
+    /* The senders go by ids, so none that they have been given may come again. */
+    int64_t last_id = greater(pump->outbox.taken_id, pump->team_outbox.taken_id);
+    pump->ledger_number++;
+    pump->needs_reload = true;
+    if (salvage_replace(pump->ledger, last_id, err) < 0)
+        return -1;
+    pump_begin(pump);
+    upkeep_adopt_ledger(&pump->upkeep);
+    load_drops(pump);
+    pump->last_numbers_id = 0;
+    pump->replaced_ms = clock_steady_ms();
+    return pump_commit(pump, err);
+}
+
 struct pump *pump_open(const struct config *config, const struct roots *roots,
                        const char *journal_directory, struct journal_mark journal_start,
                        struct error *err)
@@ -65,20 +111,23 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
     pump->journal_at = journal_start;
     pump->spool_directory = config_path(config, SPOOL_DIRECTORY);
     pump->needs_reload = true;
+    pump->ledger_number = 1;
     char *path = config_path(config, LEDGER_FILE);
     if (fs_make_dirs(pump->spool_directory, err) == 0)
-        pump->ledger = ledger_open(path, err);
+        pump->ledger = salvage_open(path, err);
     free(path);
     if (pump->ledger) {
         pump->outbox = (struct outbox){pump->ledger, TO_STORE};
         pump->team_outbox = (struct outbox){pump->ledger, TO_TEAM};
         pump->merger = (struct merger){pump->ledger, &pump->outbox, .home = str_of(config->home)};
         pump->files.merger = &pump->merger;
-        pump_begin(pump);
-        upkeep_init(&pump->upkeep, &pump->merger, config);
-        settle_team(pump);
-        if (pump_commit(pump, err) == 0)
+        if (start_with_ledger(pump, err) == 0)
             return pump;
+        if (pump->ledger->db.is_damaged && salvage_replace(pump->ledger, 0, err) == 0) {
+            upkeep_release(&pump->upkeep);
+            if (start_with_ledger(pump, err) == 0)
+                return pump;
+        }
     }
     pump_close(pump);
     return NULL;
@@ -155,6 +204,11 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
 
 void pump_greet(struct pump *pump, struct greeting_step *step)
 {
+    if (step->ledger_number == 0)
+        step->ledger_number = pump->ledger_number;
+    step->failed = step->ledger_number != pump->ledger_number;
+    if (step->failed)
+        return;
     pump_begin(pump);
     if (upkeep_greet(&pump->upkeep, step))
         pump->needs_reload = true;

@@ -34,7 +34,9 @@ struct turn_input {
 
 struct turn_output {
     bool failed;
-    bool has_more; /* another turn would do something even if nothing happened */
+    bool found_damage;   /* the next turn replaces the ledger, so the failure is a passing one */
+    bool has_new_ledger; /* the stores must be greeted again */
+    bool has_more;       /* another turn would do something even if nothing happened */
     struct outbox_entry *entries;
     struct outbox_entry *team_entries;
     struct watch_wishes wishes;

@@ -3,7 +3,7 @@
 
 #include "intake_notes.h"
 #include "live.h"
-#include "spool.h"
+#include "salvage.h"
 
 #include "tma1/base/fs.h"
 
@@ -173,16 +173,29 @@ static bool read_ahead(struct work *work)
     return read_numbers;
 }
 
-static void count_dropped(struct work *work)
+/* Returns how many this turn adds. */
+static int64_t count_dropped(struct work *work)
 {
     struct ledger *ledger = work->pump->ledger;
     int64_t dropped =
         work->input->dropped + work->journal.damaged + work->spool.dropped + work->unreadable_rows;
-    work->output->dropped = ledger_get(ledger, "dropped") + dropped;
     if (dropped == 0)
+        return 0;
+    spool_save_drops(ledger, work->spool.drops);
+    intake_note_drops(ledger, dropped, str_of(buf_cstr(&work->input->refused)));
+    return dropped;
+}
+
+static void replace_damaged_ledger(struct work *work)
+{
+    struct error err;
+    if (!pump_must_replace_ledger(work->pump))
         return;
-    ledger_set(ledger, "dropped", INT_ARG(work->output->dropped));
-    intake_note_drop(ledger, str_of(buf_cstr(&work->input->refused)));
+    work->output->has_new_ledger = true;
+    if (pump_replace_ledger(work->pump, &err) < 0) {
+        buf_printf(&work->output->warnings, "%s\n", err.message);
+        work->output->failed = true;
+    }
 }
 
 /* Lets go of the hooks, now that their rows are safe. */
@@ -224,6 +237,8 @@ static void report(struct work *work)
     output->queued_rows = pump->outbox.rows;
     output->skipped_lines = files->skipped_lines;
     output->prices = pump_prices(pump);
+    output->dropped += pump->dropped;
+    output->found_damage = pump_must_replace_ledger(pump) && !output->has_new_ledger;
 
     bool has_hooks =
         pump->spool_has_more || journal_mark_before(pump->journal_at, work->input->journal_end);
@@ -235,6 +250,7 @@ static void report(struct work *work)
     buf_add_str(&output->warnings, buf_str(&pump->upkeep.pricing.warning));
     buf_add_str(&output->warnings, buf_str(&pump->scan_warning));
     files_add_warning(files, &output->warnings);
+    salvage_add_warning(pump->ledger, &output->warnings);
     if (pump->spool_left > 0)
         buf_printf(&output->warnings, "%lld spooled hooks in '%s' are unreadable or too new\n",
                    (long long)pump->spool_left, pump->spool_directory);
@@ -256,6 +272,13 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     pump->upkeep.ttl_ms = input->ttl_ms;
     pump->is_expiring |= input->tidy && input->ttl_ms != 0;
 
+    replace_damaged_ledger(&work);
+    work.spool.drops = pump->counted_drops;
+    if (output->failed) {
+        report(&work);
+        return;
+    }
+
     pump_begin(pump);
     if (pump->needs_reload)
         pump_recount(pump);
@@ -268,7 +291,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     scan_locked_later(&work.scan);
     if (pump->is_expiring)
         pump->is_expiring = merger_expire(&pump->merger);
-    count_dropped(&work);
+    int64_t dropped = count_dropped(&work);
 
     struct error err;
     pump->needs_reload = false;
@@ -276,7 +299,10 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         if (changed_totals)
             pump->last_numbers_id = pump->outbox.last_id;
         finish_hooks(&work, reads_hooks);
+        pump->dropped += dropped;
+        pump->counted_drops = work.spool.drops;
     } else {
+        output->dropped = dropped - input->dropped; /* the loop keeps those */
         if (was_sweeping)
             upkeep_restart(&pump->upkeep);
         spool_finish(&work.spool, false);
@@ -289,6 +315,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     output->team_entries = outbox_take(&pump->team_outbox, input->team_wanted_bytes);
     output->news = pump->merger.news;
     pump->merger.news = (struct news){0};
+    if (input->tidy)
+        salvage_expire(pump->ledger, input->ttl_ms);
     report(&work);
     if (input->tidy && !output->has_more) {
         ledger_shrink(pump->ledger);

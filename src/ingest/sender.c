@@ -51,6 +51,7 @@ static void on_retry_due(uv_timer_t *timer)
 void sender_enable(struct sender *sender, bool is_enabled)
 {
     sender->is_enabled = is_enabled;
+    sender->allowed_id = 0;
     sender->retry_delay_ms = 0;
     if (uv_is_active((uv_handle_t *)&sender->retry_timer)) {
         uv_timer_stop(&sender->retry_timer);
@@ -59,9 +60,20 @@ void sender_enable(struct sender *sender, bool is_enabled)
     send_next(sender);
 }
 
+void sender_allow_through(struct sender *sender, int64_t id)
+{
+    sender->allowed_id = id;
+    send_next(sender);
+}
+
+static bool may_send_first(const struct sender *sender)
+{
+    return sender->first && (sender->is_enabled || sender->first->id <= sender->allowed_id);
+}
+
 static void retry_later(struct sender *sender, const struct store_reply *reply)
 {
-    if (!sender->is_enabled) {
+    if (!may_send_first(sender)) {
         sender->is_busy = false;
         return;
     }
@@ -158,7 +170,7 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
 static void send_next(struct sender *sender)
 {
     const struct outbox_entry *entry = sender->first;
-    if (!entry || sender->is_busy || !sender->is_enabled)
+    if (sender->is_busy || !may_send_first(sender))
         return;
     sender->is_busy = true;
     if (entry->kind == OUTBOX_SQL) {

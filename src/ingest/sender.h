@@ -21,6 +21,7 @@ struct sender {
     uint64_t retry_delay_ms;
     bool is_busy; /* waiting for a reply or for the timer */
     bool is_enabled;
+    int64_t allowed_id; /* entries up to here are sent even while it is disabled */
 
     struct outbox_entry *first;
     struct outbox_entry *last;
@@ -40,6 +41,8 @@ void sender_init(struct sender *sender, uv_loop_t *loop, struct store *store,
                  struct sender_events events);
 /* While disabled it sends nothing, but takes a reply that is still due. */
 void sender_enable(struct sender *sender, bool is_enabled);
+/* Lets the entries up to `id` go, until sender_enable is next called. */
+void sender_allow_through(struct sender *sender, int64_t id);
 /* Once no reply is due. The sender must outlive the loop's next round. */
 void sender_close(struct sender *sender);
 

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BATCH_BYTES ((size_t)2 * 1024 * 1024)
@@ -13,13 +14,32 @@
 #define OPEN_COST_BYTES 4096
 #define ENVELOPE_HEADER_MAX 1024
 
-/* Returns false when the file must stay. */
-static bool take_file(struct spool_batch *batch, struct str name, struct str content)
+struct spool_drops spool_load_drops(struct ledger *ledger)
 {
-    if (str_is(name, SPOOL_DROPPED_FILE)) {
-        batch->dropped += (int64_t)content.len;
-        return true;
-    }
+    return (struct spool_drops){ledger_get(ledger, "spool_drops.inode"),
+                                ledger_get(ledger, "spool_drops.count")};
+}
+
+void spool_save_drops(struct ledger *ledger, struct spool_drops drops)
+{
+    ledger_set(ledger, "spool_drops.inode", INT_ARG(drops.inode));
+    ledger_set(ledger, "spool_drops.count", INT_ARG(drops.count));
+}
+
+static void count_drops(struct spool_batch *batch, int folder)
+{
+    struct stat info;
+    if (fstatat(folder, SPOOL_DROPPED_FILE, &info, 0) < 0 || !S_ISREG(info.st_mode))
+        return;
+    struct spool_drops now = {(int64_t)info.st_ino, info.st_size};
+    bool is_same_file = now.inode == batch->drops.inode && now.count >= batch->drops.count;
+    batch->dropped += now.count - (is_same_file ? batch->drops.count : 0);
+    batch->drops = now;
+}
+
+/* Returns false when the file must stay. */
+static bool take_file(struct spool_batch *batch, struct str content)
+{
     struct envelope hook;
     enum envelope_status status = envelope_take(&content, &hook);
     if (status == ENVELOPE_OK)
@@ -34,17 +54,17 @@ void spool_read(struct spool_batch *batch)
     DIR *folder = opendir(batch->directory);
     if (!folder)
         return;
+    count_drops(batch, dirfd(folder));
     struct buf content = BUF_INIT;
     size_t bytes = 0;
     for (const struct dirent *entry; bytes < BATCH_BYTES && (entry = readdir(folder));) {
-        struct str name = str_of(entry->d_name);
-        if (!str_ends(name, SPOOL_SUFFIX) && !str_is(name, SPOOL_DROPPED_FILE))
+        if (!str_ends(str_of(entry->d_name), SPOOL_SUFFIX))
             continue;
         char *path = xasprintf("%s/%s", batch->directory, entry->d_name);
         struct error err = {0};
         buf_clear(&content);
         if (fs_read_file(path, HOOK_BODY_MAX + ENVELOPE_HEADER_MAX, &content, &err) == 0 &&
-            take_file(batch, name, buf_str(&content))) {
+            take_file(batch, buf_str(&content))) {
             buf_add(&batch->read, path, strlen(path) + 1);
             bytes += content.len + OPEN_COST_BYTES;
         } else if (err.code != ENOENT) {

@@ -2,13 +2,26 @@
 #ifndef TMA1_INGEST_SPOOL_H
 #define TMA1_INGEST_SPOOL_H
 
+#include "ledger.h"
+
 #include "tma1/base/envelope.h"
 
-/* Starts zeroed but for the first three. */
+/* How much of the file of drops has been counted. That file is never deleted: the count moves in
+ * the ledger's transaction, so neither a kill nor a hook that writes meanwhile can spoil it. */
+struct spool_drops {
+    int64_t inode;
+    int64_t count;
+};
+
+struct spool_drops spool_load_drops(struct ledger *ledger);
+void spool_save_drops(struct ledger *ledger, struct spool_drops drops);
+
+/* Starts zeroed but for the first four. */
 struct spool_batch {
     const char *directory;
     void (*take)(const struct envelope *hook, void *arg);
     void *arg;
+    struct spool_drops drops; /* moves on as `dropped` rises */
 
     bool has_more;
     int64_t dropped; /* what tma1-hook could not keep, and files that are damaged */

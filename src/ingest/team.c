@@ -7,6 +7,12 @@ static void on_store_changed(void *arg)
     greeting_store_changed(&team->greeting);
 }
 
+void team_greet_again(struct team *team)
+{
+    if (team->store)
+        on_store_changed(team);
+}
+
 static void on_greeted(void *arg)
 {
     struct team *team = arg;
@@ -27,8 +33,8 @@ int team_start(struct team *team, uv_loop_t *loop, const struct config *config,
     team->store = store_start(loop, &team->config, on_store_changed, team, err);
     if (!team->store)
         return error_wrap(err, "cannot use TMA1_TEAM_URL");
-    team->greeting =
-        (struct greeting){team->store, worker, pump, on_greeted, team, .is_team = true};
+    team->greeting = (struct greeting){team->store, worker,        pump,           on_greeted,
+                                       team,        &team->sender, .is_team = true};
     greeting_init(&team->greeting, loop);
     sender_init(&team->sender, loop, team->store, events);
     return 0;

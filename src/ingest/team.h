@@ -27,5 +27,7 @@ void team_stop(struct team *team, void (*stopped)(void *arg), void *arg);
 /* Whether there is a server that, as far as is known, will take what is queued. */
 bool team_is_worth_waiting_for(const struct team *team);
 void team_add_warning(const struct team *team, struct buf *warnings);
+/* For a new ledger, which the server does not know. Not after team_stop. */
+void team_greet_again(struct team *team);
 
 #endif

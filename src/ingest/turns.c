@@ -158,7 +158,7 @@ static void log_progress(struct ingest *ingest, const struct turn_output *output
 
 static void answer_syncs(struct ingest *ingest)
 {
-    if (ingest->phase != RUNNING)
+    if (ingest->phase != RUNNING || ingest->last.found_damage)
         return;
     bool awaits_team = team_is_worth_waiting_for(&ingest->team);
     bool knows_team = !awaits_team || ingest->turn.follows_team_greeting;
@@ -187,6 +187,11 @@ static void on_turn_done(struct job *job)
     ingest->has_scanned = true;
     if (output->failed)
         ingest->next.dropped += input->dropped;
+    if (output->has_new_ledger && ingest->phase < FLUSHED) {
+        sender_enable(&ingest->sender, false);
+        greeting_store_changed(&ingest->greeting);
+        team_greet_again(&ingest->team);
+    }
     if (ingest->phase == RUNNING)
         follow_up(ingest, input, output);
     if (ingest->phase < FLUSHED) {
@@ -205,7 +210,9 @@ static void on_turn_done(struct job *job)
     buf_release(&ingest->last.spooled_rows);
 
     answer_syncs(ingest);
-    if (ingest->last.failed)
+    if (ingest->last.found_damage)
+        want_turn(ingest, 0);
+    else if (ingest->last.failed)
         want_turn(ingest, RETRY_MS);
     else if (ingest->last.has_more || ingest->is_turn_wanted)
         want_turn(ingest, ingest->last.has_more || ingest->syncs.first ? 0 : GATHER_MS);

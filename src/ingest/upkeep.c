@@ -1,37 +1,30 @@
 #include "upkeep.h"
 
+#include "identity.h"
+#include "salvage.h"
+
 #include "tma1/base/envelope.h"
 #include "tma1/base/log.h"
 #include "tma1/store/result.h"
 
-#include <pwd.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-/* The names are fixed at the first start: a laptop's host name changes with its network. */
-static void create_identity(struct ledger *ledger)
-{
-    char host[256] = "";
-    (void)gethostname(host, sizeof(host) - 1);
-    char scratch[4096];
-    struct passwd entry, *found = NULL;
-    (void)getpwuid_r(getuid(), &entry, scratch, sizeof(scratch), &found);
-    ledger_set(ledger, "host", TEXT_ARG(str_of(host)));
-    ledger_set(ledger, "user", TEXT_ARG(str_of(found ? found->pw_name : getenv("USER"))));
-}
 
 static int64_t span_of_ttl(int64_t ttl_ms)
 {
     return ttl_ms ? ttl_ms : INT64_MAX;
 }
 
+static void settle_ledger(struct ledger *ledger, const struct config *config, int64_t ttl_ms)
+{
+    identity_settle(ledger, config);
+    if (ledger_get(ledger, "ttl_ms") == 0)
+        ledger_set(ledger, "ttl_ms", INT_ARG(span_of_ttl(ttl_ms)));
+}
+
 void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct config *config)
 {
     struct ledger *ledger = merger->ledger;
-    if (ledger_get(ledger, "ttl_ms") == 0) {
-        create_identity(ledger);
-        ledger_set(ledger, "ttl_ms", INT_ARG(span_of_ttl(config->data_ttl_ms)));
-    }
+    settle_ledger(ledger, config, config->data_ttl_ms);
     *upkeep = (struct upkeep){
         .merger = merger,
         .config = config,
@@ -55,6 +48,16 @@ void upkeep_restart(struct upkeep *upkeep)
 {
     upkeep->is_sweeping = true;
     upkeep->sweep = (struct sweep){.resend = upkeep->sweep.resend};
+}
+
+void upkeep_adopt_ledger(struct upkeep *upkeep)
+{
+    struct ledger *ledger = upkeep->merger->ledger;
+    ledger_set(ledger, "host", TEXT_ARG(str_of(upkeep->host)));
+    ledger_set(ledger, "user", TEXT_ARG(str_of(upkeep->user)));
+    settle_ledger(ledger, upkeep->config, upkeep->ttl_ms);
+    upkeep->is_sweeping = false;
+    upkeep->sweep = (struct sweep){0};
 }
 
 static void resend_ledger(struct upkeep *upkeep)
@@ -103,6 +106,11 @@ void upkeep_forget_team(struct upkeep *upkeep)
 static bool recover(struct upkeep *upkeep, struct greeting_step *step)
 {
     struct merger *merger = upkeep->merger;
+    int64_t salvaged_id = ledger_get(merger->ledger, SALVAGED_ID);
+    if (outbox_holds_any(merger->outbox, salvaged_id)) {
+        step->send_first_id = salvaged_id;
+        return false;
+    }
     if (step->is_recovering)
         recovery_take_page(&step->recovery, merger, buf_str(&step->reply));
     step->is_recovering = true;

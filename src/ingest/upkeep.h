@@ -28,6 +28,8 @@ struct greeting_step {
     struct buf query; /* the next one; empty once the conversation is over */
     bool is_team;
     bool failed;
+    int64_t send_first_id; /* if set, begin again once the store has the outbox up to here */
+    int ledger_number;     /* of the ledger that the conversation began with; from 1 */
     bool is_recovering;
     struct recovery recovery;
 };
@@ -36,6 +38,8 @@ struct greeting_step {
  * prices. */
 void upkeep_init(struct upkeep *upkeep, struct merger *merger, const struct config *config);
 void upkeep_release(struct upkeep *upkeep);
+/* After the ledger was replaced. */
+void upkeep_adopt_ledger(struct upkeep *upkeep);
 
 /* Takes the store's last reply and writes the next query. Returns true when the store must be
  * sent everything again, the text of every transcript included. */

@@ -14,9 +14,23 @@
 
 /* What is recorded, and what only describes that. The user's settings and prices stay. */
 static const char *const purged[] = {
-    "data",       "bin",           "state.db",      "state.db-wal",    "state.db-shm",
-    "journal",    "spool",         "engine.json",   "migrate.journal", "last-run",
-    "store.lock", ".tma1-version", "budgets.state",
+    "data",
+    "bin",
+    "state.db",
+    "state.db-wal",
+    "state.db-shm",
+    "journal",
+    "spool",
+    "engine.json",
+    "migrate.journal",
+    "last-run",
+    "store.lock",
+    ".tma1-version",
+    "budgets.state",
+    "identity.json",
+    "state.db.damaged",
+    "state.db.damaged-wal",
+    "state.db.new",
 };
 
 struct work {

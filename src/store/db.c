@@ -27,14 +27,28 @@ void db_release(struct db *db)
     *db = (struct db){0};
 }
 
-void db_fail(struct db *db, const char *cause)
+static void fail(struct db *db, const char *cause, bool is_damaged)
 {
-    int code = sqlite3_errcode(db->handle);
-    bool is_damaged = code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
     if (!db->failed)
         error_set_code(&db->failure, is_damaged ? EBADMSG : 0, "cannot use '%s': %s%s%s", db->path,
                        cause, is_damaged ? "; " : "", is_damaged ? db->damage_advice : "");
     db->failed = true;
+    db->is_damaged |= is_damaged;
+}
+
+void db_fail(struct db *db, const char *cause)
+{
+    int code = sqlite3_errcode(db->handle);
+    int system_code = code == SQLITE_IOERR ? sqlite3_system_errno(db->handle) : 0;
+    struct error why;
+    errno = system_code;
+    error_errno(&why, "%s", cause);
+    fail(db, system_code ? why.message : cause, code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
+}
+
+void db_fail_damaged(struct db *db, const char *cause)
+{
+    fail(db, cause, true);
 }
 
 int db_check(const struct db *db, struct error *err)
@@ -92,7 +106,7 @@ void db_begin(struct db *db)
 void db_rollback(struct db *db)
 {
     db->failed = false;
-    if (!sqlite3_get_autocommit(db->handle))
+    if (db->handle && !sqlite3_get_autocommit(db->handle))
         db_script(db, "db#rollback");
 }
 
@@ -110,6 +124,10 @@ static sqlite3_stmt *prepared(struct db *db, const char *name)
     sqlite3_stmt *statement = map_get(&db->statements, str_of(name));
     if (statement)
         return statement;
+    if (!db->handle) {
+        db_fail(db, "it is not open");
+        return NULL;
+    }
     struct str sql = sql_text(name);
     if (sqlite3_prepare_v3(db->handle, sql.ptr, (int)sql.len, SQLITE_PREPARE_PERSISTENT, &statement,
                            NULL) != SQLITE_OK) {

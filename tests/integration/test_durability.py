@@ -227,17 +227,6 @@ def test_a_command_waits_for_a_daemon_that_is_stopping(daemon, session):
     assert json.loads(usage.communicate()[0])["total"]["calls"] == 1
 
 
-def test_a_damaged_ledger_is_named_with_the_remedy(machine):
-    machine.sync()
-    (machine.data / "state.db").write_text(
-        "Not a database, and long enough to be read as one.\n" * 9
-    )
-    failure = machine.run("sync", check=False)
-    assert failure.returncode == 1
-    assert "state.db" in failure.stderr
-    assert "delete it" in failure.stderr
-
-
 @pytest.mark.builtin
 def test_a_command_without_the_daemons_server_takes_no_other_store(machine):
     server = f"http://127.0.0.1:{free_port()}"

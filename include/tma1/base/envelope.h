@@ -20,6 +20,8 @@
 /* tma1-hook sends the id and time that it would spool, so an event stored twice is one row. */
 #define HOOK_ID_HEADER "x-tma1-event-id"
 #define HOOK_TIME_HEADER "x-tma1-event-time"
+/* On a request with no body: the sender has lost an event, and could not count it in the spool. */
+#define HOOK_LOST_HEADER "x-tma1-event-lost"
 /* The daemon marks its replies with this header: a 200 without it is some other program's. */
 #define HOOK_REPLY_HEADER "x-tma1"
 #define HOOK_REPLY_VALUE "ok"

@@ -6,6 +6,7 @@
 
 /* Keeps an event for the daemon. Returns false when the spool is full or cannot be written. */
 bool spool_keep(const char *data_dir, const struct envelope *event);
-void spool_count_dropped(const char *data_dir);
+/* Returns false when not even that can be written. */
+bool spool_count_dropped(const char *data_dir);
 
 #endif

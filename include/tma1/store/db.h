@@ -20,6 +20,7 @@ struct db {
     const char *damage_advice; /* follows the cause when the file is damaged */
     struct map statements;     /* by name */
     bool failed;
+    bool is_damaged;      /* some failure showed it; never forgotten */
     struct error failure; /* the code is EBADMSG for a damaged file */
 };
 
@@ -42,6 +43,8 @@ void db_begin(struct db *db);
 int db_commit(struct db *db, struct error *err);
 void db_rollback(struct db *db);
 void db_fail(struct db *db, const char *cause);
+/* For damage that SQLite cannot see. */
+void db_fail_damaged(struct db *db, const char *cause);
 /* Reports the sticky failure, for reads outside a transaction. */
 int db_check(const struct db *db, struct error *err);
 
