@@ -3,6 +3,7 @@ project(tma1 LANGUAGES C)
 
 set(TMA1_VERSION dev CACHE STRING "What `tma1 version` prints")
 option(TMA1_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(TMA1_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(TMA1_TESTS "Build the unit tests" OFF)
 option(TMA1_FUZZ "Build for libFuzzer, which takes Clang" OFF)
 
@@ -19,6 +20,11 @@ if(TMA1_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+elseif(TMA1_SANITIZE_THREADS)
+    add_compile_options(-fsanitize=thread)
+    add_link_options(-fsanitize=thread)
+endif()
+if(TMA1_SANITIZE OR TMA1_SANITIZE_THREADS)
     set_source_files_properties(src/base/alloc.c PROPERTIES COMPILE_DEFINITIONS TMA1_SANITIZE)
 endif()
 
