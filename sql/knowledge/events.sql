@@ -9,4 +9,5 @@ WHERE session = ?1 AND kind = ?2 AND item = ?3 AND at >= ?4 LIMIT 1;
 SELECT raw, at_ms FROM demand WHERE item = ?1;
 
 -- name: set_demand
-INSERT OR REPLACE INTO demand (item, raw, at_ms) VALUES (?1, ?2, ?3);
+INSERT OR REPLACE INTO demand (item, project, raw, at_ms, standing)
+VALUES (?1, coalesce((SELECT project FROM items WHERE id = ?1), ''), ?2, ?3, ?4);

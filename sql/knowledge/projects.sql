@@ -38,3 +38,29 @@ WHERE (substr(?1 || '/', 1, length(path) + 1) = path || '/'
        OR substr(?2 || '/', 1, length(path) + 1) = path || '/')
   AND (is_chosen OR length(path) >= length(?3))
 ORDER BY length(path) DESC LIMIT 1;
+
+-- name: unmap
+DELETE FROM project_paths WHERE path = ?1 RETURNING project;
+
+-- name: note_unmapped
+UPDATE projects SET is_unmapped = 1 WHERE slug = ?1;
+
+-- name: set_ordering
+UPDATE projects SET ordering = nullif(lower(?2), 'default') WHERE slug = ?1;
+
+-- name: set_favorite
+UPDATE projects SET favorite = ?2 WHERE slug = ?1;
+
+-- name: set_retired
+UPDATE projects SET retired = ?2 WHERE slug = ?1;
+
+-- name: count
+SELECT count(*) FROM projects;
+
+-- name: list
+SELECT iif(slug = '', 'global', slug) AS project, created, retired,
+       favorite AS "favorite:bool", ordering AS "order",
+       (SELECT json_group_array(path) FROM project_paths WHERE project = slug) AS "paths:json",
+       (SELECT count(*) FROM briefed_items WHERE project = slug) AS memories,
+       (SELECT max(last_seen) FROM sessions WHERE project = slug) AS last_session
+FROM projects ORDER BY retired IS NOT NULL, favorite DESC, slug LIMIT ?1;

@@ -13,6 +13,7 @@ struct visit {
     struct http_request *request;
     struct doctor *doctor;
     struct str report;
+    int awaited; /* answers that must come before the examination */
 };
 
 static void examine(uv_work_t *work)
@@ -31,11 +32,29 @@ static void on_examined(uv_work_t *work, int status)
     free(visit);
 }
 
+static void note_answer(struct visit *visit)
+{
+    if (--visit->awaited == 0)
+        uv_queue_work(visit->loop, &visit->work, examine, on_examined);
+}
+
+static void on_embedding_checked(struct str json, const struct error *failure, void *arg)
+{
+    (void)failure; /* the examination finds what is wrong with the database */
+    struct visit *visit = arg;
+    struct buf cause = BUF_INIT;
+    span_add_text(&cause, span_get((struct span){json.ptr, json.len}, "error"), SIZE_MAX);
+    if (cause.len > 0)
+        doctor_see_embedding_failure(visit->doctor, buf_str(&cause));
+    buf_release(&cause);
+    note_answer(visit);
+}
+
 static void on_sources(const struct source *sources, size_t count, void *arg)
 {
     struct visit *visit = arg;
     doctor_see_sources(visit->doctor, sources, count);
-    uv_queue_work(visit->loop, &visit->work, examine, on_examined);
+    note_answer(visit);
 }
 
 static void route_doctor(struct api *api, struct http_request *request)
@@ -55,6 +74,12 @@ static void route_doctor(struct api *api, struct http_request *request)
 
     struct visit *visit = xmalloc(sizeof(*visit));
     *visit = (struct visit){.loop = api->sync_timer.loop, .request = request, .doctor = doctor};
+    bool embeds = api->config->embedding.provider != EMBEDDING_NONE;
+    visit->awaited = embeds ? 2 : 1;
+    if (embeds)
+        knowledge_ask(api->knowledge, operation_named(STR("embedding_check")),
+                      &(struct asker){.is_owner = true}, (struct span){0}, on_embedding_checked,
+                      visit);
     ingest_sources(api->ingest, on_sources, visit);
 }
 

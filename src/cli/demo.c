@@ -1,5 +1,6 @@
 /* The daemon runs on this thread, in a throwaway home. Another thread plays the agents. */
 #include "demo/cast.h"
+#include "demo/knowledge.h"
 #include "demo/services.h"
 #include "lock.h"
 
@@ -64,6 +65,7 @@ static void perform(void *arg)
     stage_post(stage, "/api/sync", NULL, STR("{}"));
     demo_send_services(stage, clock_now_ms() - demo->days * MS_PER_DAY, clock_now_ms());
     cast_advance(&cast, stage, clock_now_ms());
+    demo_send_knowledge(stage, &cast);
     stage_post(stage, "/api/sync", NULL, STR("{}"));
     if (!stage->has_failed) {
         printf("The demo is at %s\n"

@@ -44,10 +44,21 @@ static bool is_held_by_daemon(const struct config *config, int fd, struct lock_h
     return is_daemon && (lock.l_pid <= 0 || lock.l_pid == pid);
 }
 
+/* The user or an older program may have made it. A home folder is not ours to change. */
+static void close_to_others(const struct config *config)
+{
+    struct stat info;
+    bool is_open = stat(config->data_dir, &info) == 0 && info.st_uid == geteuid() &&
+                   (info.st_mode & (S_IRWXG | S_IRWXO)) && !(info.st_mode & S_ISVTX);
+    if (is_open && !path_within(str_of(config->home), str_of(config->data_dir)))
+        (void)chmod(config->data_dir, info.st_mode & S_IRWXU);
+}
+
 int lock_take(const struct config *config, struct lock_holder *holder, struct error *err)
 {
     if (fs_make_dirs(config->data_dir, err) < 0)
         return -1;
+    close_to_others(config);
     int fd = open_lock(config, O_RDWR | O_CREAT);
     if (fd < 0)
         return error_errno(err, "cannot write in '%s'", config->data_dir);

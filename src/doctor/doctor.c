@@ -17,6 +17,9 @@ struct doctor *doctor_new(const struct config *config)
     doctor->config.data_dir = xstrdup(config->data_dir);
     doctor->config.host = xstrdup(config->host);
     doctor->config.port = config->port;
+    doctor->config.knowledge = config->knowledge;
+    doctor->config.docket =
+        (struct docket_config){xstrdup(config->docket.path), config->docket.is_exempt};
     return doctor;
 }
 
@@ -74,6 +77,11 @@ void doctor_see_sources(struct doctor *doctor, const struct source *sources, siz
     }
 }
 
+void doctor_see_embedding_failure(struct doctor *doctor, struct str cause)
+{
+    doctor->embedding_failure = arena_copy(&doctor->arena, cause).ptr;
+}
+
 void doctor_see_caller(struct doctor *doctor, struct str version, struct str folders)
 {
     doctor->caller_version = arena_copy(&doctor->arena, version);
@@ -90,6 +98,7 @@ struct str doctor_examine(struct doctor *doctor)
     doctor_check_store(doctor);
     doctor_check_disk(doctor);
     doctor_check_intake(doctor);
+    doctor_check_knowledge(doctor);
     doctor_check_agents(doctor);
     doctor_write_problems(doctor);
     write_text(out, "status", str_of(doctor_status(doctor, NULL)));

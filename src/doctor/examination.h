@@ -33,7 +33,7 @@ enum daemon_state {
 
 struct doctor {
     struct arena arena;
-    struct config config; /* only its home, data_dir, host and port */
+    struct config config; /* only its home, data_dir, host, port, knowledge and docket */
     int64_t now_ms;
 
     enum daemon_state daemon;
@@ -49,6 +49,7 @@ struct doctor {
     struct str caller_version;
     struct str caller_folders;
     struct intake intake;
+    const char *embedding_failure; /* NULL when there is none */
 
     const char *agent; /* the one being checked, or NULL */
     struct problem *problems;
@@ -75,6 +76,7 @@ void doctor_check_store(struct doctor *doctor);
 void doctor_check_disk(struct doctor *doctor);
 /* Fills in `intake`, which the agents' check needs. */
 void doctor_check_intake(struct doctor *doctor);
+void doctor_check_knowledge(struct doctor *doctor);
 void doctor_check_agents(struct doctor *doctor);
 /* `newest_ms` is when the agent last wrote one of its files, or 0. */
 void doctor_check_wiring(struct doctor *doctor, const struct inspection *inspection,

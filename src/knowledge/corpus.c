@@ -7,18 +7,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define DAMAGE_ADVICE \
-    "move it aside: memories and notes are indexed again from their files, and 'tma1 import' " \
-    "brings back the rest from an export"
-
 /* Scripts are only ever appended. A new file runs them all. */
 static const struct {
     int version;
     const char *script;
 } migrations[] = {
-    {1, "knowledge/schema/core"},
-    {1, "knowledge/schema/memory"},
-    {1, "knowledge/schema/work"},
+    {1, "knowledge/schema/core"},     {1, "knowledge/schema/memory"}, {1, "knowledge/schema/work"},
+    {1, "knowledge/schema/briefing"}, {1, "knowledge/schema/garden"},
 };
 
 void corpus_init(struct corpus *corpus, const char *data_dir, const char *home)
@@ -52,7 +47,7 @@ static int open_database(struct corpus *corpus, bool on_disk, struct error *err)
 {
     struct db *db = &corpus->db;
     const char *path = arena_printf(corpus->arena, "%s/" KNOWLEDGE_FILE, corpus->data_dir).ptr;
-    db_init(db, on_disk ? path : DB_IN_MEMORY, DAMAGE_ADVICE);
+    db_init(db, on_disk ? path : DB_IN_MEMORY, KNOWLEDGE_DAMAGE_ADVICE);
     if (on_disk)
         db_create(db);
     int64_t version = db_connect(db, KNOWLEDGE_VERSION);
@@ -73,13 +68,24 @@ static int open_database(struct corpus *corpus, bool on_disk, struct error *err)
     return db_commit(db, err);
 }
 
-int corpus_begin(struct corpus *corpus, bool writes, int64_t now_ms, struct arena *arena,
-                 struct error *err)
+static void start_work(struct corpus *corpus, int64_t now_ms, struct arena *arena)
 {
     corpus->arena = arena;
     corpus->now_ms = now_ms;
     corpus->now = corpus_time(corpus, 0);
     corpus->has_changed = false;
+}
+
+void corpus_begin_in_memory(struct corpus *corpus, int64_t now_ms, struct arena *arena)
+{
+    start_work(corpus, now_ms, arena);
+    (void)open_database(corpus, false, NULL); /* a failure is sticky */
+}
+
+int corpus_begin(struct corpus *corpus, bool writes, int64_t now_ms, struct arena *arena,
+                 struct error *err)
+{
+    start_work(corpus, now_ms, arena);
     bool belongs_on_disk = corpus->is_on_disk || writes || corpus_exists(corpus->data_dir);
     if (!corpus->db.handle || belongs_on_disk != corpus->is_on_disk) {
         corpus_release(corpus);

@@ -11,6 +11,9 @@
 #include "tma1/store/db.h"
 
 #define KNOWLEDGE_VERSION 1
+#define KNOWLEDGE_DAMAGE_ADVICE \
+    "move it aside: memories and notes are indexed again from their files, and 'tma1 import' " \
+    "brings back the rest from an export"
 #define BYTES_PER_TOKEN 4
 
 struct corpus {
@@ -50,6 +53,8 @@ int corpus_begin(struct corpus *corpus, bool writes, int64_t now_ms, struct aren
                  struct error *err);
 int corpus_commit(struct corpus *corpus, struct error *err);
 void corpus_rollback(struct corpus *corpus);
+/* Starts work on an empty database in memory, whatever is on disk. End with corpus_release. */
+void corpus_begin_in_memory(struct corpus *corpus, int64_t now_ms, struct arena *arena);
 
 /* These results live in the arena, followed by a NUL. */
 /* The time `offset_ms` from now. */

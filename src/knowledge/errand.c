@@ -182,6 +182,34 @@ int errand_scope_to_write(struct errand *errand, struct str *project)
 
 bool errand_wants_all_projects(const struct errand *errand)
 {
-    return errand->asker.is_owner && errand->asker.cwd.len == 0 &&
+    return errand->asker.is_owner && errand->visit.project.len == 0 &&
+           errand->visit.repository.len == 0 &&
            argument_trimmed(&errand->arguments, "project").len == 0;
+}
+
+int errand_scope_to_list(struct errand *errand, struct db_arg *scope)
+{
+    struct str project = STR_EMPTY;
+    bool wants_all = errand_wants_all_projects(errand);
+    int rc = wants_all ? 0 : errand_scope_to_read(errand, &project);
+    *scope = wants_all ? NULL_ARG : TEXT_ARG(project);
+    return rc;
+}
+
+void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *row, int64_t limit)
+{
+    struct corpus *corpus = errand->corpus;
+    struct str last = STR_EMPTY;
+    write_open(&errand->out, name, '[');
+    for (int64_t count = 1; count <= limit && db_next(&corpus->db, row); count++) {
+        write_open(&errand->out, NULL, '{');
+        db_write_columns(&errand->out, row);
+        write_close(&errand->out, '}');
+        if (count == limit)
+            last = corpus_column(corpus, row, 0);
+    }
+    write_close(&errand->out, ']');
+    if (last.len > 0 && db_next(&corpus->db, row))
+        write_text(&errand->out, "next", last);
+    db_finish(row);
 }

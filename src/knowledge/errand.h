@@ -42,7 +42,13 @@ int errand_forward(struct errand *errand, const char *operation, struct span arg
 int errand_scope_to_read(struct errand *errand, struct str *project);
 /* Also creates the project, and marks it as written to. */
 int errand_scope_to_write(struct errand *errand, struct str *project);
-/* True when the owner names neither project nor folder: a listing then covers all projects. */
+/* True when the owner names no project, and is in none: a listing then covers all projects. */
 bool errand_wants_all_projects(const struct errand *errand);
+/* The same for a statement: the project, or NULL for all. */
+int errand_scope_to_list(struct errand *errand, struct db_arg *scope);
+
+/* Writes up to `limit` rows as the array `name`. When there are more, `next` is the first column of
+ * the last one written. */
+void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *row, int64_t limit);
 
 #endif

@@ -37,6 +37,14 @@ static double raw_demand(struct corpus *corpus, struct str item)
     return raw;
 }
 
+static void add_demand(struct corpus *corpus, struct str item, double weight)
+{
+    double raw = raw_demand(corpus, item) + weight;
+    double standing = log2(raw) + (double)corpus->now_ms / (double)HALF_LIFE_MS;
+    CORPUS_RUN(corpus, "knowledge/events#set_demand", TEXT_ARG(item), REAL_ARG(raw),
+               INT_ARG(corpus->now_ms), REAL_ARG(standing));
+}
+
 void demand_note(struct corpus *corpus, const struct visit *visit, struct str item,
                  enum demand demand, struct str detail)
 {
@@ -45,9 +53,7 @@ void demand_note(struct corpus *corpus, const struct visit *visit, struct str it
     const char *kind = demands[demand].kind;
     if (!CORPUS_RUN(corpus, "knowledge/events#in_session", TEXT_ARG(visit->session),
                     TEXT_ARG(str_of(kind)), TEXT_ARG(item), TEXT_ARG(STR_EMPTY)))
-        CORPUS_RUN(corpus, "knowledge/events#set_demand", TEXT_ARG(item),
-                   REAL_ARG(raw_demand(corpus, item) + demands[demand].weight),
-                   INT_ARG(corpus->now_ms));
+        add_demand(corpus, item, demands[demand].weight);
     event_log(corpus, (struct logged){kind, visit->session, visit->project, item, detail});
 }
 

@@ -40,6 +40,12 @@ static bool reaches_model(struct span event)
     return str_is_any(span_raw(event), events);
 }
 
+static void log_hook_error(struct corpus *corpus, const struct visit *visit, struct str cause)
+{
+    event_log(corpus,
+              (struct logged){"hook_error", visit->session, visit->project, .detail = cause});
+}
+
 static void say(struct hook_chore *chore, struct corpus *corpus, const struct seen_hook *hook)
 {
     struct buf lines = BUF_INIT;
@@ -57,6 +63,7 @@ static void say(struct hook_chore *chore, struct corpus *corpus, const struct se
     if (clock_steady_ms() + MARGIN_MS >= chore->deadline_ms) {
         db_script(&corpus->db, "knowledge/corpus#unsay");
         buf_clear(&chore->text);
+        log_hook_error(corpus, hook->visit, STR("its answer was not ready in time"));
     }
     buf_release(&lines);
 }
@@ -123,6 +130,15 @@ static int run_hook(struct chore *chore, struct corpus *corpus)
     return 0;
 }
 
+/* In a transaction of its own, since the hook's was rolled back. */
+static int log_failure(struct chore *chore, struct corpus *corpus)
+{
+    struct visit visit = {CONTAINER_OF(chore, struct hook_chore, chore)->session};
+    visit_find(corpus, &visit);
+    log_hook_error(corpus, &visit, str_of(chore->failure.message));
+    return 0;
+}
+
 static void answer(struct hook_chore *hook, struct str text)
 {
     void (*answered)(struct str text, void *arg) = hook->answered;
@@ -155,7 +171,12 @@ static void on_hook_done(struct chore *chore)
     if (hook->is_dormant && !chore->has_failed)
         map_put(&knowledge->dormant, hook->session, knowledge);
     answer(hook, chore->has_failed ? hook->said : str_or(buf_str(&hook->text), hook->said));
-    uv_close((uv_handle_t *)&hook->timer, on_timer_closed);
+    if (chore->has_failed && chore->is_on_disk && chore->run == run_hook) {
+        chore->run = log_failure;
+        chore_submit(knowledge, chore);
+    } else {
+        uv_close((uv_handle_t *)&hook->timer, on_timer_closed);
+    }
 }
 
 static bool is_listening(const struct knowledge *knowledge)

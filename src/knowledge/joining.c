@@ -5,14 +5,12 @@
 
 /* Codex puts longer context into a file, where the model does not see it. */
 #define CODEX_TOKENS_MAX 2400
-#define CUT_NOTE "(cut here: read \"briefing\" for the rest)\n"
+#define CUT_NOTE "(cut for length)\n"
 
-static size_t cap_of(const struct corpus *corpus, const struct seen_hook *hook)
+int64_t answer_cap_tokens(const struct corpus *corpus, struct str agent)
 {
     int64_t tokens = 2 * corpus->settings.briefing_tokens;
-    if (str_is(hook->visit->agent, "codex") && tokens > CODEX_TOKENS_MAX)
-        tokens = CODEX_TOKENS_MAX;
-    return (size_t)tokens * BYTES_PER_TOKEN;
+    return str_is(agent, "codex") && tokens > CODEX_TOKENS_MAX ? CODEX_TOKENS_MAX : tokens;
 }
 
 void join_answer(struct buf *out, struct corpus *corpus, const struct seen_hook *hook,
@@ -22,7 +20,8 @@ void join_answer(struct buf *out, struct corpus *corpus, const struct seen_hook 
         buf_add_str(out, str_head(said, said.len - STR(CONTEXT_CLOSE).len));
     else
         buf_printf(out, "%.*s%s" CONTEXT_OPEN "\n", STR_ARG(said), said.len > 0 ? "\n" : "");
-    size_t cap = cap_of(corpus, hook), spent = out->len + STR(CONTEXT_CLOSE).len;
+    size_t cap = (size_t)answer_cap_tokens(corpus, hook->visit->agent) * BYTES_PER_TOKEN;
+    size_t spent = out->len + STR(CONTEXT_CLOSE).len;
     if (spent + lines.len <= cap) {
         buf_add_str(out, lines);
     } else {

@@ -2,12 +2,8 @@
 
 /* In the order in which they speak. */
 const struct part *const parts[] = {
-    &core_part,
-    &memory_part,
-    &docket_part,
-    &recall_part,
-    &work_part,
-    NULL,
+    &memory_part, &docket_part, &recall_part,  &work_part,   &briefing_part,
+    &garden_part, &lookup_part, &project_part, &report_part, NULL,
 };
 
 const struct operation *operation_at(size_t index)

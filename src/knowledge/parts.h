@@ -40,10 +40,14 @@ struct part {
 /* Ends with NULL. */
 extern const struct part *const parts[];
 
-extern const struct part core_part;
-extern const struct part memory_part;
+extern const struct part briefing_part;
 extern const struct part docket_part;
+extern const struct part garden_part;
+extern const struct part lookup_part;
+extern const struct part memory_part;
+extern const struct part project_part;
 extern const struct part recall_part;
+extern const struct part report_part;
 extern const struct part work_part;
 
 #endif

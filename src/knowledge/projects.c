@@ -158,7 +158,7 @@ bool project_is_written(struct corpus *corpus, struct str project)
     return CORPUS_RUN(corpus, "knowledge/projects#is_written", TEXT_ARG(project));
 }
 
-int project_note_write(struct corpus *corpus, struct str project, struct error *err)
+int project_create(struct corpus *corpus, struct str project, struct error *err)
 {
     if (project.len > 0 && file_name_check(project, "project", err) < 0)
         return -1;
@@ -167,6 +167,13 @@ int project_note_write(struct corpus *corpus, struct str project, struct error *
     if (twin.len > 0 && !project_exists(corpus, project))
         return error_set_code(err, EINVAL, "the project is spelt '%s'", twin.ptr);
     CORPUS_RUN(corpus, "knowledge/projects#create", TEXT_ARG(project), TEXT_ARG(corpus->now));
+    return 0;
+}
+
+int project_note_write(struct corpus *corpus, struct str project, struct error *err)
+{
+    if (project_create(corpus, project, err) < 0)
+        return -1;
     CORPUS_RUN(corpus, "knowledge/projects#note_write", TEXT_ARG(project), TEXT_ARG(corpus->now));
     corpus->has_changed = true;
     return 0;

@@ -31,7 +31,9 @@ struct str project_folder(struct corpus *corpus, struct str project);
 bool project_exists(struct corpus *corpus, struct str project);
 /* Until then nothing is briefed or harvested there. The global scope counts as a project. */
 bool project_is_written(struct corpus *corpus, struct str project);
-/* Creates it if need be, and marks it as written to. Fails for a bad slug. */
+/* Unless it exists. Fails for a bad slug. */
+int project_create(struct corpus *corpus, struct str project, struct error *err);
+/* The same, and marks it as written to. */
 int project_note_write(struct corpus *corpus, struct str project, struct error *err);
 /* The one project with recent sessions, or empty when there are none or several. */
 struct str project_only_recent(struct corpus *corpus);

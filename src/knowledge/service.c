@@ -76,18 +76,26 @@ void knowledge_report(const struct chore *chore)
     log_warn("knowledge failed", LOG_TEXT("error", chore->failure.message));
 }
 
+static void on_done_alone(struct chore *chore)
+{
+    knowledge_report(chore);
+    arena_release(&chore->arena);
+    free(chore);
+}
+
+void chore_submit_alone(struct knowledge *knowledge,
+                        int (*run)(struct chore *chore, struct corpus *corpus))
+{
+    struct chore *chore = xmalloc(sizeof(*chore));
+    *chore = (struct chore){run, on_done_alone};
+    chore_submit(knowledge, chore);
+}
+
 static int open_only(struct chore *chore, struct corpus *corpus)
 {
     (void)chore;
     (void)corpus;
     return 0;
-}
-
-static void on_opened(struct chore *chore)
-{
-    knowledge_report(chore);
-    arena_release(&chore->arena);
-    free(chore);
 }
 
 static void open_if_used(struct knowledge *knowledge)
@@ -97,9 +105,7 @@ static void open_if_used(struct knowledge *knowledge)
         !feature_is_on(&config->knowledge, FEATURE_KNOWLEDGE) || !corpus_exists(config->data_dir))
         return;
     knowledge->is_used = true;
-    struct chore *chore = xmalloc(sizeof(*chore));
-    *chore = (struct chore){open_only, on_opened};
-    chore_submit(knowledge, chore);
+    chore_submit_alone(knowledge, open_only);
 }
 
 struct knowledge *knowledge_start(uv_loop_t *loop, const struct config *config, struct store *store,

@@ -25,6 +25,7 @@ struct knowledge {
     struct memory_watch *memory_watch;
     struct embedder *embedder;
     struct backlog *backlog;
+    struct gardener *gardener;
 
     bool is_closing;
     size_t holds; /* it is freed when the last is given up, and its owner has one */
@@ -53,6 +54,9 @@ struct chore {
 };
 
 void chore_submit(struct knowledge *knowledge, struct chore *chore);
+/* Submits a chore that carries nothing, and that nobody waits for. */
+void chore_submit_alone(struct knowledge *knowledge,
+                        int (*run)(struct chore *chore, struct corpus *corpus));
 
 /* For a chore that nobody waits for: logs its failure, unless it is the one last logged. */
 void knowledge_report(const struct chore *chore);

@@ -91,3 +91,8 @@ void steps_note(struct corpus *corpus, const struct step_batch *batch)
                        TEXT_ARG(record->call.model));
     }
 }
+
+void steps_expire(struct corpus *corpus)
+{
+    CORPUS_RUN(corpus, "knowledge/steps#expire", TEXT_ARG(corpus_time(corpus, -STEPS_KEPT_MS)));
+}

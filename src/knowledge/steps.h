@@ -20,5 +20,6 @@ struct step_batch *steps_copy(struct arena *arena, const struct records *records
 /* Keeps those whose session has a row in `sessions`. */
 void steps_note(struct corpus *corpus, const struct step_batch *batch);
 void step_note(struct corpus *corpus, const struct visit *visit, const struct record *record);
+void steps_expire(struct corpus *corpus);
 
 #endif

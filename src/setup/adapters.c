@@ -32,7 +32,7 @@ static const struct hook_event claude_events[] = {
     {"PostToolUseFailure", EVENT_ANSWERED, "2.0.56"}, /* unverified */
     {"PermissionRequest", 0, "2.0.45"},
     {"PermissionDenied", 0, "2.1.89"},
-    {"SubagentStart", 0, "2.0.43"},
+    {"SubagentStart", EVENT_ANSWERED, "2.0.43"},
     {"SubagentStop", 0, "1.0.41"},
     {"Notification"},
     {"Stop", EVENT_ANSWERED},
@@ -116,7 +116,7 @@ static const struct hook_event codex_events[] = {
     {"Interrupt", EVENT_EXTRA | EVENT_NO_MATCHER},
     {"PreCompact", EVENT_EXTRA | EVENT_NO_MATCHER | EVENT_ANSWERED},
     {"PostCompact", EVENT_EXTRA | EVENT_NO_MATCHER},
-    {"SubagentStart", EVENT_EXTRA | EVENT_NO_MATCHER},
+    {"SubagentStart", EVENT_EXTRA | EVENT_NO_MATCHER | EVENT_ANSWERED},
     {"SubagentStop", EVENT_EXTRA | EVENT_NO_MATCHER},
     {"PostModelRequest", EVENT_EXTRA | EVENT_NO_MATCHER},
     {0},

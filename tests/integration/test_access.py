@@ -12,6 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from harness import new_id, wait_until
+from harness.knowledge import Session, repository
 from harness.mcp import Mcp
 from harness.recordings import steps
 
@@ -177,10 +178,12 @@ def test_beyond_loopback_everyone_needs_the_token_and_our_programs_send_it(machi
 def test_all_that_it_makes_is_private_whatever_the_umask(machine):
     previous = os.umask(0)
     try:
+        machine.data.mkdir()
         machine.run(program="tma1-hook", stdin=hook_body(new_id()))
         machine.start()
         for deliver in steps(machine)["hooks"][:20]:
             deliver()
+        Session(machine, repository(machine).path).remember("private")
         machine.run("budget", "set", "day", "5")
         machine.http("POST", "/api/settings", {"log_level": "info"})
         machine.sync()

@@ -148,10 +148,10 @@ def test_listings_page_by_key(shared, repo, agent):
         )
         assert page["total"] == 4
         seen += [row["name"] for row in page["memories"]]
-        cursor = page.get("next_cursor")
+        cursor = page.get("next")
     assert (seen, cursor) == (["m4", "m3", "m2", "m1"], None)
     assert names(repo, tag="t1") == ["m3", "m1"]
-    assert "next_cursor" in Owner(shared).refusal("memories", cursor="3")
+    assert "a reply's 'next'" in Owner(shared).refusal("memories", cursor="3")
 
 
 def test_a_memory_is_flagged_when_a_cited_file_changes(repo, agent):

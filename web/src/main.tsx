@@ -8,6 +8,7 @@ import { page as files } from "./files/page";
 import { App } from "./frame/App";
 import type { Pages } from "./frame/page";
 import { startTheme } from "./frame/theme";
+import { page as knowledge } from "./knowledge/page";
 import { page as now } from "./now/page";
 import { page as prompts } from "./prompts/page";
 import { page as sessions } from "./sessions/page";
@@ -24,6 +25,7 @@ const PAGES: Pages = [
   usage,
   waste,
   files,
+  knowledge,
   agents,
   prompts,
   anomalies,

@@ -17,6 +17,7 @@ void doctor_see_daemon(struct doctor *doctor, int port, const char *dashboard,
 /* A daemon holds the data directory, and gave no report. */
 void doctor_see_silent_daemon(struct doctor *doctor, long pid, const char *cause);
 void doctor_see_sources(struct doctor *doctor, const struct source *sources, size_t count);
+void doctor_see_embedding_failure(struct doctor *doctor, struct str cause);
 /* A command asks, whose release and environment may differ from the daemon's. `folders` are those
  * in which it would look for agents' files, each ended by a newline. Both may be empty. */
 void doctor_see_caller(struct doctor *doctor, struct str version, struct str folders);

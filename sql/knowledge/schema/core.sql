@@ -44,7 +44,14 @@ CREATE INDEX events_by_item ON events (item, kind, at) WHERE item != '';
 CREATE INDEX events_by_kind ON events (kind, project, at);
 
 -- The weighted demand for an item as it stood at `at_ms`; it halves every 14 days.
-CREATE TABLE demand (item TEXT PRIMARY KEY, raw REAL NOT NULL, at_ms INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE demand (
+  item TEXT PRIMARY KEY,
+  project TEXT NOT NULL,
+  raw REAL NOT NULL,
+  at_ms INTEGER NOT NULL,
+  standing REAL NOT NULL -- orders the rows as their utility does, at any time
+) WITHOUT ROWID;
+CREATE INDEX demand_by_standing ON demand (project, standing);
 
 -- Tool calls. `kind`, `outcome` and `verdict` are as in tma1_tool_calls.
 CREATE TABLE steps (

@@ -112,7 +112,7 @@ static int write_page(struct errand *errand)
     write_close(&errand->out, ']');
     write_int(&errand->out, "total", total);
     write_bool(&errand->out, "truncated", has_more);
-    write_text_if_any(&errand->out, "next_cursor", has_more ? last : STR_EMPTY);
+    write_text_if_any(&errand->out, "next", has_more ? last : STR_EMPTY);
     return 0;
 }
 
@@ -149,7 +149,7 @@ static int list(struct errand *errand, bool wants_notes)
     struct str cursor = argument_trimmed(&errand->arguments, "cursor"), time;
     int64_t ms;
     if (str_split(&cursor, '_', &time) && (!clock_parse(time, &ms) || cursor.len == 0))
-        return error_set_code(&errand->err, EINVAL, "'cursor' must be a reply's next_cursor");
+        return error_set_code(&errand->err, EINVAL, "'cursor' must be a reply's 'next'");
     return str_is(filter->state, "stale") ? check_all_cited(errand) : write_page(errand);
 }
 

@@ -4,7 +4,7 @@ import { Notice } from "../ui/Notice";
 import { Prose } from "../ui/Prose";
 import { Segmented } from "../ui/Segmented";
 import { lockOf, Row, Section } from "./Section";
-import { useSave, type SectionProps } from "./settings";
+import { modesOf, useSave, type SectionProps } from "./settings";
 import { text } from "./text";
 
 const words = text.rules;
@@ -12,12 +12,6 @@ const MODES = ["off", "notify", "inject"] as const;
 const CHOICES = MODES.map((value) => ({ value, label: words.modes[value] }));
 const NAMES: Partial<Record<string, string>> = now.findings;
 const HELP: Partial<Record<string, string>> = words.help;
-
-/** Each rule's mode, in the order of the list. A later entry wins. */
-function modesOf(list: string): Map<string, string> {
-  const entries = list.split(",").filter((entry) => entry !== "");
-  return new Map(entries.map((entry) => entry.split("=") as [string, string]));
-}
 
 export function Rules({ settings, onSaved }: SectionProps): JSX.Element {
   const [saving, save] = useSave(onSaved);

@@ -2,7 +2,9 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { formatAddress, onPage } from "../frame/address";
 import type { Page, PageProps } from "../frame/page";
+import { text as frame } from "../frame/text";
 import { useData } from "../frame/useData";
+import { KnowledgePreferences } from "../knowledge/Preferences";
 import { Prices } from "../prices/Prices";
 import { Loaded } from "../ui/Loaded";
 import { Tabs } from "../ui/Tabs";
@@ -38,17 +40,29 @@ function General({ health }: PageProps): JSX.Element {
   );
 }
 
+function Knowledge(): JSX.Element {
+  const [saved, onSaved] = useState<Settings>();
+  return (
+    <Loaded data={useData<Settings>(SETTINGS_PATH, { live: false })}>
+      {(loaded) => <KnowledgePreferences settings={saved ?? loaded} onSaved={onSaved} />}
+    </Loaded>
+  );
+}
+
+const TABS = [
+  { id: "", label: text.tabs.general, Content: General },
+  { id: "prices", label: text.tabs.prices, Content: Prices },
+  { id: "knowledge", label: frame.pages.knowledge, Content: Knowledge },
+] as const;
+
 function SettingsPage(props: PageProps): JSX.Element {
-  const tab = props.address.tab === "prices" ? "prices" : "";
+  const tab = TABS.find(({ id }) => id === props.address.tab) ?? TABS[0];
   const hrefOf = (id: string): string => formatAddress(onPage(props.address, "settings", id));
-  const tabs = [
-    { id: "", label: text.tabs.general, href: hrefOf("") },
-    { id: "prices", label: text.tabs.prices, href: hrefOf("prices") },
-  ];
+  const tabs = TABS.map(({ id, label }) => ({ id, label, href: hrefOf(id) }));
   return (
     <>
-      <Tabs label={text.tabs.label} value={tab} tabs={tabs} />
-      {tab === "prices" ? <Prices /> : <General {...props} />}
+      <Tabs label={text.tabs.label} value={tab.id} tabs={tabs} />
+      <tab.Content {...props} />
     </>
   );
 }

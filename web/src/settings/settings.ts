@@ -16,6 +16,10 @@ export interface Values {
   query_concurrency: number;
   /** "<rule>=<mode>,…". A change names only the rules that it sets. */
   rules: string;
+  /** "<feature>=on,…", likewise. */
+  knowledge: string;
+  briefing_tokens: number;
+  briefing_order: string;
 }
 
 export interface Settings extends Omit<Values, "llm_api_key"> {
@@ -25,6 +29,12 @@ export interface Settings extends Omit<Values, "llm_api_key"> {
   injection_disabled: boolean;
   store_is_shared: boolean;
   env_overrides: (keyof Values)[];
+}
+
+/** Each name's value, in the order of the list. A later entry wins. */
+export function modesOf(list: string): Map<string, string> {
+  const entries = list.split(",").filter((entry) => entry !== "");
+  return new Map(entries.map((entry) => entry.split("=") as [string, string]));
 }
 
 export interface SectionProps {
