@@ -55,7 +55,8 @@ def test_keywords_find_stems_in_scope_and_never_reach_the_syntax(shared, agent):
     assert set(found(agent, "deploy")) == {"deploys", "doc"}
     assert found(agent, "deploy", **{"in": "notes"}) == ["doc"]
     assert found(agent, 'CAFE" NEAR(zz -yy* body:^') == ["deploys"]
-    assert found(agent, "a - ?") == []
+    assert found(agent, "a - ?") == found(agent, "how do we fly") == []
+    assert found(agent, "how we") == ["doc"]
     assert "contradicts" in agent.refusal("recall", query="x", kind="gotcha", **{"in": "tasks"})
     assert "give a 'query'" in agent.refusal("recall")
 

@@ -3,6 +3,8 @@
 #include "tma1/base/text.h"
 #include "tma1/base/words.h"
 
+#include <string.h>
+
 #define WORD_MAX_BYTES 200
 #define FIRST_UNSPACED 0x0E00
 
@@ -44,19 +46,36 @@ struct gathering {
     struct arena *arena;
     struct str *terms;
     size_t count;
+    bool takes_function_words;
 };
+
+/* English words that say nothing of a subject. A match on these alone would rank as high in the
+ * fusion as a match by meaning, and no question would ever be a miss. */
+static bool is_function_word(struct arena *arena, const char *word)
+{
+    static const char words[] =
+        " about after am an and any are as at be because been before but by can could did do does "
+        "don for from had has have how if in into is it its just may me must my no not of on or "
+        "our "
+        "should so than that the their them then there these they this those to us was we were "
+        "what "
+        "when where which who why will with would you your ";
+    return strstr(words, arena_printf(arena, " %s ", word).ptr);
+}
 
 static void add_term(struct gathering *found, struct str words)
 {
     struct buf lower = BUF_INIT;
     words_add_lower(&lower, terms_spaced(found->arena, words));
     struct str term = arena_printf(found->arena, "\"%s\"", buf_cstr(&lower));
+    bool is_wanted =
+        found->takes_function_words || !is_function_word(found->arena, buf_cstr(&lower));
     buf_release(&lower);
     for (size_t i = 0; i < found->count; i++) {
         if (str_equal(found->terms[i], term))
             return;
     }
-    if (found->count < TERMS_MAX)
+    if (is_wanted && found->count < TERMS_MAX)
         found->terms[found->count++] = term;
 }
 
@@ -82,19 +101,27 @@ static enum run_kind kind_of(struct str rest)
     return letter_kind(c) != LETTER_NONE || is_combining(c) ? RUN_OF_LETTERS : RUN_OF_SIGNS;
 }
 
-size_t terms_of_query(struct arena *arena, struct str text, struct str terms[TERMS_MAX])
+static void gather(struct gathering *found, struct str text)
 {
-    struct gathering found = {arena, terms};
-    while (text.len > 0 && found.count < TERMS_MAX) {
+    while (text.len > 0 && found->count < TERMS_MAX) {
         enum run_kind kind = kind_of(text);
         struct str run = text;
         while (text.len > 0 && kind_of(text) == kind)
             text_next(&text);
         run.len -= text.len;
         if (kind == RUN_UNSPACED)
-            add_pairs(&found, run);
+            add_pairs(found, run);
         else if (kind == RUN_OF_LETTERS && run.len <= WORD_MAX_BYTES && text_count(run) > 1)
-            add_term(&found, run);
+            add_term(found, run);
     }
+}
+
+size_t terms_of_query(struct arena *arena, struct str text, struct str terms[TERMS_MAX])
+{
+    struct gathering found = {arena, terms};
+    gather(&found, text);
+    found.takes_function_words = true;
+    if (found.count == 0)
+        gather(&found, text);
     return found.count;
 }

@@ -10,7 +10,8 @@
 
 /* For the index. It may be `text` itself. */
 struct str terms_spaced(struct arena *arena, struct str text);
-/* For MATCH: the first distinct terms of `text`, each in quotes. Returns how many there are. */
+/* For MATCH: the first distinct terms of `text`, each in quotes, without words such as "the"
+ * unless it has no others. Returns how many there are. */
 size_t terms_of_query(struct arena *arena, struct str text, struct str terms[TERMS_MAX]);
 
 #endif
