@@ -228,7 +228,7 @@ bool source_follow(struct corpus *corpus, struct str path, bool is_thorough)
                        INT_ARG(stamp.size), INT_ARG(stamp.modified_ns)))
             return false;
     }
-    struct item item;
+    struct item item = {0};
     bool had_changed = corpus->has_changed;
     corpus->has_changed = false;
     int rc = source_read(corpus, path, &item, NULL);
