@@ -22,3 +22,12 @@ PRAGMA freelist_count;
 
 -- name: vacuum
 PRAGMA incremental_vacuum(:pages);
+
+-- name: text-indexes
+SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%';
+
+-- name: merge-all-text
+INSERT INTO :index (:index) VALUES ('optimize');
+
+-- name: rewrite
+VACUUM;

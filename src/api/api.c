@@ -40,10 +40,10 @@ static const struct route core_routes[] = {
 };
 
 static const struct route *const route_tables[] = {
-    core_routes,       access_routes,    agent_view_routes, blame_routes,    block_routes,
-    budget_routes,     context_routes,   doctor_routes,     overview_routes, price_routes,
-    project_routes,    prompt_routes,    recall_routes,     session_routes,  settings_routes,
-    statusline_routes, knowledge_routes, waste_routes,
+    core_routes,     access_routes,     agent_view_routes, blame_routes,  block_routes,
+    budget_routes,   context_routes,    doctor_routes,     forget_routes, overview_routes,
+    price_routes,    project_routes,    prompt_routes,     recall_routes, session_routes,
+    settings_routes, statusline_routes, knowledge_routes,  waste_routes,
 };
 
 static bool takes_path(const struct route *route, struct str path)

@@ -25,6 +25,7 @@ extern const struct route block_routes[];
 extern const struct route budget_routes[];
 extern const struct route context_routes[];
 extern const struct route doctor_routes[];
+extern const struct route forget_routes[];
 extern const struct route knowledge_routes[];
 extern const struct route overview_routes[];
 extern const struct route price_routes[];
@@ -47,6 +48,9 @@ bool read_json_body(struct http_request *request, struct span *object);
 void reply_written(struct http_request *request, struct writer *out);
 /* The same once all that is queued is readable, or 503 when the store stays away. */
 void reply_when_stored(struct api *api, struct http_request *request, struct writer *out);
+
+/* As ingest_sync, but fails when the store stays away. */
+void api_sync(struct api *api, bool numbers_only, ingest_done done, void *arg);
 
 /* A tool's numeric argument: `fallback` for zero or less, and else brought into range. */
 int64_t tool_number(int64_t given, int64_t fallback, int64_t least, int64_t most);

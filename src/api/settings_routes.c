@@ -31,10 +31,11 @@ static void apply(struct api *api, const struct settings_change *change)
         log_set_level(api->config->log_level);
     if (change->is_given[SETTING_QUERY_CONCURRENCY])
         store_follow_concurrency(api->store);
-    if (change->is_given[SETTING_DATA_TTL]) {
+    if (change->is_given[SETTING_DATA_TTL])
         store_follow_ttl(api->store);
-        ingest_follow_ttl(api->ingest);
-    }
+    if (change->is_given[SETTING_DATA_TTL] || change->is_given[SETTING_STORE_TEXT] ||
+        change->is_given[SETTING_EXCLUDED_PROJECTS])
+        ingest_follow_settings(api->ingest);
     knowledge_follow_settings(api->knowledge);
     log_info("settings saved");
 }

@@ -9,6 +9,12 @@
 
 #define STORE_PATIENCE_MS (2 * MS_PER_MINUTE)
 
+struct pending_sync {
+    struct api *api;
+    ingest_done done;
+    void *arg;
+};
+
 struct waiter {
     struct api *api;
     struct http_request *request;
@@ -30,12 +36,30 @@ static void on_check_due(uv_timer_t *timer)
     free(reason);
 }
 
+static void on_sync_over(const struct error *failure, void *arg)
+{
+    struct pending_sync sync = *(struct pending_sync *)arg;
+    free(arg);
+    if (--sync.api->syncs == 0)
+        uv_timer_stop(&sync.api->sync_timer);
+    sync.done(failure, sync.arg);
+}
+
+void api_sync(struct api *api, bool numbers_only, ingest_done done, void *arg)
+{
+    if (api->syncs++ == 0) {
+        api->store_seen_ms = clock_steady_ms();
+        uv_timer_start(&api->sync_timer, on_check_due, MS_PER_SECOND, MS_PER_SECOND);
+    }
+    struct pending_sync *sync = xmalloc(sizeof(*sync));
+    *sync = (struct pending_sync){api, done, arg};
+    ingest_sync(api->ingest, numbers_only, on_sync_over, sync);
+}
+
 static void on_synced(const struct error *failure, void *arg)
 {
     struct waiter waiter = *(struct waiter *)arg;
     free(arg);
-    if (--waiter.api->syncs == 0)
-        uv_timer_stop(&waiter.api->sync_timer);
     if (waiter.json.len == 0) {
         buf_add_cstr(&waiter.json, "{\"status\":\"ok\"");
         add_warnings(waiter.api, &waiter.json);
@@ -51,13 +75,9 @@ static void on_synced(const struct error *failure, void *arg)
 static void start_sync(struct api *api, struct http_request *request, bool numbers_only,
                        struct buf json)
 {
-    if (api->syncs++ == 0) {
-        api->store_seen_ms = clock_steady_ms();
-        uv_timer_start(&api->sync_timer, on_check_due, MS_PER_SECOND, MS_PER_SECOND);
-    }
     struct waiter *waiter = xmalloc(sizeof(*waiter));
     *waiter = (struct waiter){api, request, json};
-    ingest_sync(api->ingest, numbers_only, on_synced, waiter);
+    api_sync(api, numbers_only, on_synced, waiter);
 }
 
 void reply_when_stored(struct api *api, struct http_request *request, struct writer *out)

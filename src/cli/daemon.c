@@ -185,6 +185,7 @@ static int start_parts(struct daemon *daemon, struct error *err)
     api->keeper = keeper_start(&daemon->loop, config, api->store, api->ingest);
     api->perception = perception_start(&daemon->loop, config, api->ingest, api->sensors);
     api->knowledge = knowledge_start(&daemon->loop, config, api->store, api->ingest, api->sensors);
+    api_resume_forgetting(api);
     return 0;
 }
 

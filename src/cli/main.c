@@ -27,14 +27,14 @@ static const struct command help_command = {
 };
 
 static const struct command *const commands[] = {
-    &serve_command,     &open_command,       &install_command,  &uninstall_command, &doctor_command,
-    &status_command,    &usage_command,      &waste_command,    &blocks_command,    &budget_command,
-    &prices_command,    &statusline_command, &sessions_command, &show_command,      &search_command,
-    &blame_command,     &commits_command,    &replay_command,   &build_command,     &demo_command,
-    &sync_command,      &sql_command,        &console_command,  &migrate_command,   &brief_command,
-    &remember_command,  &recall_command,     &memory_command,   &task_command,      &plan_command,
-    &trial_command,     &handoff_command,    &garden_command,   &knowledge_command, &docket_command,
-    &mcp_serve_command, &version_command,    &help_command,
+    &serve_command,  &open_command,       &install_command,  &uninstall_command, &doctor_command,
+    &status_command, &usage_command,      &waste_command,    &blocks_command,    &budget_command,
+    &prices_command, &statusline_command, &sessions_command, &show_command,      &search_command,
+    &blame_command,  &commits_command,    &replay_command,   &build_command,     &demo_command,
+    &sync_command,   &forget_command,     &sql_command,      &console_command,   &migrate_command,
+    &brief_command,  &remember_command,   &recall_command,   &memory_command,    &task_command,
+    &plan_command,   &trial_command,      &handoff_command,  &garden_command,    &knowledge_command,
+    &docket_command, &mcp_serve_command,  &version_command,  &help_command,
 };
 
 static const struct command *command_named(const char *name)

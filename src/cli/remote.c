@@ -134,13 +134,24 @@ int remote_get(struct remote *remote, const char *target, struct buf *reply, str
     return call(remote, (struct http_call){.timeout_ms = REQUEST_TIMEOUT_MS}, target, reply, err);
 }
 
+static struct http_call post_of(struct str json)
+{
+    static const char *const headers[] = {"Content-Type: application/json", NULL};
+    return (struct http_call){.method = "POST", .headers = headers, .body = json};
+}
+
 int remote_post(struct remote *remote, const char *target, struct str json, struct buf *reply,
                 struct error *err)
 {
-    static const char *const headers[] = {"Content-Type: application/json", NULL};
-    struct http_call request = {
-        .method = "POST", .headers = headers, .body = json, .timeout_ms = REQUEST_TIMEOUT_MS};
+    struct http_call request = post_of(json);
+    request.timeout_ms = REQUEST_TIMEOUT_MS;
     return call(remote, request, target, reply, err);
+}
+
+int remote_post_and_wait(struct remote *remote, const char *target, struct str json,
+                         struct buf *reply, struct error *err)
+{
+    return call(remote, post_of(json), target, reply, err);
 }
 
 void remote_print_warnings(struct str reply)

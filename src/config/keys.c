@@ -134,6 +134,16 @@ static bool set_ordering(struct config *config, struct str value)
     return ordering_parse(value, &config->knowledge.ordering);
 }
 
+static bool set_store_text(struct config *config, struct str value)
+{
+    return privacy_parse_store_text(value, &config->privacy);
+}
+
+static bool set_excluded(struct config *config, struct str value)
+{
+    return privacy_parse_excluded(value, &config->privacy);
+}
+
 const struct key setting_keys[SETTING_COUNT] = {
     [SETTING_LLM_API_KEY] = {"llm_api_key", "TMA1_LLM_API_KEY", "ASCII text with no spaces",
                              set_api_key, .is_private = true},
@@ -171,6 +181,12 @@ const struct key setting_keys[SETTING_COUNT] = {
                                set_embedding_url, .is_private = true},
     [SETTING_EMBEDDING_MODEL] = {"embedding_model", "TMA1_EMBEDDING_MODEL",
                                  "a model's id, with no spaces", set_embedding_model},
+    [SETTING_STORE_TEXT] = {"store_text", STORE_TEXT_VARIABLE, "on or off", set_store_text,
+                            .has_no_fallback = true},
+    [SETTING_EXCLUDED_PROJECTS] =
+        {"excluded_projects", EXCLUDED_VARIABLE,
+         "folders that start with / or ~/, joined by ':', with no * or ..", set_excluded,
+         .has_no_fallback = true},
 };
 
 /* At the start a number that is out of range is brought into it. */
@@ -198,6 +214,9 @@ int keys_load(struct config *config, struct settings *settings, struct error *er
             continue;
         if (key->is_private)
             setting.text = STR("***");
+        if (key->has_no_fallback)
+            return error_set(err, "invalid %s '%.*s': expected %s", setting.name,
+                             STR_ARG(setting.text), key->expected);
         if (index == SETTING_QUERY_CONCURRENCY)
             settle_concurrency(config, setting);
         else if (setting_invalid(setting, key->expected, err) < 0)

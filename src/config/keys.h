@@ -14,6 +14,8 @@ struct key {
     bool (*set)(struct config *config, struct str value);
     bool is_private; /* no message may quote its value */
     bool is_number;  /* in JSON */
+    /* The default would store what the user meant to keep out, so an invalid value is an error. */
+    bool has_no_fallback;
 };
 
 extern const struct key setting_keys[SETTING_COUNT];

@@ -1,13 +1,48 @@
-#include "tma1/config/config.h"
+#include "source.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/config/config.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 /* One line: "<format version> <TTL>", then " <url>" when the store was an existing server. */
 #define LAST_RUN_FILE "last-run"
 #define LAST_RUN_VERSION "1"
 #define LAST_RUN_MAX_BYTES 8192
+
+/* Three lines: the format version, then the two variables, each empty when it was not set. */
+#define LAST_PRIVACY_FILE "last-privacy"
+#define LAST_PRIVACY_VERSION "1"
+
+static int follow_privacy(struct config *config, struct error *err)
+{
+    char *path = config_path(config, LAST_PRIVACY_FILE);
+    struct buf last = BUF_INIT, next = BUF_INIT;
+    (void)fs_read_file(path, (size_t)2 * EXCLUDED_MAX_BYTES, &last, NULL);
+    struct str rest = buf_str(&last), version, last_text = STR_EMPTY, last_folders = STR_EMPTY;
+    if (config->temporary && str_split(&rest, '\n', &version) &&
+        str_is(version, LAST_PRIVACY_VERSION) && str_split(&rest, '\n', &last_text))
+        str_split(&rest, '\n', &last_folders);
+
+    struct privacy_config *privacy = &config->privacy;
+    bool has_text = setting_of_variable(STORE_TEXT_VARIABLE).text.len > 0;
+    bool has_folders = setting_of_variable(EXCLUDED_VARIABLE).text.len > 0;
+    has_text = has_text || privacy_parse_store_text(last_text, privacy);
+    has_folders =
+        has_folders || (last_folders.len > 0 && privacy_parse_excluded(last_folders, privacy));
+    buf_printf(&next, LAST_PRIVACY_VERSION "\n%s\n%s\n",
+               has_text && privacy->omits_text ? "off" : "", has_folders ? privacy->excluded : "");
+    int rc = 0;
+    if (!has_text && !has_folders)
+        (void)unlink(path);
+    else if (!str_equal(buf_str(&last), buf_str(&next)))
+        rc = fs_replace_file(path, buf_str(&next), err);
+    buf_release(&next);
+    buf_release(&last);
+    free(path);
+    return rc;
+}
 
 static int follow(struct config *config, struct str line, struct error *err)
 {
@@ -41,5 +76,5 @@ int config_follow_last_run(struct config *config, struct error *err)
     free(line);
     buf_release(&last);
     free(path);
-    return rc;
+    return rc < 0 ? -1 : follow_privacy(config, err);
 }

@@ -24,7 +24,8 @@ static void add_rule_list(struct buf *out, const enum rule_mode modes[RULE_COUNT
 static bool asks_for_change(enum setting_key index, struct str text)
 {
     if (index == SETTING_LLM_MODEL || index == SETTING_LLM_BASE_URL ||
-        index == SETTING_EMBEDDING_MODEL || index == SETTING_EMBEDDING_URL)
+        index == SETTING_EMBEDDING_MODEL || index == SETTING_EMBEDDING_URL ||
+        index == SETTING_EXCLUDED_PROJECTS)
         return true;
     return text.len > 0 && !(index == SETTING_QUERY_CONCURRENCY && str_is(text, "0"));
 }
@@ -191,6 +192,8 @@ void settings_write(struct writer *out, const struct config *config)
     write_text(out, "rules", buf_str(&rules));
     write_knowledge(out, &config->knowledge);
     write_embedding(out, &config->embedding);
+    write_text(out, "store_text", config->privacy.omits_text ? STR("off") : STR("on"));
+    write_text(out, "excluded_projects", str_of(config->privacy.excluded));
     write_bool(out, "injection_disabled", !config->injects);
     write_bool(out, "store_is_shared", config->greptime.url != NULL);
     write_open(out, "env_overrides", '[');

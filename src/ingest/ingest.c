@@ -154,7 +154,7 @@ void ingest_store_changed(struct ingest *ingest)
     turns_check_flushed(ingest);
 }
 
-void ingest_follow_ttl(struct ingest *ingest)
+void ingest_follow_settings(struct ingest *ingest)
 {
     ingest->next.rescan = true;
     want_turn(ingest, 0);
@@ -234,6 +234,7 @@ struct otlp_job {
     struct job job;
     struct ingest *ingest;
     struct otlp_body body;
+    struct privacy_config privacy;
     int rc;
     struct error failure;
     ingest_done done;
@@ -243,6 +244,7 @@ struct otlp_job {
 static void run_otlp(struct job *job)
 {
     struct otlp_job *otlp = CONTAINER_OF(job, struct otlp_job, job);
+    pump_follow_privacy(otlp->ingest->pump, &otlp->privacy);
     otlp->rc = pump_otlp(otlp->ingest->pump, &otlp->body, &otlp->failure);
 }
 
@@ -258,6 +260,7 @@ void ingest_otlp(struct ingest *ingest, const struct otlp_body *body, ingest_don
 {
     struct otlp_job *otlp = xmalloc(sizeof(*otlp));
     *otlp = (struct otlp_job){{run_otlp, on_otlp_done}, ingest, *body, .done = done, .arg = arg};
+    otlp->privacy = ingest->config->privacy;
     worker_submit(ingest->worker, &otlp->job);
 }
 

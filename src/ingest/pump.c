@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A disk that damages each new ledger must not keep the worker busy. */
 #define REPLACE_EVERY_MS MS_PER_MINUTE
@@ -99,6 +100,15 @@ int pump_replace_ledger(struct pump *pump, struct error *err)
     return pump_commit(pump, err);
 }
 
+void pump_follow_privacy(struct pump *pump, const struct privacy_config *privacy)
+{
+    struct gate *gate = &pump->merger.gate;
+    gate->omits_text = privacy->omits_text;
+    if (strcmp(privacy->excluded, pump->privacy.excluded) != 0)
+        exclusions_set(&gate->exclusions, privacy, pump->config->home);
+    pump->privacy = *privacy;
+}
+
 struct pump *pump_open(const struct config *config, const struct roots *roots,
                        const char *journal_directory, struct journal_mark journal_start,
                        struct error *err)
@@ -121,6 +131,11 @@ struct pump *pump_open(const struct config *config, const struct roots *roots,
         pump->team_outbox = (struct outbox){pump->ledger, TO_TEAM};
         pump->merger = (struct merger){pump->ledger, &pump->outbox, .home = str_of(config->home)};
         pump->files.merger = &pump->merger;
+        pump_follow_privacy(pump, &config->privacy);
+        if (forgotten_load(&pump->merger.gate.forgotten, config->data_dir, true, err) < 0) {
+            pump_close(pump);
+            return NULL;
+        }
         if (start_with_ledger(pump, err) == 0)
             return pump;
         if (pump->ledger->db.is_damaged && salvage_replace(pump->ledger, 0, err) == 0) {
@@ -149,6 +164,7 @@ void pump_close(struct pump *pump)
     if (!pump)
         return;
     records_release(&pump->merger.news.records);
+    gate_release(&pump->merger.gate);
     files_release(&pump->files);
     upkeep_release(&pump->upkeep);
     if (pump->ledger)
@@ -174,8 +190,10 @@ static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_re
     pump_begin(pump);
     intake_note_otlp(pump->ledger, request);
     merger_add(&pump->merger, &records, false);
-    outbox_add(&pump->outbox, (int)signal, STR_EMPTY, otlp_request_bytes(request),
-               (int64_t)otlp_request_count(request));
+    gate_filter_otlp(&pump->merger, request);
+    if (otlp_request_count(request) > 0)
+        outbox_add(&pump->outbox, (int)signal, STR_EMPTY, otlp_request_bytes(request),
+                   (int64_t)otlp_request_count(request));
     int rc = pump_commit(pump, err);
     records_release(&records);
     if (rc < 0)

@@ -21,6 +21,7 @@ struct turn_input {
     bool rescan;
     bool tidy;      /* expire text and give space back */
     int64_t ttl_ms; /* the loop may change the config's, so the worker never reads that */
+    struct privacy_config privacy; /* likewise */
 
     uint64_t generation; /* of the latest sync; from 1 */
     struct journal_mark journal_end;
@@ -87,5 +88,7 @@ void pump_recall(struct pump *pump, struct str agent_source, struct str session_
 void pump_greet(struct pump *pump, struct greeting_step *step);
 /* Fails with the code of otlp_request_decode, or with EAGAIN. */
 int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err);
+/* For work that comes before the next turn. */
+void pump_follow_privacy(struct pump *pump, const struct privacy_config *privacy);
 
 #endif

@@ -18,6 +18,7 @@ struct pump {
     struct upkeep upkeep;
     struct files files;
     int64_t started_ms;
+    struct privacy_config privacy; /* what the gate was last given */
 
     char *journal_directory;
     struct journal_mark journal_at;

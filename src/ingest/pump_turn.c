@@ -70,7 +70,8 @@ static void look_around(struct work *work)
     struct pump *pump = work->pump;
     const struct turn_input *input = work->input;
     bool rescan = input->rescan || pump->needs_reload;
-    if (rescan && (upkeep_check(&pump->upkeep) || pump->needs_reload))
+    bool is_relaxed = rescan && upkeep_follow_privacy(&pump->upkeep, &input->privacy);
+    if (rescan && (upkeep_check(&pump->upkeep) || is_relaxed || pump->needs_reload))
         files_load(&pump->files);
     if (rescan) {
         scan_all(&work->scan);
@@ -270,6 +271,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         pump->sync_journal_end = input->journal_end;
     pump->files.generation = input->generation;
     pump->upkeep.ttl_ms = input->ttl_ms;
+    pump_follow_privacy(pump, &input->privacy);
     pump->is_expiring |= input->tidy && input->ttl_ms != 0;
 
     replace_damaged_ledger(&work);

@@ -29,7 +29,10 @@ static void start_turn(struct ingest *ingest)
     struct turn_input *input = &ingest->turn.input;
     *input = ingest->next;
     ingest->next = (struct turn_input){0};
-    if (input->tidy || ingest->phase != RUNNING)
+    input->privacy = ingest->config->privacy;
+    /* A sealed segment is deleted as soon as it has been read, and its hooks' text with it. */
+    bool is_private = input->privacy.omits_text || input->privacy.excluded[0] != '\0';
+    if (input->tidy || is_private || ingest->phase != RUNNING)
         journal_seal(&ingest->journal);
     input->ttl_ms = ingest->config->data_ttl_ms;
     input->generation = ingest->generation;

@@ -174,6 +174,34 @@ bool upkeep_check(struct upkeep *upkeep)
     return is_longer;
 }
 
+static bool is_listed(struct str list, struct str folder)
+{
+    for (struct str listed; str_split(&list, ':', &listed);) {
+        if (str_equal(listed, folder))
+            return true;
+    }
+    return false;
+}
+
+bool upkeep_follow_privacy(struct upkeep *upkeep, const struct privacy_config *privacy)
+{
+    struct ledger *ledger = upkeep->merger->ledger;
+    bool omitted_text = ledger_get(ledger, "omits_text") != 0;
+    char *excluded = ledger_get_text(ledger, "excluded");
+    bool is_relaxed = omitted_text && !privacy->omits_text;
+    struct str folder;
+    for (struct str rest = str_of(excluded); str_split(&rest, ':', &folder);)
+        is_relaxed |= !is_listed(str_of(privacy->excluded), folder);
+    if (omitted_text != privacy->omits_text || !str_is(str_of(excluded), privacy->excluded)) {
+        ledger_set(ledger, "omits_text", INT_ARG(privacy->omits_text));
+        ledger_set(ledger, "excluded", TEXT_ARG(str_of(privacy->excluded)));
+    }
+    free(excluded);
+    for (enum pass pass = 0; is_relaxed && pass < PASS_COUNT; pass++)
+        LEDGER_RUN(ledger, "ledger/positions#delete_pass", INT_ARG(pass));
+    return is_relaxed;
+}
+
 void upkeep_step(struct upkeep *upkeep)
 {
     struct merger *merger = upkeep->merger;

@@ -50,6 +50,9 @@ bool upkeep_knows_team(struct upkeep *upkeep);
 void upkeep_forget_team(struct upkeep *upkeep);
 /* Starts a sweep if one is due. Returns true when a longer TTL wants all text read again. */
 bool upkeep_check(struct upkeep *upkeep);
+/* Returns true when text is stored again or an exclusion is lifted, so that the files are read
+ * again from their start. */
+bool upkeep_follow_privacy(struct upkeep *upkeep, const struct privacy_config *privacy);
 /* Does a part of the sweep, if there is one. */
 void upkeep_step(struct upkeep *upkeep);
 /* After a transaction was rolled back. */

@@ -18,8 +18,10 @@ static const struct {
 
 void corpus_init(struct corpus *corpus, const char *data_dir, const char *home)
 {
+    static const struct privacy_config everything = {0};
     *corpus =
         (struct corpus){.data_dir = data_dir, .home = home, .settings = knowledge_config_default()};
+    corpus->privacy = &everything;
 }
 
 void corpus_release(struct corpus *corpus)
@@ -29,6 +31,8 @@ void corpus_release(struct corpus *corpus)
             (*part)->release(corpus);
     }
     db_release(&corpus->db);
+    forgotten_release(&corpus->forgotten);
+    corpus->knows_forgotten = false;
 }
 
 bool corpus_exists(const char *data_dir)

@@ -7,6 +7,7 @@
 #define TMA1_KNOWLEDGE_CORPUS_H
 
 #include "tma1/base/clock.h"
+#include "tma1/ingest/privacy.h"
 #include "tma1/knowledge/knowledge.h"
 #include "tma1/store/db.h"
 
@@ -22,9 +23,12 @@ struct corpus {
     const char *home;
     bool is_temporary; /* it serves one command, so nothing is left to do in the background */
     bool is_on_disk;
+    struct forgotten forgotten;
+    bool knows_forgotten;
 
     /* These hold for one piece of work. */
     struct knowledge_config settings;
+    const struct privacy_config *privacy; /* never NULL */
     int64_t now_ms;
     struct str now;
     struct arena *arena;

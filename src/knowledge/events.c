@@ -16,6 +16,9 @@ static const struct {
 
 void event_log(struct corpus *corpus, struct logged event)
 {
+    /* Its detail is a prompt or an error, where others' are what a tool was given or answered. */
+    if (corpus->privacy->omits_text && str_is(str_of(event.kind), demands[DEMAND_MATCHED].kind))
+        event.detail = STR_EMPTY;
     CORPUS_RUN(corpus, "knowledge/events#add", TEXT_ARG(corpus->now), TEXT_ARG(str_of(event.kind)),
                TEXT_ARG(event.session), TEXT_ARG(event.project), TEXT_ARG(event.item),
                TEXT_ARG(event.detail));

@@ -2,6 +2,7 @@
 #include "events.h"
 #include "joining.h"
 #include "parts.h"
+#include "privacy.h"
 #include "projects.h"
 #include "service.h"
 #include "steps.h"
@@ -91,8 +92,9 @@ static void see(struct hook_chore *chore, struct corpus *corpus, const struct re
     const struct origin *origin = &records->last->origin;
     struct visit visit = {origin->session_id, origin->agent_source, origin->cwd};
     visit_find(corpus, &visit);
-    chore->is_dormant = !visit.is_written && !project_is_written(corpus, STR_EMPTY);
-    if (chore->is_dormant)
+    chore->is_dormant = (!visit.is_written && !project_is_written(corpus, STR_EMPTY)) ||
+                        privacy_withholds(corpus, &visit);
+    if (chore->is_dormant || privacy_excludes(corpus, origin->cwd))
         return;
     visit_keep(corpus, &visit);
     struct seen_hook hook = {
@@ -103,6 +105,10 @@ static void see(struct hook_chore *chore, struct corpus *corpus, const struct re
         .tokens_spent = tokens_of(chore->said.len),
     };
     follow_session(corpus, &visit, &hook);
+    /* A prompt is only matched against memories; from other payloads parts would keep text. */
+    if (corpus->privacy->omits_text && !str_is(hook.type, "UserPromptSubmit") &&
+        !str_ends(hook.type, "Start"))
+        hook.payload = (struct span){0};
     for (const struct record *record = records->first; record; record = record->next) {
         if (record->kind != RECORD_TOOL)
             continue;

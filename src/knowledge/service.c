@@ -9,6 +9,7 @@ static void run_chore(struct job *job)
     struct chore *chore = CONTAINER_OF(job, struct chore, job);
     struct corpus *corpus = &chore->knowledge->corpus;
     corpus->settings = chore->settings;
+    corpus->privacy = &chore->privacy;
     int rc = corpus_begin(corpus, chore->writes, clock_now_ms(), &chore->arena, &chore->failure);
     if (rc == 0 && chore->run(chore, corpus) == 0) {
         rc = corpus_commit(corpus, &chore->failure);
@@ -61,6 +62,7 @@ void chore_submit(struct knowledge *knowledge, struct chore *chore)
         knowledge->worker = worker_new(knowledge->loop);
     chore->knowledge = knowledge;
     chore->settings = knowledge->config->knowledge;
+    chore->privacy = knowledge->config->privacy;
     chore->job = (struct job){run_chore, on_chore_done};
     knowledge->chores++;
     knowledge_hold(knowledge);

@@ -49,6 +49,7 @@ struct chore {
 
     struct job job;
     struct knowledge_config settings;
+    struct privacy_config privacy;
     bool has_changed;
     bool is_on_disk;
 };

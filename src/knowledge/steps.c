@@ -53,7 +53,10 @@ static bool has_failed(const struct tool *tool)
 
 void step_note(struct corpus *corpus, const struct visit *visit, const struct record *record)
 {
-    const struct tool *tool = &record->tool;
+    struct record kept = *record;
+    if (corpus->privacy->omits_text)
+        record_drop_text(&kept);
+    const struct tool *tool = &kept.tool;
     if (tool->id.len == 0)
         return;
     bool is_news = CORPUS_RUN(

@@ -57,6 +57,8 @@ struct api {
 };
 
 void api_init(struct api *api, uv_loop_t *loop);
+/* Once its parts have started: finishes what `tma1 forget` began in an earlier run. */
+void api_resume_forgetting(struct api *api);
 /* The api must outlive the loop's next round. */
 void api_close(struct api *api);
 /* An http_handler whose argument is the api. */

@@ -60,6 +60,7 @@ extern const struct command console_command;
 extern const struct command demo_command;
 extern const struct command docket_command;
 extern const struct command doctor_command;
+extern const struct command forget_command;
 extern const struct command garden_command;
 extern const struct command handoff_command;
 extern const struct command install_command;

@@ -25,6 +25,9 @@ int remote_get(struct remote *remote, const char *target, struct buf *reply, str
 /* The same, sending a JSON body. */
 int remote_post(struct remote *remote, const char *target, struct str json, struct buf *reply,
                 struct error *err);
+/* The same, with no limit on how long the daemon may take. */
+int remote_post_and_wait(struct remote *remote, const char *target, struct str json,
+                         struct buf *reply, struct error *err);
 /* One question from start to end: opens as REMOTE_OR_TEMPORARY, waits for everything, gets
  * `path` with the query `form`, and closes. */
 int remote_ask(const char *path, struct str form, struct buf *reply, struct error *err);

@@ -8,6 +8,7 @@
 #include "tma1/config/embedding.h"
 #include "tma1/config/knowledge.h"
 #include "tma1/config/llm.h"
+#include "tma1/config/privacy.h"
 #include "tma1/config/rules.h"
 
 #define DEFAULT_PORT 14318
@@ -77,13 +78,15 @@ struct config {
     struct embedding_config embedding;
     struct knowledge_config knowledge;
     struct docket_config docket;
+    struct privacy_config privacy;
 };
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */
 int config_load(struct config *config, bool with_settings, struct error *err);
 /* A command's shell may lack the daemon's variables. So a temporary run that was given no TTL takes
  * the last run's, since the default could delete data, and it fails when the last run stored in a
- * server that it was not given. Records this run. Call it holding the data directory's lock. */
+ * server that it was not given. It likewise keeps to the variables that said what not to store.
+ * Records this run. Call it holding the data directory's lock. */
 int config_follow_last_run(struct config *config, struct error *err);
 /* "60d" or "forever", which is 0. */
 bool config_parse_ttl(struct str text, int64_t *ms);

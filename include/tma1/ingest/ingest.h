@@ -36,8 +36,8 @@ void ingest_flush(struct ingest *ingest, uint64_t grace_ms, void (*flushed)(void
 void ingest_close(struct ingest *ingest, void (*closed)(void *arg), void *arg);
 
 void ingest_store_changed(struct ingest *ingest);
-/* Takes up a change to the config's TTL. A longer one brings text back from the files. */
-void ingest_follow_ttl(struct ingest *ingest);
+/* Takes up a change to the config's TTL or privacy. Keeping more brings it back from the files. */
+void ingest_follow_settings(struct ingest *ingest);
 struct ingest_status ingest_status(struct ingest *ingest);
 /* The `host` and `user` that this daemon's rows carry. They never change. */
 void ingest_owner(const struct ingest *ingest, struct str *host, struct str *user);

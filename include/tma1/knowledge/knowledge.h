@@ -3,6 +3,7 @@
 #ifndef TMA1_KNOWLEDGE_KNOWLEDGE_H
 #define TMA1_KNOWLEDGE_KNOWLEDGE_H
 
+#include "tma1/ingest/forget.h"
 #include "tma1/knowledge/operation.h"
 #include "tma1/sensors/sensors.h"
 
@@ -23,6 +24,11 @@ void knowledge_close(struct knowledge *knowledge, void (*closed)(void *arg), voi
 void knowledge_follow_settings(struct knowledge *knowledge);
 /* Gets an event after each change. */
 struct stream_hub *knowledge_stream(struct knowledge *knowledge);
+
+/* Removes what was taken from the order's sessions, once its tombstones are saved. Borrows `order`
+ * until `done`, which runs later. */
+void knowledge_forget(struct knowledge *knowledge, const struct forget_order *order,
+                      ingest_done done, void *arg);
 
 struct asker {
     bool is_owner;      /* the dashboard or a command, not an agent's tool */

@@ -78,6 +78,17 @@ struct otlp_item {
 void otlp_request_visit(const struct otlp_request *request,
                         void (*visit)(const struct otlp_item *item, void *arg), void *arg);
 
+/* The attributes that name a session. Ends with NULL. */
+extern const char *const otlp_session_keys[];
+
+typedef bool (*otlp_item_kept)(struct otlp_attributes attributes, struct otlp_attributes resource,
+                               void *arg);
+
+/* Removes each span, log record and data point that `keeps` does not want. */
+void otlp_request_filter(struct otlp_request *request, otlp_item_kept keeps, void *arg);
+/* Leaves numbers, and of text only names and the attributes known to hold an id or a keyword. */
+void otlp_request_drop_text(struct otlp_request *request);
+
 /* Of a repeated key, the last value counts. A value that is no string gives an empty text. */
 struct str otlp_text(struct otlp_attributes attributes, const char *key);
 /* These three also read a value that was sent as a string, or as the other kind of number. */

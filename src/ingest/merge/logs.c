@@ -88,12 +88,26 @@ static bool claim_message(struct merger *merger, const struct record *record)
     return stands;
 }
 
+void message_claims_visit(struct merger *merger,
+                          void (*visit)(const struct message_claim *claim, void *arg), void *arg)
+{
+    struct db *db = &merger->ledger->db;
+    sqlite3_stmt *query = db_bind(db, "ledger/privacy#claims", NULL, 0);
+    struct claim claim;
+    while (db_next(db, query)) {
+        uint64_t id_hash = (uint64_t)sqlite3_column_int64(query, 1);
+        if (fields_unpack(db_bytes(query, 0), &claim_fields, &claim) && claim.event_type.len == 0)
+            visit(&(struct message_claim){id_hash, claim.session_key, claim.time_ms}, arg);
+    }
+}
+
 void message_merge(struct merger *merger, const struct record *record)
 {
     const struct origin *origin = &record->origin;
     const struct message *message = &record->message;
     if (origin->time_ms < merger->text_since_ms ||
-        ((message->may_be_copied || message->is_retold) && !claim_message(merger, record)))
+        ((message->may_be_copied || message->is_retold) && !claim_message(merger, record)) ||
+        merger->gate.omits_text)
         return;
     struct tool tool = {.name = message->tool_name};
     if (tool.name.len == 0 && message->tool_use_id.len > 0)

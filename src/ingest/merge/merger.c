@@ -13,7 +13,11 @@ enum sweep_stage {
 
 void merger_add(struct merger *merger, const struct records *records, bool numbers_only)
 {
-    for (const struct record *record = records->first; record; record = record->next) {
+    for (const struct record *given = records->first; given; given = given->next) {
+        struct record passed = *given;
+        const struct record *record = &passed;
+        if (!gate_pass(merger, &passed))
+            continue;
         if (record->kind == RECORD_CALL && !standing_admits(merger, record))
             continue;
         session_note(merger, record);
@@ -49,6 +53,7 @@ void merger_flush(struct merger *merger)
     usage_flush(merger);
     rows_flush(&merger->rows, merger->outbox);
     map_release(&merger->projects, NULL);
+    gate_end_transaction(&merger->gate);
     arena_release(&merger->arena);
 }
 

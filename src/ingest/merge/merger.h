@@ -7,12 +7,15 @@
 #ifndef TMA1_INGEST_MERGER_H
 #define TMA1_INGEST_MERGER_H
 
+#include "gate.h"
 #include "rows.h"
 
 #include "tma1/base/envelope.h"
 #include "tma1/ingest/news.h"
 #include "tma1/ingest/own_row.h"
 #include "tma1/ingest/prices.h"
+
+struct forget_order;
 
 struct merger {
     struct ledger *ledger;
@@ -24,6 +27,7 @@ struct merger {
     int64_t text_since_ms; /* text and tool calls older than this have expired */
     int64_t news_since_ms; /* what changes from this time on is added to `news` */
     struct news news;      /* the owner takes it, and leaves it zeroed */
+    struct gate gate;
 
     /* The rest lasts for one transaction, and starts zeroed. */
     struct rows rows;
@@ -53,6 +57,11 @@ void merger_add_memo(struct merger *merger, const struct envelope *envelope);
  * is empty; and of the most recent sessions when `session_id` is empty too. */
 void merger_recall(struct merger *merger, struct str agent_source, struct str session_id,
                    struct news *news);
+
+/* The ledger's side of FORGET_SURVEY and FORGET_ERASE. The second adds to the gate's tombstones,
+ * which the caller saves. */
+int merger_survey(struct merger *merger, struct forget_order *order, struct error *err);
+void merger_erase(struct merger *merger, const struct forget_order *order);
 
 /* A walk over the ledger, a little at a time, that prices every call again. With `resend` it
  * also queues every row that did not change, for a store that lacks them. */

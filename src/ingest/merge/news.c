@@ -67,6 +67,8 @@ void merger_add_memo(struct merger *merger, const struct envelope *envelope)
     struct span body, agent_source, session_id, memo;
     (void)span_parse(envelope->body, &body, NULL);
     SPAN_PICK(body, {"agent_source", &agent_source}, {"session_id", &session_id}, {"memo", &memo});
+    if (gate_withholds_session(merger, span_text(arena, session_id)))
+        return;
     int64_t key = session_key(span_text(arena, agent_source), span_text(arena, session_id));
     LEDGER_RUN(merger->ledger, "ledger/news#put_memo", INT_ARG(key), INT_ARG(envelope->time_ms),
                TEXT_ARG(span_text(arena, memo)));

@@ -45,6 +45,29 @@ static struct sql_arg column_of(struct merger *merger, struct span row, const ch
     return maybe_arg(name, SQL_INT, number);
 }
 
+static bool is_withheld(struct merger *merger, struct span row, int64_t time_ms)
+{
+    struct arena *arena = &merger->arena;
+    struct span session_id, root, tree;
+    SPAN_PICK(row, {"session_id", &session_id}, {"project_root", &root}, {"tree", &tree});
+    return gate_withholds_session(merger, span_text(arena, session_id)) ||
+           gate_withholds_folder(merger, span_text(arena, root), time_ms) ||
+           gate_withholds_folder(merger, span_text(arena, tree), time_ms);
+}
+
+/* The columns that hold an id, a name, a keyword or a path. */
+static bool is_plain(struct str column)
+{
+    static const char *const plain[] = {
+        "session_id",   "agent_source", "project",        "project_root", "tree",
+        "root",         "file_path",    "related_files",  "key_files",    "kind",
+        "severity",     "channel",      "event_type",     "stream",       "run_id",
+        "change_type",  "attribution",  "git_sha",        "language",     "frameworks",
+        "build_system", "limit_name",   "test_framework", "plan",         NULL,
+    };
+    return str_is_any(column, plain);
+}
+
 bool merger_add_own_row(struct merger *merger, const struct envelope *envelope)
 {
     static const char *const filled[] = {"ts", "source_record_id", "host", "user", NULL};
@@ -54,6 +77,10 @@ bool merger_add_own_row(struct merger *merger, const struct envelope *envelope)
     enum table table = own_table_named(span_raw(name));
     if (span_int_or(version, 0) != OWN_ROW_VERSION || table == TABLE_COUNT)
         return false;
+    bool omits_text = merger->gate.omits_text;
+    bool is_all_text = table == TABLE_INSIGHTS || span_is(span_get(row, "event_type"), "output");
+    if ((omits_text && is_all_text) || is_withheld(merger, row, envelope->time_ms))
+        return true;
     struct sql_arg args[COLUMNS_MAX] = {
         SQL_ARG_INT("ts", envelope->time_ms),
         SQL_ARG_TEXT("source_record_id", envelope->id),
@@ -63,8 +90,12 @@ bool merger_add_own_row(struct merger *merger, const struct envelope *envelope)
     size_t count = COUNT_OF(filled) - 1;
     struct str rest = rows_statement(table, "insert"), before, parameter;
     while (count < COLUMNS_MAX && sql_next_parameter(&rest, &before, &parameter)) {
-        if (!str_is_any(parameter, filled))
-            args[count++] = column_of(merger, row, arena_copy(&merger->arena, parameter).ptr);
+        if (str_is_any(parameter, filled))
+            continue;
+        struct sql_arg column = column_of(merger, row, arena_copy(&merger->arena, parameter).ptr);
+        if (omits_text && column.value.type == SQL_TEXT && !is_plain(parameter))
+            column.value.text = STR_EMPTY;
+        args[count++] = column;
     }
     rows_put(&merger->rows, table, args, count);
     return true;

@@ -139,6 +139,15 @@ void counter_merge(struct merger *merger, const struct record *record);
 void counters_adjust(struct merger *merger, struct session *session);
 
 /* tools.c */
+
+struct tool_entry {
+    struct origin origin;
+    struct tool tool;
+    struct placement place; /* derived when it is saved */
+};
+
+extern const struct fields tool_fields;
+
 void tool_merge(struct merger *merger, const struct record *record);
 /* Sets what is known of a tool call. Zeroed when nothing is. */
 void tool_find(struct merger *merger, const struct origin *origin, struct str id,
@@ -157,8 +166,27 @@ void message_merge(struct merger *merger, const struct record *record);
 void event_merge(struct merger *merger, const struct record *record);
 void limit_merge(struct merger *merger, const struct record *record);
 
+/* Whose a message is that several files may hold. */
+struct message_claim {
+    uint64_t id_hash;
+    int64_t session_key;
+    int64_t time_ms;
+};
+
+void message_claims_visit(struct merger *merger,
+                          void (*visit)(const struct message_claim *claim, void *arg), void *arg);
+
+/* survey.c */
+struct ledger_rows sessions_load_all(struct merger *merger);
+
 /* projects.c */
 /* The root of the project that holds `cwd`, in a session that began in `session_cwd`. */
 struct str project_root(struct merger *merger, struct str cwd, struct str session_cwd);
+
+#define FOLDER_TWINS 3
+
+/* Other paths that stand for a folder, any of which may be empty: without its links, its project's
+ * root, and its place in the main repository when it is in a worktree. Records nothing. */
+void folder_twins(struct merger *merger, struct str folder, struct str twins[FOLDER_TWINS]);
 
 #endif

@@ -4,6 +4,7 @@
 #include "tma1/base/fs.h"
 #include "tma1/ingest/repository.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -71,4 +72,33 @@ struct str project_root(struct merger *merger, struct str cwd, struct str sessio
     bool is_below_start = path_within(cwd, session_cwd) && session_cwd.len > 1 &&
                           !str_equal(session_cwd, merger->home);
     return is_below_start ? str_or(known_root(merger, session_cwd), session_cwd) : cwd;
+}
+
+static struct str place_in_main_tree(struct arena *arena, struct str folder, struct str root)
+{
+    struct stat info;
+    for (struct str tree = folder; tree.len > 1; tree = path_parent(tree)) {
+        if (stat(arena_printf(arena, "%.*s/.git", STR_ARG(tree)).ptr, &info) == 0)
+            return arena_printf(arena, "%.*s%.*s", STR_ARG(root),
+                                STR_ARG(str_skip(folder, tree.len)));
+    }
+    return STR_EMPTY;
+}
+
+void folder_twins(struct merger *merger, struct str folder, struct str twins[FOLDER_TWINS])
+{
+    struct arena *arena = &merger->arena;
+    twins[0] = twins[1] = twins[2] = STR_EMPTY;
+    if (!str_starts(folder, "/"))
+        return;
+    folder = arena_copy(arena, without_final_slash(folder));
+    char *real = realpath(folder.ptr, NULL);
+    if (!real) {
+        twins[1] = look_up(merger, folder);
+        return;
+    }
+    twins[0] = arena_copy(arena, str_of(real));
+    twins[1] = repository_above(arena, twins[0], 1);
+    twins[2] = place_in_main_tree(arena, twins[0], twins[1]);
+    free(real);
 }

@@ -5,12 +5,6 @@
 
 #include <stdlib.h>
 
-struct tool_entry {
-    struct origin origin;
-    struct tool tool;
-    struct placement place; /* derived by save */
-};
-
 static const struct field tool_table[] = {
     ORIGIN_FIELDS(struct tool_entry, origin),
     FIELD(struct tool_entry, tool.id, KEPT),
@@ -35,7 +29,7 @@ static const struct field tool_table[] = {
     FIELD(struct tool_entry, tool.verdict, BY_END),
 };
 
-static const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
+const struct fields tool_fields = FIELDS_OF(struct tool_entry, tool_table);
 
 /* The ledger's key. An id is the same in a fork's copy, so it stands alone if it can. */
 static struct db_arg key_of(struct merger *merger, const struct origin *origin, struct str id)

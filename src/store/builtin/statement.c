@@ -10,6 +10,7 @@ struct statement_kind {
         ACCESS_QUERY, /* reads, and its keywords are part of the query */
         ACCESS_READ,
         ACCESS_WRITE,
+        ACCESS_FILE, /* writes outside a transaction */
     } access;
     int (*run)(struct batch *batch, struct error *err); /* NULL when it is not supported */
 };
@@ -25,6 +26,8 @@ static const struct statement_kind kinds[] = {
     {"DESC", ACCESS_READ, statement_describe},
     {"DESCRIBE", ACCESS_READ, statement_describe},
     {"DELETE", ACCESS_WRITE, statement_delete},
+    {"ERASE", ACCESS_WRITE, statement_erase},
+    {"VACUUM", ACCESS_FILE, statement_vacuum},
     {"CREATE TABLE", ACCESS_WRITE, statement_create_table},
     {"CREATE INDEX IF NOT EXISTS", ACCESS_WRITE, statement_create_index},
     {"CREATE DATABASE", ACCESS_WRITE, statement_create_database},
@@ -82,7 +85,7 @@ bool batch_writes(struct str sql)
 {
     struct lexer lexer = lexer_start(sql);
     while (find_statement(&lexer)) {
-        if (kind_at(&lexer)->access == ACCESS_WRITE)
+        if (kind_at(&lexer)->access >= ACCESS_WRITE)
             return true;
         if (pass_statement(&lexer, NULL) < 0)
             break;

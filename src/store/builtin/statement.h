@@ -37,11 +37,14 @@ int statement_drop_table(struct batch *batch, struct error *err);
 int statement_truncate(struct batch *batch, struct error *err);
 int statement_insert(struct batch *batch, struct error *err);
 int statement_delete(struct batch *batch, struct error *err);
+/* ERASE is a DELETE that a table in append mode allows too. */
+int statement_erase(struct batch *batch, struct error *err);
 /* These append their result. The first starts at its first keyword. */
 int statement_query(struct batch *batch, struct error *err);
 int statement_explain(struct batch *batch, struct error *err);
 int statement_show(struct batch *batch, struct error *err);
 int statement_describe(struct batch *batch, struct error *err);
+int statement_vacuum(struct batch *batch, struct error *err);
 
 /* Takes the name of a table that must exist. NULL on failure. */
 struct catalog_table *statement_take_table(struct batch *batch, struct error *err);

@@ -142,7 +142,7 @@ int statement_insert(struct batch *batch, struct error *err)
     return rc;
 }
 
-int statement_delete(struct batch *batch, struct error *err)
+static int delete_rows(struct batch *batch, bool heeds_append_mode, struct error *err)
 {
     struct lexer *lexer = &batch->lexer;
     if (lexer_expect(lexer, "FROM", err) < 0)
@@ -150,7 +150,7 @@ int statement_delete(struct batch *batch, struct error *err)
     struct catalog_table *table = statement_take_table(batch, err);
     if (!table || (!lexer_at(lexer, "WHERE") && lexer_expect_end(lexer, err) < 0))
         return -1;
-    if (table->merge == MERGE_APPEND)
+    if (heeds_append_mode && table->merge == MERGE_APPEND)
         return error_set_code(err, FAILURE_ARGUMENT, "DELETE is not allowed under append mode");
     struct str condition;
     if (dialect_translate(batch, lexer_remainder(lexer), &condition, err) < 0)
@@ -164,4 +164,14 @@ int statement_delete(struct batch *batch, struct error *err)
     sqlite3_finalize(statement);
     batch->affected_rows = sqlite3_changes(db);
     return rc < 0 ? -1 : 0;
+}
+
+int statement_delete(struct batch *batch, struct error *err)
+{
+    return delete_rows(batch, true, err);
+}
+
+int statement_erase(struct batch *batch, struct error *err)
+{
+    return delete_rows(batch, false, err);
 }

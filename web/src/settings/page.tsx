@@ -9,6 +9,7 @@ import { Prices } from "../prices/Prices";
 import { Loaded } from "../ui/Loaded";
 import { Tabs } from "../ui/Tabs";
 import { Preferences } from "./Preferences";
+import { Privacy } from "./Privacy";
 import { Reviewer } from "./Reviewer";
 import { Rules } from "./Rules";
 import { SETTINGS_PATH, type Settings } from "./settings";
@@ -29,6 +30,7 @@ function General({ health }: PageProps): JSX.Element {
       {settings ? (
         <div>
           <Storage {...{ settings, onSaved, health }} />
+          <Privacy {...{ settings, onSaved }} />
           <Reviewer {...{ settings, onSaved }} />
         </div>
       ) : (

@@ -20,6 +20,9 @@ export interface Values {
   knowledge: string;
   briefing_tokens: number;
   briefing_order: string;
+  store_text: string;
+  /** Folders, joined by ":". A change may join them by line breaks. */
+  excluded_projects: string;
 }
 
 export interface Settings extends Omit<Values, "llm_api_key"> {

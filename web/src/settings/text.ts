@@ -66,6 +66,18 @@ export const text = translated({
       concurrencyHelp: "The rest wait their turn",
       logLevel: "Log level",
     },
+    privacy: {
+      title: "Privacy",
+      lead: "For what comes from now on. To remove what is stored, run tma1 forget.",
+      store: "What to store",
+      storeHelp:
+        "Numbers only keeps costs, counts and paths, but no prompt, reply, command or error. Going back reads them from the agents' files.",
+      withText: "With text",
+      numbersOnly: "Numbers only",
+      excluded: "Excluded projects",
+      excludedHelp:
+        "One folder per line, with its subfolders and worktrees. Taking one off the list imports its history.",
+    },
     review: {
       title: "AI review of prompts",
       lead: "Optional. Prompts go to the provider only when you ask for a review.",
@@ -148,6 +160,17 @@ export const text = translated({
       concurrencyHelp: "其余查询排队等待",
       logLevel: "日志级别",
     },
+    privacy: {
+      title: "隐私",
+      lead: "只影响此后的数据。要删除已存储的内容，请运行 tma1 forget。",
+      store: "存储内容",
+      storeHelp:
+        "“仅数字”保留费用、计数和路径，不保留提示词、回复、命令或错误。改回后会从智能体的文件重新读取。",
+      withText: "包含文本",
+      numbersOnly: "仅数字",
+      excluded: "排除的项目",
+      excludedHelp: "每行一个文件夹，含其子文件夹和工作树。从列表移除后会导入其历史。",
+    },
     review: {
       title: "提示词 AI 评审",
       lead: "可选。仅在你请求评审时，提示词才会发送给提供商。",
@@ -229,6 +252,18 @@ export const text = translated({
       concurrency: "Consultas simultáneas",
       concurrencyHelp: "Las demás esperan su turno",
       logLevel: "Nivel de registro",
+    },
+    privacy: {
+      title: "Privacidad",
+      lead: "Vale para lo que llegue desde ahora. Para borrar lo guardado, ejecuta tma1 forget.",
+      store: "Qué guardar",
+      storeHelp:
+        "Solo cifras guarda costes, recuentos y rutas, pero ningún prompt, respuesta, comando ni error. Al volver, se leen de los archivos de los agentes.",
+      withText: "Con texto",
+      numbersOnly: "Solo cifras",
+      excluded: "Proyectos excluidos",
+      excludedHelp:
+        "Una carpeta por línea, con sus subcarpetas y worktrees. Al quitarla de la lista se importa su historial.",
     },
     review: {
       title: "Revisión de prompts con IA",

@@ -1,0 +1,52 @@
+#include "tma1/ingest/privacy.h"
+
+static void drop_from_tool(struct tool *tool)
+{
+    tool->command = STR_EMPTY;
+    tool->patch = STR_EMPTY;
+    tool->error_signature = STR_EMPTY;
+    tool->failed_tests = STR_EMPTY;
+    tool->error_places = STR_EMPTY;
+}
+
+/* Names what stays, so that a text added to events later is dropped too. */
+static struct event without_text(const struct event *event)
+{
+    return (struct event){
+        .id = event->id,
+        .type = event->type,
+        .subject = event->subject,
+        .tool_name = event->tool_name,
+        .tool_use_id = event->tool_use_id,
+        .agent_type = event->agent_type,
+        .notification_type = event->notification_type,
+        .transcript_path = event->transcript_path,
+        .conversation_id = event->conversation_id,
+        .permission_mode = event->permission_mode,
+        .file_path = event->file_path,
+    };
+}
+
+void record_drop_text(struct record *record)
+{
+    switch (record->kind) {
+    case RECORD_ACTIVITY:
+        record->activity.title = STR_EMPTY;
+        break;
+    case RECORD_CALL:
+        record->call.error = STR_EMPTY;
+        break;
+    case RECORD_TOOL:
+        drop_from_tool(&record->tool);
+        break;
+    case RECORD_MESSAGE:
+        record->message.content = STR_EMPTY;
+        break;
+    case RECORD_EVENT:
+        record->event = without_text(&record->event);
+        break;
+    case RECORD_LIMIT:
+    case RECORD_COUNTER:
+        break;
+    }
+}
