@@ -39,6 +39,9 @@ def test_it_shows_made_up_work_and_leaves_the_users_own_alone(machine):
             assert usage["total"]["unpriced_calls"] == 0
             assert own not in json.dumps(usage)
 
+            assert get("/api/commits")["commits"]
+            assert get("/api/waste")["findings"]
+
             now = get("/api/overview/now")
             assert {"running", "waiting"} <= {row["state"] for row in now["sessions"]}
             assert "error" in {row["status"] for row in now["calls"]}

@@ -1,13 +1,16 @@
 #include "cast.h"
 
+#include "repository.h"
+
 #include "tma1/base/clock.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 #define OPUS "claude-opus-5-6"
 #define SONNET "claude-sonnet-5-6"
 #define GPT "gpt-5.6-sol"
+/* So many of the latest sessions have not committed their edits. */
+#define UNCOMMITTED_SESSIONS 2
 #define LIVE_SEEDS 1000000
 /* By now every session of the history is over, and too old to be at odds with a live one. */
 #define LAST_START_AGO_MS (135 * MS_PER_MINUTE)
@@ -29,21 +32,25 @@ static const struct {
     {{&codex_voice, GPT, &sample_projects[2], &sample_busy, 2, true}, 0},
 };
 
-/* Just enough for each to be a repository. */
-static void write_projects(struct stage *stage)
+/* Gives every file that a session may edit some code from before the history. */
+static void note_first_code(struct repository *repository, const struct sample_project *project,
+                            int64_t ms)
 {
-    static const char *const files[][2] = {
-        {"HEAD", "ref: refs/heads/main\n"}, {"objects/.keep", ""}, {"refs/heads/.keep", ""}};
-    for (size_t i = 0; i < SAMPLE_PROJECTS; i++) {
-        for (size_t j = 0; j < COUNT_OF(files); j++) {
-            char *path = xasprintf("%s/.git/%s", sample_projects[i].name, files[j][0]);
-            stage_append(stage, path, str_of(files[j][1]));
-            free(path);
+    for (int subject = 0; subject < SAMPLE_SUBJECTS; subject++) {
+        for (size_t file = 0; file < SAMPLE_FILES; file++) {
+            struct buf path = BUF_INIT, hunk = BUF_INIT;
+            sample_add_text(&path, project->files[file], project, subject, 0);
+            sample_add_text(&hunk, file == 1 ? project->test_hunk : project->code_hunk, project,
+                            subject, (uint64_t)subject);
+            repository_note(repository, buf_cstr(&path), buf_cstr(&hunk), "Add the first code", ms);
+            buf_release(&path);
+            buf_release(&hunk);
         }
     }
 }
 
-static void write_session(struct stage *stage, uint64_t number, int64_t start_ms)
+static void write_session(struct stage *stage, struct repository repositories[], uint64_t number,
+                          int64_t start_ms)
 {
     uint64_t luck = number;
     struct part part = regulars[number % COUNT_OF(regulars)];
@@ -55,6 +62,10 @@ static void write_session(struct stage *stage, uint64_t number, int64_t start_ms
     struct play play;
     play_init(&play, stage, &part, luck, start_ms);
     play_until(&play, INT64_MAX);
+    struct repository *repository = &repositories[part.project - sample_projects];
+    int64_t commit_ms = number < UNCOMMITTED_SESSIONS ? 0 : play.now_ms;
+    for (const struct played_edit *edit = play.last_edit; edit; edit = edit->earlier)
+        repository_note(repository, edit->path, edit->hunk, play.title, commit_ms);
     play_release(&play);
 }
 
@@ -72,13 +83,18 @@ static int busyness(int64_t ms)
 
 void cast_write_history(struct stage *stage, int days, int64_t now_ms)
 {
-    write_projects(stage);
+    struct repository repositories[SAMPLE_PROJECTS] = {0};
     uint64_t luck = 1, number = 0;
     int64_t ms = now_ms - LAST_START_AGO_MS;
     for (; ms > now_ms - days * MS_PER_DAY; ms -= stage_pick(&luck, 25, 75) * MS_PER_MINUTE) {
         /* Whatever the hour, each regular has worked lately. */
         if (stage_pick(&luck, 1, 100) <= busyness(ms) || number < COUNT_OF(regulars))
-            write_session(stage, number++, ms);
+            write_session(stage, repositories, number++, ms);
+    }
+    for (size_t i = 0; i < SAMPLE_PROJECTS; i++) {
+        note_first_code(&repositories[i], &sample_projects[i], ms);
+        repository_write(&repositories[i], stage, sample_projects[i].name, ms - MS_PER_HOUR);
+        repository_release(&repositories[i]);
     }
 }
 

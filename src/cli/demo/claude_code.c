@@ -101,6 +101,7 @@ static void trace(struct play *play, const char *name, int duration_ms, bool is_
 static struct buf *about_request(struct buf *attributes, struct play *play, const struct move *move)
 {
     stage_text(attributes, "model", play->part.model);
+    stage_text(attributes, "gen_ai.request.model", play->part.model);
     stage_text(attributes, "request_id", arena_printf(&play->arena, "req_%s", move->id).ptr);
     stage_number(attributes, "output_tokens", move->output_tokens);
     stage_number(attributes, "cache_read_tokens", move->cached_tokens);
@@ -269,7 +270,8 @@ static void result(struct play *play, const struct move *move)
         trace(play, "claude_code.tool.blocked_on_user", move->tool_ms / 4, false, &members);
     } else if (move->tool == TOOL_EDIT) {
         stage_text(&members, "type", "added");
-        stage_metric(&play->stage->metrics, "claude_code.lines_of_code.count", play->now_ms, 3, 0,
+        stage_metric(&play->stage->metrics,
+                     &(struct stage_point){"claude_code.lines_of_code.count", play->now_ms, 3},
                      &members);
     }
     stage_json(about_tool(&members, move), ",%s:%s", move->fails ? "error" : "tool_response",

@@ -22,6 +22,17 @@ static void prompt(struct play *play, const char *text)
     stage_json(line(play, "user.message"), "'content':%s}}\n", text);
 }
 
+static void add_edit(struct buf *out, const struct move *move)
+{
+    struct buf before = BUF_INIT, after = BUF_INIT;
+    sample_add_side(&before, move->result, false);
+    sample_add_side(&after, move->result, true);
+    stage_json(out, "'toolName':'edit','arguments':{'path':%s,'old_str':%s,'new_str':%s}}}\n",
+               move->target, buf_cstr(&before), buf_cstr(&after));
+    buf_release(&before);
+    buf_release(&after);
+}
+
 static void call(struct play *play, const struct move *move)
 {
     stage_json(line(play, "session.usage_record"),
@@ -36,9 +47,10 @@ static void call(struct play *play, const struct move *move)
         return;
     struct buf *out = line(play, "tool.execution_start");
     stage_json(out, "'toolCallId':'call_%r',", move->id);
-    if (move->tool == TOOL_READ || move->tool == TOOL_EDIT) {
-        stage_json(out, "'toolName':%s,'arguments':{'path':%s}}}\n",
-                   move->tool == TOOL_READ ? "view" : "edit", move->target);
+    if (move->tool == TOOL_READ) {
+        stage_json(out, "'toolName':'view','arguments':{'path':%s}}}\n", move->target);
+    } else if (move->tool == TOOL_EDIT) {
+        add_edit(out, move);
     } else {
         stage_json(out, "'toolName':'bash','arguments':{'command':%s}}}\n", move->command);
     }

@@ -2,33 +2,31 @@
 
 #include "tma1/base/clock.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define OPENING_TOKENS 21000
-#define LONG_LOG_TOKENS 30000
+#define BYTES_PER_TOKEN 4
+#define LOG_BYTES 36000
+/* Two of these take a live session's context past the threshold of a finding. */
+#define LIVE_LOG_BYTES 140000
 #define CACHE_LIFE_MS (5 * MS_PER_MINUTE)
 /* How long the user of a live session takes to come back to it. */
 #define ABSENCE_MS (8 * 60 * 1000)
 
+/* Takes over `text`. */
+static const char *keep(struct play *play, struct buf *text)
+{
+    const char *kept = arena_copy(&play->arena, str_of(buf_cstr(text))).ptr;
+    buf_release(text);
+    return kept;
+}
+
 const char *play_text(struct play *play, const char *pattern)
 {
-    const char *subject = play->part.project->subjects[play->part.subject];
     struct buf text = BUF_INIT;
-    for (const char *at = pattern; *at; at++) {
-        if (str_starts(str_of(at), "{}")) {
-            buf_add_cstr(&text, subject);
-            at++;
-        } else if (str_starts(str_of(at), "{^}")) {
-            buf_printf(&text, "%c%s", toupper((unsigned char)subject[0]), subject + 1);
-            at += 2;
-        } else {
-            buf_add_char(&text, *at);
-        }
-    }
-    const char *kept = arena_printf(&play->arena, "%s", buf_cstr(&text)).ptr;
-    buf_release(&text);
-    return kept;
+    uint64_t name = hash_bytes(str_of(play->move.id ? play->move.id : play->id));
+    sample_add_text(&text, pattern, play->part.project, play->part.subject, name);
+    return keep(play, &text);
 }
 
 static int pick(struct play *play, int least, int most)
@@ -73,6 +71,40 @@ static void use_file(struct play *play, enum tool_kind tool, const char *name, c
     move->result = play_text(play, result);
 }
 
+static void edit_file(struct play *play, const char *name, const char *hunk)
+{
+    use_file(play, TOOL_EDIT, name, hunk);
+    struct played_edit *edit = arena_alloc(&play->arena, sizeof(*edit));
+    *edit = (struct played_edit){play_text(play, name), play->move.result, play->last_edit};
+    play->last_edit = edit;
+}
+
+/* Code that is the same whenever that file is read. */
+static const char *code_of(struct play *play, const char *name)
+{
+    const struct sample_project *project = play->part.project;
+    const char *hunk = name == project->files[1] ? project->test_hunk : project->code_hunk;
+    uint64_t luck = hash_bytes(str_of(play_text(play, name)));
+    struct buf hunks = BUF_INIT, code = BUF_INIT;
+    for (int count = stage_pick(&luck, 8, 36); count > 0; count--) {
+        sample_add_text(&hunks, hunk, project, play->part.subject, luck + (uint64_t)count * 37);
+        buf_add_cstr(&hunks, " \n");
+    }
+    sample_add_side(&code, buf_cstr(&hunks), true);
+    buf_release(&hunks);
+    return keep(play, &code);
+}
+
+static const char *long_log(struct play *play)
+{
+    const char *subject = play->part.project->subjects[play->part.subject];
+    size_t bytes = play->part.is_live ? LIVE_LOG_BYTES : LOG_BYTES;
+    struct buf log = BUF_INIT;
+    while (log.len < bytes)
+        buf_printf(&log, "WARN slow %s lookup: %d ms\n", subject, pick(play, 280, 340));
+    return keep(play, &log);
+}
+
 static void run(struct play *play, const char *command, const char *output, int longest_ms)
 {
     struct move *move = &play->move;
@@ -95,18 +127,20 @@ static int choose_tool(struct play *play, char letter)
         move->target = play_text(play, letter == 's' ? "{}" : "Find every caller of the {} code");
         move->tool_ms = letter == 's' ? move->tool_ms : pick(play, 20000, 40000);
         return pick(play, 200, 900);
-    case 'r':
-        use_file(play, TOOL_READ, project->files[pick(play, 0, SAMPLE_FILES - 1)], "(sample text)");
-        return pick(play, 900, 5000);
+    case 'r': {
+        const char *name = project->files[pick(play, 0, SAMPLE_FILES - 1)];
+        use_file(play, TOOL_READ, name, code_of(play, name));
+        return (int)strlen(move->result) / BYTES_PER_TOKEN;
+    }
     case 'b':
-        run(play, "cat logs/production.log", "slow {} lookup: 310 ms\n", 900);
-        return LONG_LOG_TOKENS;
+        run(play, "cat logs/production.log", long_log(play), 900);
+        return (int)strlen(move->result) / BYTES_PER_TOKEN;
     case 'e':
         move->says = pick(play, 0, 1) ? "I see the cause. I will change it where it starts." : "";
-        use_file(play, TOOL_EDIT, project->files[pick(play, 0, 3) ? 0 : 2], project->code_hunk);
+        edit_file(play, project->files[pick(play, 0, 3) ? 0 : 2], project->code_hunk);
         return 150;
     case 't':
-        use_file(play, TOOL_EDIT, project->files[1], project->test_hunk);
+        edit_file(play, project->files[1], project->test_hunk);
         return 150;
     case 'p':
     case 'f':

@@ -49,6 +49,13 @@ struct part {
     bool is_live; /* it sends hooks, and its lines are written as they happen */
 };
 
+/* An edit that was played. */
+struct played_edit {
+    const char *path; /* under the project */
+    const char *hunk;
+    struct played_edit *earlier;
+};
+
 struct play {
     struct stage *stage; /* NULL while it is only being timed */
     struct part part;
@@ -74,6 +81,7 @@ struct play {
     int detours; /* more reading, before the task's own moves */
     int context_tokens;
     int new_tokens;
+    struct played_edit *last_edit;
 };
 
 void play_init(struct play *play, struct stage *stage, const struct part *part, uint64_t seed,

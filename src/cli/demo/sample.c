@@ -4,17 +4,15 @@ const struct sample_project sample_projects[SAMPLE_PROJECTS] = {
     {
         .name = "storefront",
         .subjects = {"checkout", "cart", "coupon", "search", "wishlist", "shipping"},
-        .files = {"src/{}/total.ts", "src/{}/total.test.ts", "src/lib/money.ts", "src/lib/api.ts",
-                  "package.json"},
-        .code_hunk = " export function {}Total(lines: Line[]): Cents {\n"
+        .files = {"src/{}/total.ts", "src/{}/total.test.ts", "src/lib/money.ts", "src/lib/api.ts"},
+        .code_hunk = " export function {#}(lines: Line[]): Cents {\n"
                      "-  return lines.reduce((sum, line) => sum + line.price, 0);\n"
-                     "+  const exact = lines.map((line) => line.price * line.quantity);\n"
-                     "+  return roundHalfEven(sum(exact));\n"
+                     "+  const {#}s = lines.map((line) => line.price * line.quantity);\n"
+                     "+  return roundHalfEven(sum({#}s));\n"
                      " }\n",
-        .test_hunk = " describe(\"{}\", () => {\n"
-                     "+  it(\"counts each line's quantity\", () => {\n"
-                     "+    expect({}Total([{ price: 250, quantity: 3 }])).toBe(750);\n"
-                     "+  });\n",
+        .test_hunk = "+it(\"counts each line's quantity in {#}\", () => {\n"
+                     "+  expect({#}([{ price: 250, quantity: 3 }])).toBe(750);\n"
+                     "+});\n",
         .test = "npm test -- {}",
         .test_passes = "PASS src/{}/total.test.ts\nTests: 14 passed, 14 total",
         .test_fails = "FAIL src/{}/total.test.ts\nAssertionError: expected 250 to be 750\n"
@@ -25,16 +23,16 @@ const struct sample_project sample_projects[SAMPLE_PROJECTS] = {
     {
         .name = "billing-api",
         .subjects = {"invoice", "refund", "tax", "webhook", "payout", "subscription"},
-        .files = {"billing/{}.py", "tests/test_{}.py", "billing/models.py", "billing/settings.py",
-                  "pyproject.toml"},
-        .code_hunk = " def settle_{}(session, key):\n"
-                     "-    row = session.get({^}, key)\n"
-                     "+    row = session.get({^}, key, with_for_update=True)\n"
-                     "+    if row.settled_at is not None:\n"
-                     "+        return row\n",
-        .test_hunk = "+def test_{}_settles_once(session):\n"
-                     "+    first = settle_{}(session, KEY)\n"
-                     "+    assert settle_{}(session, KEY).settled_at == first.settled_at\n",
+        .files = {"billing/{}.py", "tests/test_{}.py", "billing/models.py", "billing/settings.py"},
+        .code_hunk = " def settle_{_}(session, key):\n"
+                     "-    return session.get({^}, key).settle()\n"
+                     "+    {_} = session.get({^}, key, with_for_update=True)\n"
+                     "+    if {_}.settled_at is None:\n"
+                     "+        {_}.settle()\n"
+                     "+    return {_}\n",
+        .test_hunk = "+def test_{_}_settles_once(session):\n"
+                     "+    first = settle_{_}(session, KEY)\n"
+                     "+    assert settle_{_}(session, KEY).settled_at == first.settled_at\n",
         .test = "pytest tests/test_{}.py -q",
         .test_passes = "22 passed in 3.41s",
         .test_fails = "E   TimeoutError: the {} row is still locked\n"
@@ -46,16 +44,17 @@ const struct sample_project sample_projects[SAMPLE_PROJECTS] = {
         .name = "edge-proxy",
         .subjects = {"router", "cache", "limiter", "upstream", "session", "tracing"},
         .files = {"internal/{}/{}.go", "internal/{}/{}_test.go", "cmd/proxy/main.go",
-                  "internal/config/config.go", "go.mod"},
-        .code_hunk = " func (s *{^}) Close() error {\n"
+                  "internal/config/config.go"},
+        .code_hunk = " func (s *{#}) Close() error {\n"
                      "-\tclose(s.done)\n"
-                     "+\ts.once.Do(func() { close(s.done) })\n"
-                     "+\ts.workers.Wait()\n"
-                     " \treturn nil\n",
-        .test_hunk = "+func TestCloseTwice(t *testing.T) {\n"
-                     "+\ts := New{^}()\n"
-                     "+\ts.Close()\n"
-                     "+\ts.Close()\n"
+                     "+\ts.once.Do(func() { close(s.{#}Done) })\n"
+                     "+\ts.{#}Workers.Wait()\n"
+                     " \treturn nil\n"
+                     " }\n",
+        .test_hunk = "+func TestCloseTwice_{#}(t *testing.T) {\n"
+                     "+\t{#} := New{^}()\n"
+                     "+\t{#}.Close()\n"
+                     "+\t{#}.Close()\n"
                      "+}\n",
         .test = "go test ./internal/{}/...",
         .test_passes = "ok  \tedge-proxy/internal/{}\t0.412s",
@@ -67,14 +66,15 @@ const struct sample_project sample_projects[SAMPLE_PROJECTS] = {
     {
         .name = "sync-engine",
         .subjects = {"journal", "merge", "snapshot", "index", "upload", "retry"},
-        .files = {"src/{}.rs", "tests/{}.rs", "src/lib.rs", "src/error.rs", "Cargo.toml"},
-        .code_hunk = " pub fn open(path: &Path) -> Result<{^}> {\n"
-                     "-    let bytes = fs::read(path).unwrap();\n"
-                     "+    let bytes = fs::read(path).map_err(Error::Io)?;\n"
-                     "     {^}::parse(&bytes)\n",
+        .files = {"src/{}.rs", "tests/{}.rs", "src/lib.rs", "src/error.rs"},
+        .code_hunk = " pub fn open_{_}(path: &Path) -> Result<{^}> {\n"
+                     "-    {^}::parse(&fs::read(path).unwrap())\n"
+                     "+    let {_} = fs::read(path).map_err(Error::Io)?;\n"
+                     "+    {^}::parse(&{_})\n"
+                     " }\n",
         .test_hunk = "+#[test]\n"
-                     "+fn missing_{}_is_an_error() {\n"
-                     "+    assert!({}::open(Path::new(\"absent\")).is_err());\n"
+                     "+fn missing_{_}_is_an_error() {\n"
+                     "+    assert!({}::open_{_}(Path::new(\"absent\")).is_err());\n"
                      "+}\n",
         .test = "cargo test {}",
         .test_passes = "test result: ok. 31 passed; 0 failed",
@@ -103,8 +103,8 @@ const struct sample_task sample_tasks[SAMPLE_TASKS] = {
       {"Looks good. Check the edge cases too.", "rrtfep", "Empty and repeated input both pass."}}},
     {"Refactor the {} module",
      "refactor/{}",
-     {{"Refactor the {} module: split the long function and remove the duplicated branches. "
-       "Behaviour must not change.",
+     {{"Refactor `{f}`: split {#}() at line 120, and remove its duplicated branches. It should "
+       "return the same results, and must not hide this error:\n\n```\nError: {} not found\n```",
        "srrrpeeeplg", "The module is now three short functions, and the same tests pass."}}},
     {"Why is {} slow in production?",
      "main",
@@ -119,7 +119,8 @@ const struct sample_task sample_tasks[SAMPLE_TASKS] = {
        "Two findings:\n\n1. A second call repeats the work.\n2. One error is dropped."}}},
     {"Write tests for {}",
      "test/{}",
-     {{"Write tests for {} that cover the error paths. Follow the style of the existing ones.",
+     {{"Write tests for `{f}` that cover the error paths. {#}() should give an "
+       "error for empty input instead of a crash. Follow the style of the existing ones.",
        "srrtptfetpl", "Three new tests. One found a real fault, which is fixed."}}},
     {"Clean up {} errors",
      "main",

@@ -1,12 +1,13 @@
 /* The made-up projects, and the tasks that agents do in them. In every text, {} stands for the
- * session's subject, and {^} for the same with a capital. */
+ * session's subject, {^} for the same with a capital, and {f} for its file. {#} stands for a name
+ * that differs from hunk to hunk, and {_} for the same in snake case. */
 #ifndef TMA1_CLI_DEMO_SAMPLE_H
 #define TMA1_CLI_DEMO_SAMPLE_H
 
-#include <stddef.h>
+#include "tma1/base/buf.h"
 
 #define SAMPLE_SUBJECTS 6
-#define SAMPLE_FILES 5
+#define SAMPLE_FILES 4
 #define SAMPLE_PROJECTS 4
 #define SAMPLE_TASKS 8
 
@@ -45,5 +46,11 @@ extern const struct sample_project sample_projects[SAMPLE_PROJECTS];
 extern const struct sample_task sample_tasks[SAMPLE_TASKS];
 /* For live sessions. */
 extern const struct sample_task sample_waiting, sample_stuck, sample_refused, sample_busy;
+
+/* Appends a text with its marks filled in. `name` chooses what {#} and {_} stand for. */
+void sample_add_text(struct buf *out, const char *pattern, const struct sample_project *project,
+                     int subject, uint64_t name);
+/* Appends the lines of a hunk as they are after its edit, or were before. */
+void sample_add_side(struct buf *out, const char *hunk, bool is_after);
 
 #endif

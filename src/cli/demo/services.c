@@ -20,11 +20,29 @@ static const struct {
     {"Please send my invoices.", "shell", "They are on their way."},
 };
 
+static const struct {
+    const char *asks;
+    const char *tool;
+    const char *argument;
+    const char *target;
+} errands[] = {
+    {"Will it rain tomorrow?", "web_fetch", "url", "https://example.com/weather"},
+    {"Is the backup disk full?", "exec", "command", "df -h /backup"},
+    {"What is on my list for today?", "read", "path", "notes/today.md"},
+    {"Did last night's job finish?", "exec", "command", "tail -3 logs/nightly.log"},
+};
+
 struct service {
+    struct stage *stage;
     struct buf spans;
     struct buf logs;
     struct buf metrics;
     uint64_t luck;
+    /* Of the runs so far. */
+    int failures;
+    int context_tokens;
+    int queued;
+    int duration_ms;
 };
 
 /* A span that follows the last, within `root`, which grows to hold it. */
@@ -88,13 +106,19 @@ static void answer_ticket(struct service *bot, struct stage_span root, size_t ru
     add_message(bot, &root, "assistant", tickets[ticket].answers);
     stage_text(&attributes, "gen_ai.operation.name", "invoke_agent");
     stage_span(&bot->spans, &root, &attributes);
-    stage_metric(&bot->metrics, "support.tickets", root.start_ms, 1, 0, &attributes);
+    const struct stage_point answered = {"support.tickets", root.start_ms, (int)run + 1, 0, true};
+    stage_metric(&bot->metrics, &answered, &attributes);
+}
+
+static const char *channel_of(size_t run)
+{
+    static const char *const channels[] = {"telegram", "slack", "discord"};
+    return channels[run % COUNT_OF(channels)];
 }
 
 static struct buf *in_channel(struct buf *attributes, size_t run)
 {
-    static const char *const channels[] = {"telegram", "slack", "discord"};
-    const char *channel = channels[run % COUNT_OF(channels)];
+    const char *channel = channel_of(run);
     char *key = xasprintf("agent:main:%s", channel);
     char *id = xasprintf("%s-chat-%zu", channel, run);
     stage_text(attributes, "openclaw.channel", channel);
@@ -105,28 +129,65 @@ static struct buf *in_channel(struct buf *attributes, size_t run)
     return attributes;
 }
 
-static void add_gateway_metrics(struct service *gateway, const struct stage_span *root, int context,
-                                const char *outcome)
+static void add_gateway_metrics(struct service *gateway, const struct stage_span *root, int runs,
+                                int context)
 {
+    gateway->failures += root->error != NULL;
+    gateway->context_tokens += context;
+    gateway->queued += context % 4;
+    gateway->duration_ms += root->duration_ms;
     const struct {
         const char *name, *label, *value;
-        int amount, count;
+        int total, count;
     } points[] = {
-        {"openclaw.message.queued", "openclaw.source", "dispatch", 1, 0},
-        {"openclaw.message.processed", "openclaw.outcome", outcome, 1, 0},
-        {"openclaw.session.state", "openclaw.state", "processing", 1, 0},
-        {"openclaw.session.state", "openclaw.state", "idle", 1, 0},
-        {"openclaw.context.tokens", "openclaw.context", "used", context, 1},
-        {"openclaw.context.tokens", "openclaw.context", "limit", 200000, 1},
-        {"openclaw.queue.depth", "openclaw.lane", "main", context % 4, 1},
-        {"openclaw.run.duration_ms", "openclaw.outcome", outcome, root->duration_ms, 1},
+        {"openclaw.message.queued", "openclaw.source", "dispatch", runs, 0},
+        {"openclaw.message.processed", "openclaw.outcome", "completed", runs - gateway->failures,
+         0},
+        {"openclaw.message.processed", "openclaw.outcome", "error", gateway->failures, 0},
+        {"openclaw.session.state", "openclaw.state", "processing", runs, 0},
+        {"openclaw.session.state", "openclaw.state", "idle", runs, 0},
+        {"openclaw.context.tokens", "openclaw.context", "used", gateway->context_tokens, runs},
+        {"openclaw.context.tokens", "openclaw.context", "limit", 200000 * runs, runs},
+        {"openclaw.queue.depth", "openclaw.lane", "main", gateway->queued, runs},
+        {"openclaw.run.duration_ms.milliseconds", "openclaw.lane", "main", gateway->duration_ms,
+         runs},
     };
     for (size_t i = 0; i < COUNT_OF(points); i++) {
+        const struct stage_point point = {points[i].name, root->start_ms, points[i].total,
+                                          points[i].count, true};
         struct buf attributes = BUF_INIT;
         stage_text(&attributes, points[i].label, points[i].value);
-        stage_metric(&gateway->metrics, points[i].name, root->start_ms, points[i].amount,
-                     points[i].count, &attributes);
+        stage_metric(&gateway->metrics, &point, &attributes);
     }
+}
+
+/* The conversation and its tool. The tokens are on the spans. */
+static void write_chat(struct service *gateway, const struct stage_span *root, size_t run)
+{
+    size_t errand = run % COUNT_OF(errands);
+    int64_t ms = root->start_ms;
+    char *id = xasprintf("%s-chat-%zu", channel_of(run), run);
+    struct buf lines = BUF_INIT;
+    stage_json(&lines, "{'type':'session','version':3,'id':%s,'timestamp':%t}\n", id, ms);
+    stage_json(
+        &lines,
+        "{'type':'message','id':'1','timestamp':%t,'message':{'role':'user','content':%s}}\n", ms,
+        errands[errand].asks);
+    stage_json(&lines,
+               "{'type':'message','id':'2','timestamp':%t,'message':{'role':'assistant','content':"
+               "[{'type':'toolCall','id':%s,'name':%s,'arguments':{%s:%s}}]}}\n",
+               ms + root->duration_ms / 2, id, errands[errand].tool, errands[errand].argument,
+               errands[errand].target);
+    stage_json(&lines,
+               "{'type':'message','id':'3','timestamp':%t,'message':{'role':'toolResult',"
+               "'toolCallId':%s,'isError':%r,'content':[{'type':'text','text':%s}]}}\n",
+               ms + root->duration_ms, id, root->error ? "true" : "false",
+               root->error ? "timed out" : "Done.");
+    char *path = xasprintf(".openclaw/agents/main/sessions/%s.jsonl", id);
+    stage_append(gateway->stage, path, buf_str(&lines));
+    free(path);
+    free(id);
+    buf_release(&lines);
 }
 
 static void relay_message(struct service *gateway, struct stage_span root, size_t run)
@@ -148,19 +209,20 @@ static void relay_message(struct service *gateway, struct stage_span root, size_
     const char *outcome = root.error ? "error" : "completed";
     stage_text(&attributes, "openclaw.outcome", outcome);
     stage_span(&gateway->spans, &root, in_channel(&attributes, run));
-    add_gateway_metrics(gateway, &root, input + cached, outcome);
+    add_gateway_metrics(gateway, &root, (int)run + 1, input + cached);
+    write_chat(gateway, &root, run);
 }
 
 static void send_runs(struct stage *stage, const char *name, int64_t from_ms, int64_t before_ms,
                       void (*add_run)(struct service *service, struct stage_span root, size_t run))
 {
-    struct service service = {.luck = (unsigned char)name[0]};
-    int64_t ms = before_ms - LAST_RUN_AGO_MS;
-    for (size_t run = 0; ms >= from_ms && ms >= before_ms - RUNNING_FOR_MS; run++) {
+    struct service service = {.stage = stage, .luck = (unsigned char)name[0]};
+    int64_t ms = from_ms > before_ms - RUNNING_FOR_MS ? from_ms : before_ms - RUNNING_FOR_MS;
+    for (size_t run = 0; ms <= before_ms - LAST_RUN_AGO_MS; run++) {
         int64_t gap_ms = stage_pick(&service.luck, (int)MS_PER_HOUR, (int)LONGEST_GAP_MS);
         const struct stage_span root = {.trace = service.luck, .id = service.luck, .start_ms = ms};
         add_run(&service, root, run);
-        ms -= gap_ms;
+        ms += gap_ms;
     }
     stage_export(stage, name, "traces", &service.spans);
     stage_export(stage, name, "logs", &service.logs);

@@ -1,4 +1,4 @@
-/* Made-up services that are seen only through OTLP: a support bot, and an OpenClaw gateway. */
+/* Made-up services that send OTLP: a support bot, and an OpenClaw gateway. */
 #ifndef TMA1_CLI_DEMO_SERVICES_H
 #define TMA1_CLI_DEMO_SERVICES_H
 

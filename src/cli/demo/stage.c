@@ -163,16 +163,16 @@ void stage_log(struct buf *logs, uint64_t trace, int64_t ms, const char *body,
     buf_release(attributes);
 }
 
-void stage_metric(struct buf *metrics, const char *name, int64_t ms, int value, int count,
-                  struct buf *attributes)
+void stage_metric(struct buf *metrics, const struct stage_point *point, struct buf *attributes)
 {
-    stage_json(stage_item(metrics), "{'name':%s,%s:{'aggregationTemporality':1,'dataPoints':[{",
-               name, count > 0 ? "histogram" : "sum");
-    if (count > 0)
-        stage_json(metrics, "'sum':%d,'count':%d,'bucketCounts':[%d],", value, count, count);
+    stage_json(stage_item(metrics), "{'name':%s,%s:{'aggregationTemporality':%d,", point->name,
+               point->count > 0 ? "histogram" : "sum", point->is_total ? 2 : 1);
+    if (point->count > 0)
+        stage_json(metrics, "'dataPoints':[{'sum':%d,'count':%d,'bucketCounts':[%d],", point->value,
+                   point->count, point->count);
     else
-        stage_json(metrics, "'asDouble':%d,", value);
-    stage_json(metrics, "'timeUnixNano':%n,'attributes':[%r]}]}}", ms, buf_cstr(attributes));
+        stage_json(metrics, "'isMonotonic':true,'dataPoints':[{'asDouble':%d,", point->value);
+    stage_json(metrics, "'timeUnixNano':%n,'attributes':[%r]}]}}", point->ms, buf_cstr(attributes));
     buf_release(attributes);
 }
 

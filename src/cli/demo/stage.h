@@ -44,13 +44,18 @@ struct stage_span {
     int duration_ms;
     const char *error; /* may be NULL */
 };
+struct stage_point {
+    const char *name;
+    int64_t ms;
+    int value;
+    int count;     /* makes it a histogram of that many values, whose sum is `value` */
+    bool is_total; /* of all so far, and not of what was added */
+};
 /* These three also empty `attributes`. */
 void stage_span(struct buf *spans, const struct stage_span *span, struct buf *attributes);
 void stage_log(struct buf *logs, uint64_t trace, int64_t ms, const char *body,
                struct buf *attributes);
-/* A delta. With a `count`, a histogram of that many values whose sum is `value`. */
-void stage_metric(struct buf *metrics, const char *name, int64_t ms, int value, int count,
-                  struct buf *attributes);
+void stage_metric(struct buf *metrics, const struct stage_point *point, struct buf *attributes);
 
 /* A number from `least` to `most`, the same for the same state. */
 int stage_pick(uint64_t *state, int least, int most);
