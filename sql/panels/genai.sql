@@ -58,6 +58,13 @@ WHERE :kind = '' OR (:kind = 'shell' AND tool IN (:shell_tools))
 :newest_spans_first
 LIMIT 20;
 
+-- name: tools
+SELECT tool, count(*) AS tool_calls, sum(failed) AS failures
+FROM :tool_spans
+GROUP BY tool
+ORDER BY tool_calls DESC, tool
+LIMIT 10;
+
 -- name: errors
 SELECT listed.*, count(*) OVER () AS total
 FROM (SELECT DISTINCT :span_row FROM :spans WHERE failed = 1) AS listed

@@ -1,4 +1,4 @@
--- Log records.
+-- Log records, and the conversations on spans.
 
 -- name: of_trace
 SELECT DISTINCT CAST("timestamp" AS BIGINT) / 1000 AS start_us, "severity_text" AS severity,
@@ -13,16 +13,16 @@ LIMIT 200;
 -- The || '' keeps GreptimeDB from using its full-text index, which loses matches.
 SELECT listed.*, count(*) OVER () AS total
 FROM (
-  SELECT DISTINCT "ts" AS at_ms, "trace_id", service, severity,
+  SELECT DISTINCT "ts" AS at_ms, "trace_id", service,
     substr(item, greatest(instr(lower(item), lower(:q)) - 1000, 1), 2000) AS content
-  FROM :logs
+  FROM (:texts) AS texts
   WHERE :q <> '' AND matches_term(lower(item || ''), lower(:q))
 ) AS listed
 ORDER BY at_ms DESC, content, "trace_id"
 LIMIT 50 OFFSET :skip;
 
 -- name: injections
--- Phrases that prompt injections often use, in the newest 500 bodies.
+-- Phrases that prompt injections often use, in the newest 500 texts.
 SELECT at_ms, "trace_id", alert, content, count(*) OVER () AS total,
   CASE WHEN alert IN ('override', 'jailbreak', 'bypass') THEN 'high'
     WHEN alert = 'role_play' THEN 'low' ELSE 'medium' END AS severity
@@ -47,7 +47,7 @@ FROM (
     SELECT at_ms, "trace_id", item, lower(item) AS words
     FROM (
       SELECT listed.*, row_number() OVER (ORDER BY at_ms DESC, item, "trace_id") AS place
-      FROM (SELECT DISTINCT "ts" AS at_ms, "trace_id", item FROM :logs) AS listed
+      FROM (SELECT DISTINCT "ts" AS at_ms, "trace_id", item FROM (:texts) AS texts) AS listed
     ) AS ranked
     WHERE place <= 500
   ) AS bodies

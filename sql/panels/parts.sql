@@ -174,12 +174,43 @@ WHERE (tool_attribute IS NOT NULL AND model_name IS NULL) OR operation = 'execut
 (SELECT * FROM (
   SELECT named.*, :sender AS "agent_source"
   FROM (
-    SELECT CAST("timestamp" AS BIGINT) / 1000000 AS "ts", "trace_id", "severity_text" AS severity,
+    SELECT CAST("timestamp" AS BIGINT) / 1000000 AS "ts", "trace_id",
       "body" AS item, "scope_name" AS scope,
       json_get_string("resource_attributes", '$."service.name"') AS service
     FROM :logs_table WHERE "body" <> '' :nano_range
   ) AS named
 ) AS sent WHERE true :raw_filter) AS logs;
+
+-- name: asked
+coalesce(CAST(span."span_attributes.gen_ai.input.messages" AS VARCHAR),
+  CAST(span."span_attributes.ai.prompt.messages" AS VARCHAR),
+  CAST(span."span_attributes.gen_ai.prompt" AS VARCHAR));
+
+-- name: answered
+coalesce(CAST(span."span_attributes.gen_ai.output.messages" AS VARCHAR),
+  CAST(span."span_attributes.ai.response.text" AS VARCHAR),
+  CAST(span."span_attributes.gen_ai.completion" AS VARCHAR));
+
+-- name: conversations
+(SELECT * FROM (
+  SELECT named.*, :sender AS "agent_source"
+  FROM (
+    SELECT CAST("timestamp" AS BIGINT) / 1000000 AS "ts", "trace_id", span."span_name" AS item,
+      "service_name" AS service, span."scope_name" AS scope, :asked AS asked, :answered AS answered
+    FROM opentelemetry_traces AS span WHERE true :nano_range
+  ) AS named
+) AS sent WHERE true :raw_filter) AS conversations;
+
+-- name: log_texts
+SELECT "ts", "trace_id", service, item FROM :logs;
+
+-- name: span_texts
+SELECT "ts", "trace_id", service, asked AS item FROM :conversations WHERE asked <> ''
+UNION ALL
+SELECT "ts", "trace_id", service, answered AS item FROM :conversations WHERE answered <> '';
+
+-- name: all_texts
+:log_texts UNION ALL :span_texts;
 
 -- name: delta_points
 -- A metric whose points each say what was added. From here on, parts that the daemon fills in.

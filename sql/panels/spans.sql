@@ -100,12 +100,7 @@ LIMIT 1;
 SELECT DISTINCT start_us, asked, answered
 FROM (
   SELECT CAST("timestamp" AS BIGINT) / 1000 AS start_us,
-    coalesce(CAST(span."span_attributes.gen_ai.input.messages" AS VARCHAR),
-      CAST(span."span_attributes.ai.prompt.messages" AS VARCHAR),
-      CAST(span."span_attributes.gen_ai.prompt" AS VARCHAR)) AS asked,
-    coalesce(CAST(span."span_attributes.gen_ai.output.messages" AS VARCHAR),
-      CAST(span."span_attributes.ai.response.text" AS VARCHAR),
-      CAST(span."span_attributes.gen_ai.completion" AS VARCHAR)) AS answered
+    :asked AS asked, :answered AS answered
   FROM opentelemetry_traces AS span
   WHERE "trace_id" = :trace
 ) AS named

@@ -115,6 +115,23 @@ static void add_ids(struct panel_sql *sql)
     buf_release(&values);
 }
 
+/* The table is made ahead of time, with only a few of its columns. */
+static bool has_spans(struct panel_sql *sql)
+{
+    return raw_column_named(raw_tables_find(sql->tables, STR("opentelemetry_traces")),
+                            STR("span_id")) != NULL;
+}
+
+/* What senders wrote, in logs or on spans. Either table will do. */
+static void add_texts(struct panel_sql *sql)
+{
+    bool has_logs = raw_tables_find(sql->tables, STR("opentelemetry_logs")) != NULL;
+    const char *part = "panels/parts#log_texts";
+    if (has_spans(sql))
+        part = has_logs ? "panels/parts#all_texts" : "panels/parts#span_texts";
+    add_statement(sql, sql_text(part));
+}
+
 static const struct {
     const char *name;
     void (*add)(struct panel_sql *sql);
@@ -126,6 +143,7 @@ static const struct {
     {"nano_range", add_nano_range},
     {"database", add_database},
     {"ids", add_ids},
+    {"texts", add_texts},
     {"points", panel_sql_add_points},
 };
 
@@ -186,8 +204,7 @@ static void add_span_column(struct panel_sql *sql, struct str name)
 {
     const struct raw_column *columns = raw_tables_find(sql->tables, STR("opentelemetry_traces"));
     const struct raw_column *column = raw_column_named(columns, name);
-    /* The table is made ahead of time, with only a few of its columns. */
-    if (!raw_column_named(columns, STR("span_id")))
+    if (!has_spans(sql))
         sql->lacks_table = true;
     struct buf quoted = BUF_INIT;
     panel_sql_add_name(&quoted, name);

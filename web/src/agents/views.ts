@@ -187,7 +187,7 @@ const otelGenAi: View = {
       ErrorRate,
       Activity,
       CostByModel,
-      tools.ToolDistribution,
+      tools.toolDistribution({ name: "genai/tools" }),
       explorer({
         prefix: "",
         except: OWN_METRICS,

@@ -4,7 +4,7 @@ import { figure } from "../columns";
 import { figureRow, type Figure } from "../figures";
 import type { ViewPanel } from "../Frame";
 import * as measure from "../measures";
-import { shareOf, sumAt, type Row } from "../query";
+import { shareOf, sumAt, type Query, type Row } from "../query";
 import { ranking, table } from "../tables";
 import { text } from "../text";
 import { trend } from "../trends";
@@ -56,14 +56,18 @@ export function toolTable(rate: measure.Measure): ViewPanel {
 
 export const ByTool = toolTable(measure.TOOL_SUCCESS);
 
-export const ToolDistribution = ranking({
-  title: panels.toolDistribution,
-  query: { name: "tools/distribution" },
-  by: "tool",
-  measure: measure.TOOL_CALLS,
-  aside: (row) => (row.failures ? text.failureCount(sumAt(row, "failures")) : undefined),
-  colour: "--series-2",
-});
+export function toolDistribution(query: Query): ViewPanel {
+  return ranking({
+    title: panels.toolDistribution,
+    query,
+    by: "tool",
+    measure: measure.TOOL_CALLS,
+    aside: (row) => (row.failures ? text.failureCount(sumAt(row, "failures")) : undefined),
+    colour: "--series-2",
+  });
+}
+
+export const ToolDistribution = toolDistribution({ name: "tools/distribution" });
 
 export const ToolTrend = trend({
   title: panels.toolTrend,

@@ -120,7 +120,7 @@ export const es: typeof en = {
     shellRuns: "Comandos de shell",
     fetchRuns: "Accesos a la web",
     toolRuns: "Últimos usos de herramientas",
-    logSearch: "Buscar en los registros",
+    logSearch: "Buscar en las conversaciones",
     spanSearch: "Buscar spans",
     failedSpans: "Spans fallidos",
     channels: "Mensajes por canal",
@@ -155,8 +155,9 @@ export const es: typeof en = {
     ofFinished: "De los que terminaron",
     throughput: "Tokens de salida por segundo",
     growth: "El prompt de cada llamada, en las 5 trazas más grandes",
-    injections: "Frases conocidas en los últimos 500 registros; un indicio, no una prueba",
-    logSearch: "Busca palabras completas en el cuerpo de los registros.",
+    injections:
+      "Frases conocidas en los últimos 500 registros y mensajes; un indicio, no una prueba",
+    logSearch: "Busca palabras completas en los registros y en los mensajes de los spans.",
     spanSearch:
       "Busca en el id de traza, el nombre, el modelo, el canal o el resultado de un span.",
   },
