@@ -34,6 +34,7 @@ struct finding {
     enum rule rule;
     enum severity severity;
     enum channel channel;
+    /* web/src/anomalies/sentences.ts reads the facts out of the evidence, to translate it. */
     struct str evidence; /* in these two, what is not tma1's own is quoted */
     struct str suggestion;
     struct str files[FINDING_FILES_MAX];

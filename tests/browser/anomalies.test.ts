@@ -72,5 +72,12 @@ describe("the Anomalies page", () => {
       await checkFits(page);
       await page.getByRole("radio", { name: "Low" }).click();
       await history.getByText("No findings in this time").waitFor();
+
+      await page.getByRole("radio", { name: "All" }).click();
+      await page.evaluate(() => localStorage.setItem("tma1-locale", "es"));
+      await page.reload();
+      const open = panel(page, "Abiertos ahora");
+      await open.getByText(`Tras 1 cambio en ${file}, "make" falló 1 vez`).waitFor();
+      await open.getByText(/^"go test \S+" ha fallado 3 veces desde las \d\d:\d\d/).waitFor();
     }));
 });

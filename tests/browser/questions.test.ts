@@ -91,6 +91,14 @@ describe("the five questions", () => {
         await checkAccessibility(page);
         await page.setViewportSize({ width: 390, height: 800 });
         await checkFits(page);
+
+        const menu = page.getByRole("button", { name: "All pages" });
+        await menu.click();
+        await checkFits(page);
+        await tab(page, "SQL").click();
+        await becomes(() => menu.getAttribute("aria-expanded"), "false");
+        await page.keyboard.press("?");
+        await page.getByRole("dialog", { name: "Keys" }).getByText("Next failure").waitFor();
       },
       { prepare: (page) => page.clock.setFixedTime(A_WEEK_AFTER_THE_RECORDINGS) },
     ));

@@ -2,7 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { formatAddress, sessionHref, withOptions, type Address } from "../frame/address";
 import { common } from "../text/common";
-import { formatDateTime, formatMoment } from "../text/format";
+import { formatDateTime, formatPastMoment } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
 import type { Column } from "../ui/Table";
@@ -85,7 +85,7 @@ export function shortId(id: string): string {
 export function Moment({ ms }: { ms: number }): JSX.Element {
   return (
     <time class="muted" title={formatDateTime(ms)}>
-      {formatMoment(ms)}
+      {formatPastMoment(ms)}
     </time>
   );
 }

@@ -1,7 +1,13 @@
 /** The figures that a row of a named query gives, each with its name and its format. */
 import type { ComponentChildren } from "preact";
 import { common } from "../text/common";
-import { formatCompact, formatCost, formatCostTick, formatCount } from "../text/format";
+import {
+  formatAlignedCost,
+  formatCompact,
+  formatCost,
+  formatCostTick,
+  formatCount,
+} from "../text/format";
 import { formatDuration, formatShare } from "../text/format";
 import { language } from "../text/language";
 import { Cost } from "../ui/Cost";
@@ -69,14 +75,6 @@ function dollarsOf(row: Row): number | null {
 }
 
 /** Always four places, so that a column of them lines up. */
-const FINE_DOLLARS = new Intl.NumberFormat(language, {
-  style: "currency",
-  currency: "USD",
-  currencyDisplay: "narrowSymbol",
-  minimumFractionDigits: 4,
-});
-const formatFineCost = (dollars: number): string => FINE_DOLLARS.format(dollars);
-
 const TOKEN_FIELDS = ["fresh", "generated", "cache_read", "cache_write"];
 const { figures } = common;
 const names = text.measures;
@@ -91,11 +89,11 @@ export const COST: Measure = {
 
 /** Of one call or one trace, where cents are too coarse. */
 export const FINE_COST: Measure = {
-  ...field(figures.cost, "cost", formatFineCost),
+  ...field(figures.cost, "cost", formatAlignedCost),
   show: (row) => {
     const dollars = numberAt(row, "cost") === null ? null : dollarsOf(row);
     if (dollars === null) return <Cost dollars={null} />;
-    return `${formatFineCost(dollars)}${sumAt(row, "unpriced") > 0 ? "+" : ""}`;
+    return `${formatAlignedCost(dollars)}${sumAt(row, "unpriced") > 0 ? "+" : ""}`;
   },
 };
 

@@ -172,6 +172,7 @@ function Agents(props: PageProps): JSX.Element {
 
 export const page: Page = {
   id: "agents",
+  opensGroup: true,
   aliases: VIEWS.flatMap((view) => view.page ?? []),
   filters: ["range", "project", "model"],
   Content: Agents,

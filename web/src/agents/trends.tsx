@@ -19,6 +19,7 @@ import { text } from "./text";
 
 export const CHART_HEIGHT = 190;
 const DRILL_ROWS = 5;
+const HOURLY_CALENDAR_MS = 100 * DAY_MS;
 const MOST_BARS = 300;
 const WIDER_HOURS = [1, 2, 6, 12];
 
@@ -156,6 +157,13 @@ export function trend(spec: Trend): ViewPanel {
   };
 }
 
+/** A few weeks would make a few cells as wide as bars, so they go by days and hours. */
+function calendarOf(interval: Interval): Interval {
+  const { from, to = Date.now(), bucket } = interval;
+  const isShort = from !== undefined && to - from <= HOURLY_CALENDAR_MS;
+  return isShort ? { ...interval, bucket: Math.min(bucket, HOUR_MS) } : interval;
+}
+
 export const Activity: ViewPanel = ({ scope }) => {
   // A cell of the calendar is four hours or a day, which a bucket must not straddle.
   const bucket = Math.min(scope.interval.bucket, HOUR_MS);
@@ -166,7 +174,7 @@ export const Activity: ViewPanel = ({ scope }) => {
       {(rows) => (
         <Heatmap
           title={heading.title}
-          interval={axisOf(scope, instantsOf(rows))}
+          interval={calendarOf(axisOf(scope, instantsOf(rows)))}
           points={pointsOf(rows, REQUESTS)}
           format={formatCount}
         />

@@ -8,19 +8,18 @@ import { Table, type Column } from "../ui/Table";
 import { kindLabel, timeOf, type Finding } from "./findings";
 import { SeverityBadge } from "./Severity";
 import { text } from "./text";
+import { adviceOf, evidenceOf } from "./wording";
 
 const PAGE_ROWS = 20;
 
 function Details({ finding, address }: { finding: Finding; address: Address }): JSX.Element {
   const files = finding.related_files ?? [];
-  // What the agent is told begins by repeating the evidence.
-  const advice = finding.suggestion.replace(finding.evidence, "").trim() || finding.suggestion;
   return (
     <dl class="anomalies-details">
       <dt>{text.evidence}</dt>
-      <dd>{finding.evidence}</dd>
+      <dd>{evidenceOf(finding)}</dd>
       <dt>{text.suggestion}</dt>
-      <dd>{advice}</dd>
+      <dd>{adviceOf(finding)}</dd>
       {files.length > 0 && <dt>{text.files}</dt>}
       {files.map((path) => (
         <dd key={path}>
@@ -51,7 +50,7 @@ function columnsOf(address: Address): Column<Finding>[] {
     {
       label: text.evidence,
       kind: "text",
-      cell: ({ evidence }) => <bdi title={evidence}>{evidence}</bdi>,
+      cell: (finding) => <bdi title={evidenceOf(finding)}>{evidenceOf(finding)}</bdi>,
     },
     { label: text.when, cell: (finding) => <Moment ms={timeOf(finding)} /> },
     {

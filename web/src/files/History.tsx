@@ -7,7 +7,7 @@ import { sessionHref, type Address } from "../frame/address";
 import { filterParameters } from "../frame/filter";
 import type { PageProps } from "../frame/page";
 import { useLoad } from "../frame/useData";
-import { formatAgo, formatCount, formatMoment } from "../text/format";
+import { formatAgo, formatCount, formatPastMoment } from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Icon } from "../ui/Icon";
 import { Loaded } from "../ui/Loaded";
@@ -35,7 +35,7 @@ function Change(props: { edit: Edit; address: Address; startsOpen: boolean }): J
           )}
         </button>
         <a href={sessionHref(address, edit.session_id, edit.at_ms)} title={text.openAt}>
-          {formatMoment(edit.at_ms)}
+          {formatPastMoment(edit.at_ms)}
         </a>
       </div>
       {open && <Patch lines={edit.lines} />}

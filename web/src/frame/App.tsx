@@ -84,21 +84,18 @@ export function App({ pages }: { pages: Pages }): JSX.Element {
   }, [corrected]);
   useEffect(() => {
     setTitlePage(text.pages[page.id]);
-    document.querySelector(".header [aria-current]")?.scrollIntoView({ inline: "center" });
     scrollTo(0, 0);
   }, [page]);
 
   return (
     <>
-      <button type="button" class="button skip" onClick={() => main.current?.focus()}>
-        {text.skipToContent}
-      </button>
       <Header
         pages={pages}
         current={page}
         started={started.current}
         address={address}
         health={health}
+        onSkip={() => main.current?.focus()}
       />
       <main ref={main} tabIndex={-1} class={page.fillsWindow ? "fills-window" : undefined}>
         <HealthNotices health={health} />

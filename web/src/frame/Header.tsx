@@ -4,8 +4,8 @@ import { Search } from "../search/Search";
 import { Badge as Mark } from "../ui/Badge";
 import { Icon } from "../ui/Icon";
 import { Segmented } from "../ui/Segmented";
-import { formatAddress, onPage, type Address } from "./address";
-import type { Page, Pages } from "./page";
+import { KeyHelp } from "./KeyHelp";
+import { PageLinks, type PageLinksProps } from "./PageLinks";
 import { text } from "./text";
 import { setTheme, THEMES, useTheme } from "./theme";
 
@@ -44,18 +44,17 @@ function ThemeSwitch(): JSX.Element {
   );
 }
 
-interface HeaderProps {
-  pages: Pages;
-  current: Page;
-  /** Whether the store has answered yet. */
-  started: boolean;
-  address: Address;
+interface HeaderProps extends PageLinksProps {
   health: Health;
+  onSkip: () => void;
 }
 
-export function Header({ pages, current, started, address, health }: HeaderProps): JSX.Element {
+export function Header({ health, onSkip, ...links }: HeaderProps): JSX.Element {
   return (
     <header class="header">
+      <button type="button" class="button skip" onClick={onSkip}>
+        {text.skipToContent}
+      </button>
       <div class="header-row">
         <span class="brand">
           <img src="/icon.svg" alt="" width="22" height="22" />
@@ -66,21 +65,11 @@ export function Header({ pages, current, started, address, health }: HeaderProps
             </span>
           )}
         </span>
-        <nav aria-label={text.navigation}>
-          {pages.map(({ id, Badge }) => (
-            <a
-              key={id}
-              href={formatAddress(onPage(address, id))}
-              aria-current={id === current.id ? "page" : undefined}
-            >
-              {text.pages[id]}
-              {started && Badge && <Badge />}
-            </a>
-          ))}
-        </nav>
-        <Search pages={pages} address={address} />
+        <PageLinks {...links} />
+        <Search pages={links.pages} address={links.address} />
         <HealthDot health={health} />
         <ThemeSwitch />
+        <KeyHelp />
       </div>
     </header>
   );

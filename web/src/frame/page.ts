@@ -23,6 +23,8 @@ export interface Page {
   filters?: readonly ("range" | FilterKey)[];
   /** Fills the window's width, and its height under the filter bar, and scrolls its own parts. */
   fillsWindow?: boolean;
+  /** A rule sets it, and the pages after it, apart in the navigation. */
+  opensGroup?: boolean;
   /** Stands beside its name in the navigation, on every page, once the store has answered. */
   Badge?: FunctionComponent;
   Content: FunctionComponent<PageProps>;

@@ -5,6 +5,7 @@ export const text = translated({
   en: {
     skipToContent: "Skip to content",
     navigation: "Pages",
+    allPages: "All pages",
     pages: {
       now: "Now",
       sessions: "Sessions",
@@ -94,6 +95,7 @@ export const text = translated({
   zh: {
     skipToContent: "跳到正文",
     navigation: "页面",
+    allPages: "所有页面",
     pages: {
       now: "现在",
       sessions: "会话",
@@ -183,6 +185,7 @@ export const text = translated({
   es: {
     skipToContent: "Saltar al contenido",
     navigation: "Páginas",
+    allPages: "Todas las páginas",
     pages: {
       now: "Ahora",
       sessions: "Sesiones",

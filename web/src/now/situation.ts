@@ -1,4 +1,5 @@
 /** What each session is doing and what needs its user, from GET /api/overview/now. */
+import { evidenceOf } from "../anomalies/wording";
 import { pathsOf, pathWithin, projectNames } from "../api/overview";
 import type { Overview, SessionName } from "../api/overview";
 import { HOUR_MS, MINUTE_MS } from "../base/calendar";
@@ -204,7 +205,10 @@ function needsOf(session: Session, traces: Traces, findings: Finding[], now: num
       isUrgent: severity === "high" || LOOPS.includes(kind),
       session,
       since: new Date(ts).getTime(),
-      detail: session.cwd ? evidence.replaceAll(`${session.cwd}/`, "") : evidence,
+      detail: evidenceOf({
+        kind,
+        evidence: session.cwd ? evidence.replaceAll(`${session.cwd}/`, "") : evidence,
+      }),
     })),
   ];
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { sessionHref } from "../frame/address";
-import { formatCompact, formatMoment } from "../text/format";
+import { formatCompact, formatPastMoment } from "../text/format";
 import { agentLabel } from "../text/labels";
 import { Badge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
@@ -119,7 +119,7 @@ export function PromptCard(props: PromptProps): JSX.Element {
           {prompt.content.slice(0, HEAD_CHARACTERS)}
         </span>
         <span class="prompts-facts">
-          <span>{formatMoment(prompt.time_ms)}</span>
+          <span>{formatPastMoment(prompt.time_ms)}</span>
           {prompt.project && <bdi>{prompt.project}</bdi>}
           <span>{agentLabel(prompt.agent)}</span>
           <span>{text.list.turns(prompt.turns)}</span>

@@ -126,4 +126,4 @@ function Sources({ health }: PageProps): JSX.Element {
   );
 }
 
-export const page: Page = { id: "sources", filters: [], Content: Sources };
+export const page: Page = { id: "sources", opensGroup: true, filters: [], Content: Sources };

@@ -39,6 +39,8 @@ export const formatShare = numbers({ style: "percent", maximumFractionDigits: 1 
 const formatRoundCost = numbers({ ...USD, notation: "compact", maximumSignificantDigits: 3 });
 /** For a single call: $0.0123 */
 export const formatFineCost = numbers({ ...USD, maximumFractionDigits: 4 });
+/** The same in a column, where the points line up: $0.1750 */
+export const formatAlignedCost = numbers({ ...USD, minimumFractionDigits: 4 });
 /** Of a million tokens: $0.003625 */
 export const formatPrice = numbers({ ...USD, maximumFractionDigits: 6 });
 
@@ -51,6 +53,11 @@ export function formatCost(dollars: number | null): string {
   if (dollars === null) return common.cost.unknown;
   if (dollars > 0 && dollars < CENT / 2) return `<${formatDollars(CENT)}`;
   return formatDollars(dollars);
+}
+
+/** ~$1.20. What is under a cent needs no second mark. */
+export function formatEstimate(dollars: number | null): string {
+  return (dollars !== null && dollars >= CENT / 2 ? "~" : "") + formatCost(dollars);
 }
 
 /** $0.005, $2.50, $20, $1.5K */
@@ -86,7 +93,17 @@ export const formatWeekday = instants({ weekday: "short" });
 export const formatDayOfYear = instants(DAY_OF_YEAR);
 export const formatDate = instants(DATE);
 export const formatMoment = instants({ ...DAY_OF_YEAR, ...CLOCK });
+const formatDatedMoment = instants({ ...DATE, ...CLOCK });
 export const formatDateTime = instants({ ...DATE, ...CLOCK, second: "2-digit" });
+
+function isSameYear(ms: number, now: number): boolean {
+  return new Date(ms).getFullYear() === new Date(now).getFullYear();
+}
+
+/** Names the year unless it is this one. */
+export function formatPastMoment(ms: number, now = Date.now()): string {
+  return isSameYear(ms, now) ? formatMoment(ms) : formatDatedMoment(ms);
+}
 
 const relative = once(() => new Intl.RelativeTimeFormat(language, { style: "narrow" }));
 
@@ -97,8 +114,7 @@ export function formatAgo(ms: number, now = Date.now()): string {
   if (age < HOUR_MS) return relative().format(-Math.floor(age / MINUTE_MS), "minute");
   if (age < DAY_MS) return relative().format(-Math.floor(age / HOUR_MS), "hour");
   if (age < 7 * DAY_MS) return relative().format(-Math.floor(age / DAY_MS), "day");
-  const thisYear = new Date(ms).getFullYear() === new Date(now).getFullYear();
-  return thisYear ? formatDayOfYear(ms) : formatDate(ms);
+  return isSameYear(ms, now) ? formatDayOfYear(ms) : formatDate(ms);
 }
 
 const dates = once(() => new Intl.DateTimeFormat(language, { ...DATE, timeZone: "UTC" }));

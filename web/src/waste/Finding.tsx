@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { formatCount, formatFineCost } from "../text/format";
+import { formatCount, formatEstimate, formatFineCost } from "../text/format";
 import { agentLabel } from "../text/labels";
 import { Cost } from "../ui/Cost";
 import type { Finding, Growth, Priced } from "./report";
@@ -9,7 +9,7 @@ import "./waste.css";
 export function Amount({ of }: { of: Priced }): JSX.Element {
   return (
     <>
-      {of.is_estimate && of.cost_usd !== null && "~"}
+      {of.is_estimate && formatEstimate(of.cost_usd).startsWith("~") && "~"}
       <Cost dollars={of.cost_usd} unpriced={of.unpriced_calls} />
     </>
   );

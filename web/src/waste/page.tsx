@@ -4,7 +4,13 @@ import { NoData } from "../frame/NoData";
 import type { Page, PageProps } from "../frame/page";
 import { useData } from "../frame/useData";
 import { common } from "../text/common";
-import { formatCompact, formatCost, formatCount, formatShare } from "../text/format";
+import {
+  formatCompact,
+  formatCost,
+  formatCount,
+  formatEstimate,
+  formatShare,
+} from "../text/format";
 import { sessionLabel } from "../text/labels";
 import { Blank } from "../ui/Blank";
 import { Loaded } from "../ui/Loaded";
@@ -24,7 +30,7 @@ function Totals({ report }: { report: WasteReport }): JSX.Element {
   const share = spent.cost_usd && formatShare((total.cost_usd ?? 0) / spent.cost_usd);
   return (
     <div class="panel">
-      <Stats small>
+      <Stats>
         <Stat
           label={text.summary}
           note={share ? text.share(share, formatCost(spent.cost_usd)) : undefined}
@@ -50,7 +56,7 @@ function Sessions({ finding, address }: { finding: Finding; address: Address }):
     <>
       {sessions.map((session, index) => (
         <li key={index}>
-          <a class="link one-line" href={sessionHref(address, session.session_id, session.at_ms)}>
+          <a class="one-line" href={sessionHref(address, session.session_id, session.at_ms)}>
             <bdi>{sessionLabel(session.title)}</bdi>
           </a>
           <span class="amount">
@@ -102,7 +108,7 @@ function GrowthTable({ rows }: { rows: Growth[] }): JSX.Element {
       label: common.figures.cost,
       kind: "figure",
       cell: ({ cost_usd, lacks_prices }) =>
-        cost_usd === null ? formatCost(null) : `~${formatCost(cost_usd)}${lacks_prices ? "+" : ""}`,
+        formatEstimate(cost_usd) + (cost_usd !== null && lacks_prices ? "+" : ""),
       sortBy: ({ cost_usd }) => cost_usd,
     },
   ];

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { sessionHref, type Address } from "../../frame/address";
 import { useData } from "../../frame/useData";
-import { formatMoment } from "../../text/format";
+import { formatPastMoment } from "../../text/format";
 import { agentLabel, sessionLabel } from "../../text/labels";
 import { Loaded } from "../../ui/Loaded";
 import { Patch } from "../Patch";
@@ -35,7 +35,7 @@ function Evidence({ block: { first, lines }, reply, address }: BlockProps): JSX.
           </a>
           <blockquote>{edit.prompt ?? filesText.noPrompt}</blockquote>
           <p class="muted">
-            {edit.tool} · {formatMoment(Date.parse(edit.at))}
+            {edit.tool} · {formatPastMoment(Date.parse(edit.at))}
           </p>
           <Patch lines={edit.hunk.trimEnd().split("\n")} />
         </>
@@ -45,7 +45,7 @@ function Evidence({ block: { first, lines }, reply, address }: BlockProps): JSX.
       {commits.map(({ commit, subject, author, authored_at }) => (
         <p key={commit} class="muted">
           <code>{shortId(commit)}</code> <bdi>{subject}</bdi> · <bdi>{author}</bdi> ·{" "}
-          {formatMoment(Date.parse(authored_at))}
+          {formatPastMoment(Date.parse(authored_at))}
         </p>
       ))}
       {ids.has(null) && first.reason !== "no_history" && <p class="muted">{text.uncommitted}</p>}

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { sessionHref, type Address } from "../../frame/address";
 import type { PageProps } from "../../frame/page";
 import { useData } from "../../frame/useData";
-import { formatCount, formatMoment } from "../../text/format";
+import { formatCount, formatPastMoment } from "../../text/format";
 import { agentLabel, sessionLabel } from "../../text/labels";
 import { Cost } from "../../ui/Cost";
 import { Loaded } from "../../ui/Loaded";
@@ -20,7 +20,14 @@ function Spent({ spend }: { spend: Spend }): JSX.Element {
   return <Cost dollars={spend.cost_usd} unpriced={spend.unpriced_calls} />;
 }
 
+/** The cost comes first, where a narrow window still shows it. */
 const SPEND_COLUMNS: Column<Share>[] = [
+  {
+    label: text.cost,
+    kind: "figure",
+    cell: (share) => <Spent spend={share} />,
+    sortBy: ({ cost_usd }) => cost_usd,
+  },
   {
     label: text.sessions,
     kind: "figure",
@@ -33,24 +40,18 @@ const SPEND_COLUMNS: Column<Share>[] = [
     cell: ({ calls }) => formatCount(calls),
     sortBy: ({ calls }) => calls,
   },
-  {
-    label: text.cost,
-    kind: "figure",
-    cell: (share) => <Spent spend={share} />,
-    sortBy: ({ cost_usd }) => cost_usd,
-  },
 ];
 
 const COMMIT_COLUMNS: Column<CommitsReply["commits"][number]>[] = [
-  { label: text.commit, cell: ({ commit }) => <code>{shortId(commit)}</code> },
   { label: text.subject, kind: "text", cell: ({ subject }) => <bdi>{subject}</bdi> },
+  ...SPEND_COLUMNS,
   { label: text.project, cell: ({ project }) => <bdi>{project}</bdi> },
   {
     label: text.authored,
-    cell: ({ authored_at }) => formatMoment(Date.parse(authored_at)),
+    cell: ({ authored_at }) => formatPastMoment(Date.parse(authored_at)),
     sortBy: ({ authored_at }) => Date.parse(authored_at),
   },
-  ...SPEND_COLUMNS,
+  { label: text.commit, cell: ({ commit }) => <code>{shortId(commit)}</code> },
 ];
 
 const SHORTFALL_COLUMNS: Column<CommitsReply["no_commit"][number]>[] = [

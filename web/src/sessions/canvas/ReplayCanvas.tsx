@@ -7,7 +7,7 @@ import { Icon } from "../../ui/Icon";
 import { Segmented } from "../../ui/Segmented";
 import type { Story } from "../api";
 import { useAnomalies } from "../insights/Anomalies";
-import { useKeys } from "../keys";
+import { useKeys } from "../../base/useKeys";
 import { text } from "../text";
 import { cuesOfStory, type TimedCue } from "./cues";
 import { Scene } from "./scene";

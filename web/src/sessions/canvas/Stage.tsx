@@ -7,7 +7,7 @@ import { Dialog } from "../../ui/Dialog";
 import { Icon } from "../../ui/Icon";
 import type { Anomaly } from "../api";
 import { Finding } from "../insights/Anomalies";
-import { useKeys } from "../keys";
+import { useKeys } from "../../base/useKeys";
 import { text } from "../text";
 import { AgentFigure, cornersOf, Edges, type Placed } from "./Figures";
 import { Layout } from "./layout";

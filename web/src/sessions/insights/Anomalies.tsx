@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { kindLabel } from "../../anomalies/findings";
+import { adviceOf, evidenceOf } from "../../anomalies/wording";
 import { getJson, urlOf } from "../../api/client";
 import { useLoad, type Data } from "../../frame/useData";
 import { Badge } from "../../ui/Badge";
@@ -29,8 +30,8 @@ export function Finding({ anomaly }: { anomaly: Anomaly }): JSX.Element {
       <Badge tone={anomaly.severity === "high" ? "error" : "warning"}>
         {kindLabel(anomaly.kind)}
       </Badge>
-      <span class="one-line" title={anomaly.evidence}>
-        {anomaly.evidence}
+      <span class="one-line" title={evidenceOf(anomaly)}>
+        {evidenceOf(anomaly)}
       </span>
     </>
   );
@@ -46,7 +47,9 @@ export function Anomalies({ story, jump }: InsightProps): JSX.Element | null {
           <summary class="sessions-finding">
             <Finding anomaly={anomaly} />
           </summary>
-          <p class="sessions-note">{anomaly.suggestion || anomaly.evidence}</p>
+          <p class="sessions-note">
+            {evidenceOf(anomaly)} {adviceOf(anomaly)}
+          </p>
           <button
             type="button"
             class="sessions-more"

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useData } from "../../frame/useData";
 import { formatCompact, formatCost, formatDuration, formatMoment } from "../../text/format";
-import { formatShare } from "../../text/format";
+import { formatEstimate, formatShare } from "../../text/format";
 import { Loaded } from "../../ui/Loaded";
 import { Amount, FindingItem, growthLabel } from "../../waste/Finding";
 import type { Case, Finding, WasteReport } from "../../waste/report";
@@ -68,7 +68,7 @@ export function Waste(props: InsightProps): JSX.Element | null {
               label: growthLabel(row),
               value: row.tokens,
               note: `~${formatCompact(row.tokens)}`,
-              amount: `${row.cost_usd === null ? "" : "~"}${formatCost(row.cost_usd)}`,
+              amount: formatEstimate(row.cost_usd),
               colour: "--series-2",
             }))}
           />

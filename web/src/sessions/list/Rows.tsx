@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { Address } from "../../frame/address";
 import { common } from "../../text/common";
 import { formatAgo, formatCount, formatDateTime } from "../../text/format";
-import { formatDuration, formatMoment } from "../../text/format";
+import { formatDuration, formatPastMoment } from "../../text/format";
 import { agentLabel, sessionLabel } from "../../text/labels";
 import { Cost } from "../../ui/Cost";
 import { Icon } from "../../ui/Icon";
@@ -89,7 +89,7 @@ export function SessionTable({ address, sessions }: RowsProps): JSX.Element {
     </a>,
     <Place key="place" session={session} />,
     agentLabel(session.agent),
-    formatMoment(session.start_ms),
+    formatPastMoment(session.start_ms),
     formatAgo(session.last_ms),
     formatDuration(session.last_ms - session.start_ms),
     <Count key="tools" count={session.tool_calls} />,

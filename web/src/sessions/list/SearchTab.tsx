@@ -7,7 +7,7 @@ import { replaceOptions } from "../../frame/navigation";
 import type { PageProps } from "../../frame/page";
 import { intervalOf } from "../../frame/ranges";
 import { useLoad } from "../../frame/useData";
-import { formatMoment } from "../../text/format";
+import { formatPastMoment } from "../../text/format";
 import { agentLabel, sessionLabel } from "../../text/labels";
 import { Blank } from "../../ui/Blank";
 import { Loaded } from "../../ui/Loaded";
@@ -83,7 +83,7 @@ function Hits(props: { address: Address; found: Found; term: string }): JSX.Elem
             aria-current={isOpen ? "true" : undefined}
           >
             <small class="one-line">
-              {authorOf(snippet)} · {formatMoment(Number(at))}
+              {authorOf(snippet)} · {formatPastMoment(Number(at))}
             </small>
             <bdi>
               <Marked term={term}>{snippet.text}</Marked>

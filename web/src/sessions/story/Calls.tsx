@@ -4,7 +4,7 @@ import { useMemo } from "preact/hooks";
 import { useData } from "../../frame/useData";
 import { common } from "../../text/common";
 import { formatClockSeconds, formatCount, formatDuration } from "../../text/format";
-import { formatFineCost, formatShare } from "../../text/format";
+import { formatAlignedCost, formatShare } from "../../text/format";
 import { Badge } from "../../ui/Badge";
 import { Blank } from "../../ui/Blank";
 import { Table, type Column } from "../../ui/Table";
@@ -82,7 +82,7 @@ export function Calls({ story, jump }: CallsProps): JSX.Element {
   const turnColumns: Column<Turn>[] = [
     { label: text.time, cell: (turn) => moment(turn.start_ms), sortBy: (turn) => turn.start_ms },
     { label: text.types.prompt, kind: "text", cell: turnLabel },
-    figure(text.duration, (turn) => turn.end_ms - turn.start_ms, formatDuration),
+    figure(text.duration, (turn) => turn.end_ms - turn.start_ms || null, formatDuration),
     figure(text.modelTime, (turn) => turn.modelMs, formatDuration),
     figure(text.toolTime, (turn) => turn.toolMs, formatDuration),
     figure(text.permissionWait, (turn) => turn.permissionMs, formatDuration),
@@ -91,7 +91,7 @@ export function Calls({ story, jump }: CallsProps): JSX.Element {
     figure(text.tokensIn, promptTokens, formatCount),
     figure(text.tokensOut, (turn) => turn.output, formatCount),
     figure(text.cacheHit, cacheHit, formatShare),
-    figure(common.figures.cost, (turn) => turn.cost_usd, formatFineCost),
+    figure(common.figures.cost, (turn) => turn.cost_usd, formatAlignedCost),
   ];
   const noteOf = (call: Call): JSX.Element => (
     <>
@@ -110,7 +110,7 @@ export function Calls({ story, jump }: CallsProps): JSX.Element {
     ),
     figure(text.firstToken, (call) => call.ttft_ms, formatDuration),
     figure(text.duration, (call) => call.duration_ms, formatDuration),
-    figure(common.figures.cost, (call) => call.cost_usd, formatFineCost),
+    figure(common.figures.cost, (call) => call.cost_usd, formatAlignedCost),
   ];
 
   return (

@@ -12,7 +12,7 @@ import { LiveCanvas } from "../canvas/LiveCanvas";
 import { ReplayCanvas } from "../canvas/ReplayCanvas";
 import { stepAt } from "../facts";
 import { Insights } from "../insights/Insights";
-import { useKeys } from "../keys";
+import { useKeys } from "../../base/useKeys";
 import { listAddress, SEARCH_TAB } from "../links";
 import { text } from "../text";
 import { Transcript, type Target } from "../transcript/Transcript";

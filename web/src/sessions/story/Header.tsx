@@ -5,7 +5,7 @@ import { withKey } from "../../api/key";
 import { formatAddress, type Address } from "../../frame/address";
 import { setOptions } from "../../frame/navigation";
 import { common } from "../../text/common";
-import { formatCount, formatDuration, formatMoment, formatShare } from "../../text/format";
+import { formatCount, formatDuration, formatPastMoment, formatShare } from "../../text/format";
 import { agentLabel, sessionLabel } from "../../text/labels";
 import { Badge } from "../../ui/Badge";
 import { CopyButton } from "../../ui/CopyButton";
@@ -200,7 +200,7 @@ export function Header({ address, story, jump }: HeaderProps): JSX.Element {
           </li>
         )}
         {models[0]?.model && <li>{models.map(({ model }) => model).join(", ")}</li>}
-        <li>{formatMoment(session.start_ms)}</li>
+        <li>{formatPastMoment(session.start_ms)}</li>
         <li class="sessions-id">{session.session_id}</li>
         {related.map(({ session_id, title, is }) => (
           <li key={session_id}>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useMemo, useRef } from "preact/hooks";
 import { formatCount } from "../../text/format";
 import type { Step } from "../api";
-import { useKeys } from "../keys";
+import { useKeys } from "../../base/useKeys";
 import { SearchField } from "../SearchField";
 import { text } from "../text";
 import { CHIPS, chipsOf, type Chip } from "./rows";

@@ -6,7 +6,7 @@ import { Icon } from "../../ui/Icon";
 import { named, type Step, type Story } from "../api";
 import { Blocks } from "../Blocks";
 import { hasFailed, stepAt, toggled } from "../facts";
-import { useKeys } from "../keys";
+import { useKeys } from "../../base/useKeys";
 import { text } from "../text";
 import { CallChart } from "./CallChart";
 import { arrange, keysAbove, narrow, stepKey, type Chip, type Row } from "./rows";
