@@ -37,7 +37,8 @@ static void note_first_code(struct repository *repository, const struct sample_p
                             int64_t ms)
 {
     for (int subject = 0; subject < SAMPLE_SUBJECTS; subject++) {
-        for (size_t file = 0; file < SAMPLE_FILES; file++) {
+        size_t files = subject == 0 ? SAMPLE_FILES : SAMPLE_OWN_FILES;
+        for (size_t file = 0; file < files; file++) {
             struct buf path = BUF_INIT, hunk = BUF_INIT;
             sample_add_text(&path, project->files[file], project, subject, 0);
             sample_add_text(&hunk, file == 1 ? project->test_hunk : project->code_hunk, project,

@@ -8,6 +8,7 @@
 
 #define SAMPLE_SUBJECTS 6
 #define SAMPLE_FILES 4
+#define SAMPLE_OWN_FILES 2
 #define SAMPLE_PROJECTS 4
 #define SAMPLE_TASKS 8
 
