@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#define GATEWAY_MODEL "claude-sonnet-5-6"
 #define LONGEST_GAP_MS (12 * MS_PER_HOUR)
 #define LAST_RUN_AGO_MS (5 * MS_PER_HOUR)
 #define RUNNING_FOR_MS (8 * MS_PER_DAY)
@@ -30,6 +31,12 @@ static const struct {
     {"Is the backup disk full?", "exec", "command", "df -h /backup"},
     {"What is on my list for today?", "read", "path", "notes/today.md"},
     {"Did last night's job finish?", "exec", "command", "tail -3 logs/nightly.log"},
+};
+
+struct tokens {
+    int input;
+    int cached;
+    int output;
 };
 
 struct service {
@@ -161,8 +168,8 @@ static void add_gateway_metrics(struct service *gateway, const struct stage_span
     }
 }
 
-/* The conversation and its tool. The tokens are on the spans. */
-static void write_chat(struct service *gateway, const struct stage_span *root, size_t run)
+static void write_chat(struct service *gateway, const struct stage_span *root, size_t run,
+                       struct tokens tokens)
 {
     size_t errand = run % COUNT_OF(errands);
     int64_t ms = root->start_ms;
@@ -175,9 +182,10 @@ static void write_chat(struct service *gateway, const struct stage_span *root, s
         errands[errand].asks);
     stage_json(&lines,
                "{'type':'message','id':'2','timestamp':%t,'message':{'role':'assistant','content':"
-               "[{'type':'toolCall','id':%s,'name':%s,'arguments':{%s:%s}}]}}\n",
+               "[{'type':'toolCall','id':%s,'name':%s,'arguments':{%s:%s}}],'model':%s,"
+               "'usage':{'input':%d,'cacheRead':%d,'output':%d}}}\n",
                ms + root->duration_ms / 2, id, errands[errand].tool, errands[errand].argument,
-               errands[errand].target);
+               errands[errand].target, GATEWAY_MODEL, tokens.input, tokens.cached, tokens.output);
     stage_json(&lines,
                "{'type':'message','id':'3','timestamp':%t,'message':{'role':'toolResult',"
                "'toolCallId':%s,'isError':%r,'content':[{'type':'text','text':%s}]}}\n",
@@ -197,11 +205,12 @@ static void relay_message(struct service *gateway, struct stage_span root, size_
         next_span(&root, "openclaw.model.usage", stage_pick(&gateway->luck, 1500, 7000));
     int input = stage_pick(&gateway->luck, 800, 12000);
     int cached = stage_pick(&gateway->luck, 8000, 60000);
+    int output = stage_pick(&gateway->luck, 100, 900);
     stage_text(&attributes, "openclaw.provider", "anthropic");
-    stage_text(&attributes, "openclaw.model", "claude-sonnet-5-6");
+    stage_text(&attributes, "openclaw.model", GATEWAY_MODEL);
     stage_number(&attributes, "openclaw.tokens.input", input);
     stage_number(&attributes, "openclaw.tokens.cache_read", cached);
-    stage_number(&attributes, "openclaw.tokens.output", stage_pick(&gateway->luck, 100, 900));
+    stage_number(&attributes, "openclaw.tokens.output", output);
     stage_span(&gateway->spans, &usage, in_channel(&attributes, run));
 
     root.name = "openclaw.message.processed";
@@ -210,7 +219,9 @@ static void relay_message(struct service *gateway, struct stage_span root, size_
     stage_text(&attributes, "openclaw.outcome", outcome);
     stage_span(&gateway->spans, &root, in_channel(&attributes, run));
     add_gateway_metrics(gateway, &root, (int)run + 1, input + cached);
-    write_chat(gateway, &root, run);
+    /* A chat with a transcript has its tools, and one without has its latency. */
+    if (run % 3 != 0)
+        write_chat(gateway, &root, run, (struct tokens){input, cached, output});
 }
 
 static void send_runs(struct stage *stage, const char *name, int64_t from_ms, int64_t before_ms,
