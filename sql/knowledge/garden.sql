@@ -53,7 +53,7 @@ ORDER BY count(DISTINCT session) DESC, max(at) DESC;
 WITH errors AS (
   SELECT project, session, at, error, iif(command = '', name, command) AS cause, 2 AS least
   FROM steps JOIN sessions ON sessions.id = session
-  WHERE has_failed AND error != '' AND at >= days_before(?1, 14)
+  WHERE has_failed AND error != '' AND at >= days_before(?1, 14) AND project != ''
   UNION ALL
   SELECT project, session, at, detail, 'a hook of tma1', 1 FROM events
   WHERE kind = 'hook_error' AND at >= days_before(?1, 14)

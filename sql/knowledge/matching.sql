@@ -16,6 +16,11 @@ END;
 -- The prompts of subagents that are about to start.
 CREATE TEMP TABLE spawns (session TEXT, agent_type TEXT, prompt TEXT, at TEXT);
 
+-- The events of the kind 'matched' that went to a subagent, and not to the main thread.
+CREATE TEMP TABLE told_subagents (
+  session TEXT, item TEXT, agent_id TEXT, at TEXT, PRIMARY KEY (session, item, agent_id)
+) WITHOUT ROWID;
+
 -- Failures that have not been looked up yet.
 CREATE TEMP TABLE new_errors (session TEXT, agent_id TEXT, error TEXT, at TEXT);
 
@@ -41,6 +46,22 @@ DELETE FROM spawns WHERE rowid = (
   SELECT rowid FROM spawns WHERE session = ?1 AND agent_type IN (?2, '')
   ORDER BY agent_type != ?2, rowid LIMIT 1
 ) RETURNING prompt;
+
+-- name: tell_subagent
+INSERT OR IGNORE INTO told_subagents VALUES (?1, ?2, ?3, ?4);
+
+-- name: subagent_was_told
+SELECT 1 FROM told_subagents WHERE session = ?1 AND item = ?2 AND agent_id = ?3;
+
+-- Whether the main thread was told of the item ?2 since ?3.
+-- name: was_told
+SELECT 1 WHERE (
+  SELECT count(*) FROM events INDEXED BY events_by_session
+  WHERE session = ?1 AND kind = 'matched' AND item = ?2 AND at >= ?3
+) > (SELECT count(*) FROM told_subagents WHERE session = ?1 AND item = ?2 AND at >= ?3);
+
+-- name: forget_subagents
+DELETE FROM told_subagents WHERE session = ?1;
 
 -- name: add_error
 INSERT INTO new_errors

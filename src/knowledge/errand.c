@@ -27,7 +27,7 @@ static int run_step(struct chore *chore, struct corpus *corpus)
     visit_find(corpus, &errand->visit);
     if (!asker->is_owner)
         visit_keep(corpus, &errand->visit);
-    steps_note(corpus, errand->earlier_steps);
+    steps_note_earlier(corpus, errand->earlier_steps);
     errand->earlier_steps = NULL;
     errand->rc = errand->step(errand);
     errand->corpus = NULL;
@@ -40,6 +40,9 @@ static void on_step_done(struct chore *chore)
     struct errand *errand = CONTAINER_OF(chore, struct errand, chore);
     void (*then)(struct errand * errand) = errand->then;
     errand->then = NULL;
+    /* Its steps were rolled back, or its next ones will not be kept as they come. */
+    if (errand->has_recalled && (chore->has_failed || !errand->visit.is_written))
+        map_remove(&chore->knowledge->recalled, errand->asker.session);
     if (chore->has_failed || errand->rc < 0) {
         finish(errand, &chore->failure);
     } else if (then) {
@@ -56,6 +59,22 @@ void errand_resume(struct errand *errand, int (*step)(struct errand *errand))
     errand->step = step;
     chore_submit(knowledge, &errand->chore);
     knowledge_let_go(knowledge);
+}
+
+static int give_up(struct errand *errand)
+{
+    return error_set(&errand->err, "the daemon is stopping; ask again");
+}
+
+static void go_on(struct errand *errand)
+{
+    errand_resume(errand, errand->chore.knowledge->is_closing ? give_up : errand->step);
+}
+
+void errand_yield(struct errand *errand, int (*step)(struct errand *errand))
+{
+    errand->step = step;
+    errand->then = go_on;
 }
 
 int operation_check_feature(const struct operation *operation,
@@ -85,6 +104,7 @@ int errand_forward(struct errand *errand, const char *operation, struct span arg
 static void on_recalled(const struct news *news, void *arg)
 {
     struct errand *errand = arg;
+    errand->has_recalled = true;
     errand->earlier_steps = steps_copy(&errand->chore.arena, &news->records, NULL);
     errand_resume(errand, errand->step);
 }
@@ -209,7 +229,9 @@ void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *ro
             last = corpus_column(corpus, row, 0);
     }
     write_close(&errand->out, ']');
-    if (last.len > 0 && db_next(&corpus->db, row))
+    bool has_more = last.len > 0 && db_next(&corpus->db, row);
+    write_bool(&errand->out, "truncated", has_more);
+    if (has_more)
         write_text(&errand->out, "next", last);
     db_finish(row);
 }

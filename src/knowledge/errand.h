@@ -28,12 +28,16 @@ struct errand {
     int (*step)(struct errand *errand);
     int rc;
     struct step_batch *earlier_steps;
+    bool has_recalled; /* it has fetched those */
     knowledge_answered answered;
     void *arg;
 };
 
 /* Loop thread: runs `step` on the worker, as `run` was. */
 void errand_resume(struct errand *errand, int (*step)(struct errand *errand));
+/* Worker: arranges for `step` to run once others have had the worker. When the daemon is stopping
+ * the request fails instead, so it must not have written anything that it has yet to report. */
+void errand_yield(struct errand *errand, int (*step)(struct errand *errand));
 /* Worker: lets another operation answer, with other arguments. */
 int errand_forward(struct errand *errand, const char *operation, struct span arguments);
 
@@ -47,8 +51,8 @@ bool errand_wants_all_projects(const struct errand *errand);
 /* The same for a statement: the project, or NULL for all. */
 int errand_scope_to_list(struct errand *errand, struct db_arg *scope);
 
-/* Writes up to `limit` rows as the array `name`. When there are more, `next` is the first column of
- * the last one written. */
+/* Writes up to `limit` rows as the array `name`, and `truncated`. When there are more, `next` is
+ * the first column of the last one written. */
 void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *row, int64_t limit);
 
 #endif

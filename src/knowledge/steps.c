@@ -75,7 +75,7 @@ void step_note(struct corpus *corpus, const struct visit *visit, const struct re
     }
 }
 
-void steps_note(struct corpus *corpus, const struct step_batch *batch)
+static void note_batch(struct corpus *corpus, const struct step_batch *batch, bool is_writing)
 {
     struct visit visit = {0};
     bool is_known = false;
@@ -87,12 +87,22 @@ void steps_note(struct corpus *corpus, const struct step_batch *batch)
             if (is_known)
                 visit_find(corpus, &visit);
         }
-        if (is_known && record->kind == RECORD_TOOL)
+        if (is_known && record->kind == RECORD_TOOL && (visit.is_written || is_writing))
             step_note(corpus, &visit, record);
-        else if (is_known)
+        else if (is_known && record->kind == RECORD_CALL)
             CORPUS_RUN(corpus, "knowledge/sessions#set_model", TEXT_ARG(visit.session),
                        TEXT_ARG(record->call.model));
     }
+}
+
+void steps_note(struct corpus *corpus, const struct step_batch *batch)
+{
+    note_batch(corpus, batch, false);
+}
+
+void steps_note_earlier(struct corpus *corpus, const struct step_batch *batch)
+{
+    note_batch(corpus, batch, true);
 }
 
 void steps_expire(struct corpus *corpus)

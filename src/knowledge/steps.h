@@ -17,8 +17,10 @@ struct step_batch {
  * may be NULL. NULL when there are none. */
 struct step_batch *steps_copy(struct arena *arena, const struct records *records,
                               const struct map *skipped);
-/* Keeps those whose session has a row in `sessions`. */
+/* Keeps those whose session has a row in `sessions`, and a project that has been written to. */
 void steps_note(struct corpus *corpus, const struct step_batch *batch);
+/* The same for a session that is about to write, whatever its project. */
+void steps_note_earlier(struct corpus *corpus, const struct step_batch *batch);
 void step_note(struct corpus *corpus, const struct visit *visit, const struct record *record);
 void steps_expire(struct corpus *corpus);
 

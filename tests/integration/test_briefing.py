@@ -233,6 +233,28 @@ def test_touching_a_cited_file_brings_up_its_gotcha_once(shared, project, writer
     assert "db-lock" not in session.edit("src/db.c")
 
 
+def test_each_subagent_and_the_main_thread_are_reminded_once(shared, project, writer):
+    writer.remember("db-lock", "gotcha", files="src/db.c")
+    session, _ = begin(shared, project)
+    told = []
+    for thread in ("scout", "scout", "", "", "builder"):
+        session.extra = {"agent_id": thread} if thread else {}
+        told.append("db-lock" in session.read("src/db.c"))
+    assert told == [True, False, True, False, True]
+
+
+def test_a_cited_path_starts_at_its_projects_folder(shared, project, writer):
+    writer.remember("readme-is-generated", "gotcha", files="README.md")
+    wanderer, _ = begin(shared, project)
+    wanderer.cwd = str(repository(shared, {"README.md": "Blog\n"}).path)
+    assert "readme-is-generated" not in wanderer.read("README.md")
+
+    folder = project.path / "src"
+    Owner(shared).post("project_map", project=f"src{new_id()[:8]}", path=str(folder))
+    Session(shared, folder).remember("db-lock", "gotcha", files="db.c")
+    assert "db-lock" in Session(shared, folder).load().read("db.c")
+
+
 @pytest.mark.parametrize("source", ["claude_code", "codex"])
 def test_a_recurring_error_brings_up_its_memory_once(shared, project, writer, source):
     body = "`lib/cart.c:99:1: error: 'ledger_total' undeclared` means that gen.sh has not run."

@@ -6,6 +6,7 @@ from contextlib import closing
 
 import pytest
 from harness import new_id
+from harness.agent import compiler_error
 from harness.knowledge import Owner, Session, repository
 
 pytestmark = pytest.mark.builtin
@@ -115,6 +116,19 @@ def test_arguments_are_read_generously_and_refused_clearly(shared):
     assert "TMA1_KNOWLEDGE=trials=on" in session.refusal("list", what="trials")
     assert "no tool" in session.refusal("project_map", 404, path="/tmp")
     assert shared.http("GET", "/api/knowledge/project_map?path=/tmp&project=a").status == 405
+
+
+def test_global_memories_do_not_switch_on_the_harvest_of_a_project(daemon):
+    Owner(daemon).post("remember", name="a", kind="gotcha", description="A", project="global")
+    for _ in range(3):
+        session = Session(daemon, repository(daemon).path)
+        session.call("recall", query="anything")
+        session.run("make", compiler_error(), 2)
+        session.stop()
+    daemon.sync()
+    assert Owner(daemon).post("garden_now")["proposals"] == []
+    with closing(sqlite3.connect(daemon.data / "knowledge.db")) as database:
+        assert database.execute("SELECT command FROM steps").fetchall() == []
 
 
 def test_a_newer_database_fails_tools_loudly_and_hooks_not_at_all(machine):

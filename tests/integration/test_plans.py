@@ -59,6 +59,22 @@ def test_a_plan_goes_from_draft_to_approved_with_one_tracking_task(shared):
     assert [row["step_count"] for row in Owner(shared).get("plans", cwd=agent.cwd)["plans"]] == [1]
 
 
+def test_leaving_plan_mode_brings_the_plan_from_wherever_its_file_is(shared):
+    agent = Planner(shared)
+    path = f"{agent.cwd}/drafts/{agent.slug}.md"
+    call = {"tool_name": "ExitPlanMode", "tool_input": {"plan": PLAN, "planFilePath": path}}
+    agent.send("PermissionRequest", **call)
+    assert (agent.plan()["status"], agent.plan()["title"]) == ("presented", "Round the totals")
+
+    response = {"plan": PLAN, "isAgent": True, "filePath": path, "awaitingLeaderApproval": True}
+    agent.send("PostToolUse", tool_response=response, **call)
+    assert (agent.plan()["status"], agent.plan()["steps"]) == ("presented", [])
+
+    response = {"plan": "# Round down", "isAgent": False, "filePath": path, "planWasEdited": True}
+    agent.send("PostToolUse", tool_response=response, **call)
+    assert (agent.plan()["status"], agent.plan()["title"]) == ("approved", "Round down")
+
+
 def test_a_plan_is_stale_once_a_file_that_it_mentions_changes(shared):
     agent, owner = Planner(shared), Owner(shared)
 

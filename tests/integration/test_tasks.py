@@ -166,6 +166,13 @@ def test_a_session_leaves_its_words_its_last_message_or_the_facts(shared, agent,
     assert "nothing to hand off" in agent.refusal("handoff")
 
 
+def test_a_first_write_that_is_refused_loses_no_evidence(shared, agent):
+    agent.edit("cart.go")
+    agent.refusal("remember", name="no-description", kind="gotcha")
+    assert "knowledge of" not in Session(shared, agent.cwd).start()
+    assert agent.call("handoff", findings="Tax is next.")["observed"] == "edited cart.go"
+
+
 def test_trials_are_off_by_default(agent):
     assert "switched off" in agent.refusal("trial", lab="speed", title="x")
 
@@ -176,6 +183,7 @@ def test_trials_share_a_lab_and_are_found_by_their_metrics(machine):
     owner, agent = Owner(machine), Session(machine, repository(machine).path)
     assert "give 'lab'" in agent.refusal("trial", title="x")
     assert agent.call("trial", lab="speed")["trials"] == []
+    assert owner.get("projects")["projects"] == []
     for size in range(11):
         outcome = "fail" if size % 2 else "pass"
         agent.call("trial", title=f"batch {size}", outcome=outcome, metrics={"size": size, "n": 1})

@@ -77,6 +77,11 @@ static void say(struct corpus *corpus, const struct seen_hook *hook, struct buf 
         reminders_add_for_files(lines, corpus, hook);
 }
 
+static void end_session(struct corpus *corpus, const struct visit *visit)
+{
+    CORPUS_RUN(corpus, "knowledge/matching#forget_subagents", TEXT_ARG(visit->session));
+}
+
 static int read_briefing(struct errand *errand)
 {
     struct corpus *corpus = errand->corpus;
@@ -118,6 +123,7 @@ const struct part briefing_part = {
     .see_hook = see_hook,
     .say = say,
     .see_step = reminders_note_step,
+    .end_session = end_session,
     .release = matching_release,
     .start = start,
 };

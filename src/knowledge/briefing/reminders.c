@@ -2,6 +2,7 @@
 
 #include "../error_key.h"
 #include "../events.h"
+#include "../memory/cited.h"
 #include "../projects.h"
 #include "../recall/index.h"
 #include "matching.h"
@@ -22,17 +23,22 @@
 #define ERROR_WORDS_MAX 40
 #define ERROR_PERCENT_HELD 85
 
-static bool was_brought_up(struct corpus *corpus, const struct visit *visit, struct str id)
+/* A subagent has a context window of its own. */
+static bool was_brought_up(struct corpus *corpus, const struct seen_hook *hook, struct str id)
 {
-    return CORPUS_RUN(corpus, "knowledge/events#in_session", TEXT_ARG(visit->session),
-                      TEXT_ARG(STR("matched")), TEXT_ARG(id), TEXT_ARG(visit->context_since));
+    const struct db_arg session = TEXT_ARG(hook->visit->session);
+    if (hook->agent_id.len > 0)
+        return CORPUS_RUN(corpus, "knowledge/matching#subagent_was_told", session, TEXT_ARG(id),
+                          TEXT_ARG(hook->agent_id));
+    return CORPUS_RUN(corpus, "knowledge/matching#was_told", session, TEXT_ARG(id),
+                      TEXT_ARG(hook->visit->context_since));
 }
 
 /* A list under a heading, which is written before its first line. */
 struct reminding {
     struct buf *out;
     struct corpus *corpus;
-    const struct visit *visit;
+    const struct seen_hook *hook;
     const char *heading;
     size_t count;
 };
@@ -42,14 +48,18 @@ static void remind(struct reminding *list, struct str id, struct str line, struc
     if (list->count++ == 0)
         buf_printf(list->out, "%s (read ref=<name> for the whole):\n", list->heading);
     buf_printf(list->out, "- %.*s\n", STR_ARG(line));
-    demand_note(list->corpus, list->visit, id, DEMAND_MATCHED, cause);
+    const struct seen_hook *hook = list->hook;
+    demand_note(list->corpus, hook->visit, id, DEMAND_MATCHED, cause);
+    if (hook->agent_id.len > 0)
+        CORPUS_RUN(list->corpus, "knowledge/matching#tell_subagent", TEXT_ARG(hook->visit->session),
+                   TEXT_ARG(id), TEXT_ARG(hook->agent_id), TEXT_ARG(list->corpus->now));
 }
 
 static void remind_of_memory(struct reminding *list, struct str id, struct str cause)
 {
     struct corpus *corpus = list->corpus;
     struct pick pick;
-    if (list->count >= REMINDERS_MAX || was_brought_up(corpus, list->visit, id) ||
+    if (list->count >= REMINDERS_MAX || was_brought_up(corpus, list->hook, id) ||
         !pick_find(corpus, id, &pick))
         return;
     const char *age = phrase_age(corpus->arena, corpus->now_ms - pick.updated_ms);
@@ -61,17 +71,17 @@ static struct str project_of(const struct visit *visit)
     return visit->is_written ? visit->project : STR_EMPTY;
 }
 
-static bool skips_repeat(struct corpus *corpus, const struct pick *pick, const void *visit)
+static bool skips_repeat(struct corpus *corpus, const struct pick *pick, const void *hook)
 {
-    return was_brought_up(corpus, visit, pick->id);
+    return was_brought_up(corpus, hook, pick->id);
 }
 
 void reminders_add_for_prompt(struct buf *out, struct corpus *corpus, const struct seen_hook *hook)
 {
-    struct reminding list = {out, corpus, hook->visit, "memories that match this prompt"};
+    struct reminding list = {out, corpus, hook, "memories that match this prompt"};
     const struct matching matching = {project_of(hook->visit),
                                       span_text(corpus->arena, span_get(hook->payload, "prompt")),
-                                      skips_repeat, hook->visit};
+                                      skips_repeat, hook};
     struct picks picks = matching_find(corpus, &matching);
     for (size_t i = 0; i < picks.count; i++)
         remind_of_memory(&list, picks.items[i].id, STR("prompt"));
@@ -90,8 +100,9 @@ static void touch(struct str path, void *arg)
     if (touching->paths++ >= PATHS_MAX || !path_within(path, touching->root))
         return;
     struct str relative = str_skip(path, touching->root.len + 1);
-    sqlite3_stmt *row = CORPUS_BIND(corpus, "knowledge/briefing#citing",
-                                    TEXT_ARG(touching->list.visit->project), TEXT_ARG(relative));
+    sqlite3_stmt *row =
+        CORPUS_BIND(corpus, "knowledge/briefing#citing",
+                    TEXT_ARG(touching->list.hook->visit->project), TEXT_ARG(relative));
     while (db_next(&corpus->db, row))
         remind_of_memory(&touching->list, corpus_column(corpus, row, 0), relative);
 }
@@ -104,9 +115,16 @@ void reminders_add_for_files(struct buf *out, struct corpus *corpus, const struc
         return;
     /* A subagent may have a worktree of its own. */
     struct str cwd = str_or(span_text(arena, span_get(hook->payload, "cwd")), visit->cwd);
-    struct str tree = str_equal(cwd, visit->cwd) ? visit->tree : project_locate(corpus, cwd).tree;
-    struct touching touching = {{out, corpus, visit, "known about the file you just touched"},
-                                tree.len > 0 ? tree : project_folder(corpus, visit->project)};
+    struct visit here = *visit;
+    if (!str_equal(cwd, visit->cwd)) {
+        struct whereabouts place = project_locate(corpus, cwd);
+        if (str_equal(place.project, visit->project)) {
+            here.repository = place.repository;
+            here.tree = place.tree;
+        }
+    }
+    struct touching touching = {{out, corpus, hook, "known about the file you just touched"},
+                                cited_root(corpus, &here, visit->project)};
     if (touching.root.len == 0)
         return;
     struct span files = {0}, file;
@@ -165,7 +183,7 @@ static void remind_of_trial(struct reminding *list, const struct searched *trial
 {
     struct corpus *corpus = list->corpus;
     if (list->count >= REMINDERS_MAX || !str_starts(trial->status, "fail") ||
-        was_brought_up(corpus, list->visit, trial->id))
+        was_brought_up(corpus, list->hook, trial->id))
         return;
     remind(list, trial->id,
            arena_printf(corpus->arena, "%.*s (a trial that failed): %s", STR_ARG(trial->id),
@@ -177,7 +195,7 @@ static void look_up_error(struct reminding *list, struct str error)
 {
     struct corpus *corpus = list->corpus;
     struct str key = error_key(corpus->arena, without_place(error));
-    struct search_scope scope = {project_of(list->visit), SEARCHED_BIT(SEARCHED_MEMORY)};
+    struct search_scope scope = {project_of(list->hook->visit), SEARCHED_BIT(SEARCHED_MEMORY)};
     if (feature_is_on(&corpus->settings, FEATURE_TRIALS))
         scope.types |= SEARCHED_BIT(SEARCHED_TRIAL);
     struct search_hits hits = search_keywords(corpus, &scope, key, ERROR_CANDIDATES);
@@ -193,7 +211,7 @@ static void look_up_error(struct reminding *list, struct str error)
 
 void reminders_add_for_errors(struct buf *out, struct corpus *corpus, const struct seen_hook *hook)
 {
-    struct reminding list = {out, corpus, hook->visit, "this error has been met before"};
+    struct reminding list = {out, corpus, hook, "this error has been met before"};
     struct str errors[REMINDERS_MAX];
     size_t count = 0;
     sqlite3_stmt *row = CORPUS_BIND(corpus, "knowledge/matching#take_errors",

@@ -97,13 +97,6 @@ static int list_proposals(struct errand *errand)
     return 0;
 }
 
-static int garden_now(struct errand *errand);
-
-static void go_on_gardening(struct errand *errand)
-{
-    errand_resume(errand, garden_now);
-}
-
 static int garden_now(struct errand *errand)
 {
     if (!errand->context) {
@@ -112,7 +105,7 @@ static int garden_now(struct errand *errand)
     }
     if (!round_step(errand->corpus, errand->context))
         return list_proposals(errand);
-    errand->then = go_on_gardening;
+    errand_yield(errand, garden_now);
     return 0;
 }
 

@@ -26,8 +26,7 @@
 #define SETTLED_MS (2 * MS_PER_SECOND)
 #define ABSENT "absent"
 
-/* Where the session sees the project's files. */
-static struct str root_for(struct corpus *corpus, const struct visit *by, struct str project)
+struct str cited_root(struct corpus *corpus, const struct visit *by, struct str project)
 {
     struct str folder = project.len > 0 ? project_folder(corpus, project) : STR_EMPTY;
     if (!by || by->tree.len == 0 || folder.len == 0 || !str_equal(by->project, project) ||
@@ -120,7 +119,7 @@ struct text_list cited_in_text(struct corpus *corpus, const struct visit *by, st
                                struct str text)
 {
     struct text_list found = {0};
-    struct str root = root_for(corpus, by, project), word;
+    struct str root = cited_root(corpus, by, project), word;
     for (int tried = 0; root.len > 0 && tried < CANDIDATES_MAX && found.count < FOUND_MAX &&
                         next_word(&text, &word);) {
         struct stat info;
@@ -137,8 +136,8 @@ struct text_list cited_in_text(struct corpus *corpus, const struct visit *by, st
 void cited_stamp(struct corpus *corpus, const struct visit *by, struct item *item,
                  struct text_list paths)
 {
-    struct str root = root_for(corpus, by, item->project);
-    struct str folder = root_for(corpus, NULL, item->project);
+    struct str root = cited_root(corpus, by, item->project);
+    struct str folder = cited_root(corpus, NULL, item->project);
     item->files = (struct text_list){0};
     for (size_t i = 0; i < paths.count; i++)
         text_list_add(corpus->arena, &item->files, relative_to(root, paths.items[i]));
@@ -236,7 +235,7 @@ struct str cited_refresh(struct corpus *corpus, struct str id)
     struct str changes = STR_EMPTY, root = STR_EMPTY;
     for (struct citation cited = {0}; next_citation(corpus, id, &cited);) {
         if (root.len == 0)
-            root = root_for(corpus, NULL, cited.project);
+            root = cited_root(corpus, NULL, cited.project);
         const char *file = locate(corpus, root, cited.path);
         if (file)
             check(corpus, id, &cited, file);
@@ -272,7 +271,7 @@ void cited_see_step(struct corpus *corpus, const struct visit *visit, struct str
     struct span list = {files.ptr, files.len}, file;
     for (struct span_cursor at = span_elements(list); span_next_element(&at, &file);) {
         struct str absolute = span_text(corpus->arena, file), id = STR_EMPTY;
-        struct str path = relative_to(root_for(corpus, visit, visit->project), absolute);
+        struct str path = relative_to(cited_root(corpus, visit, visit->project), absolute);
         for (int i = 0; i < ITEM_LIST_MAX; i++) {
             id = CORPUS_TEXT(corpus, "knowledge/cited#next_citing", TEXT_ARG(path), TEXT_ARG(id),
                              TEXT_ARG(visit->project));

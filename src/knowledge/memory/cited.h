@@ -8,6 +8,8 @@
 
 #include "items.h"
 
+/* Where the session sees the project's files, or empty. Cited paths start there. */
+struct str cited_root(struct corpus *corpus, const struct visit *by, struct str project);
 /* The paths in a text that are files of the project. `by` may be NULL. */
 struct text_list cited_in_text(struct corpus *corpus, const struct visit *by, struct str project,
                                struct str text);

@@ -197,17 +197,6 @@ void reconcile_list_folders(struct corpus *corpus, void (*each)(const char *path
     }
 }
 
-static void resume(struct errand *errand)
-{
-    errand_resume(errand, errand->step);
-}
-
-void errand_yield(struct errand *errand, int (*step)(struct errand *errand))
-{
-    errand->step = step;
-    errand->then = resume;
-}
-
 bool reconcile_defers(struct errand *errand, int (*step)(struct errand *errand))
 {
     if (!errand->corpus->reconcile || !errand->corpus->reconcile->is_first)

@@ -28,8 +28,6 @@ void reconcile_list_folders(struct corpus *corpus, void (*each)(const char *path
 /* For an operation that needs the whole index. While the first pass is under way this does a slice,
  * arranges for `step` to run again, and returns true: the operation then returns 0. */
 bool reconcile_defers(struct errand *errand, int (*step)(struct errand *errand));
-/* Arranges for `step` to run once others have had the worker. */
-void errand_yield(struct errand *errand, int (*step)(struct errand *errand));
 
 /* watch.c: the part's work on the loop. */
 void memory_watch_start(struct knowledge *knowledge);

@@ -177,7 +177,7 @@ static int keep_plan(struct capture *capture, struct str path, struct str text)
 }
 
 /* ExitPlanMode names the file wherever it is, and has the text as the user may have changed it. */
-static int see_exit(struct capture *capture, bool is_approved)
+static int see_exit(struct capture *capture, bool has_run)
 {
     struct corpus *corpus = capture->corpus;
     const struct visit *visit = capture->visit;
@@ -191,7 +191,8 @@ static int see_exit(struct capture *capture, bool is_approved)
     slug = str_or(slug, plan_of_session(capture));
     if (slug.len == 0)
         return 0;
-    if (is_approved)
+    /* A teammate's call ends once it has asked its leader. */
+    if (has_run && !span_is_true(span_get(capture->response, "awaitingLeaderApproval")))
         return plan_approve(corpus, visit, visit->project, slug, &task, &capture->err);
     return plan_set_status(corpus, visit, visit->project, slug, STR("presented"), &capture->err);
 }

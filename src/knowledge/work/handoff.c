@@ -87,7 +87,7 @@ int run_handoff(struct errand *errand)
 int run_findings(struct errand *errand)
 {
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0)
+    if (errand_scope_to_list(errand, &project) < 0)
         return -1;
     sqlite3_stmt *rows = CORPUS_BIND(errand->corpus, "knowledge/work/findings#list", project,
                                      TEXT_ARG(argument_trimmed(&errand->arguments, "agent")));

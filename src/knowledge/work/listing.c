@@ -7,15 +7,6 @@
 
 #define REF_BYTES_QUOTED 100
 
-int listing_scope(struct errand *errand, struct db_arg *project)
-{
-    struct str slug = STR_EMPTY;
-    bool is_all = errand_wants_all_projects(errand);
-    int rc = is_all ? 0 : errand_scope_to_read(errand, &slug);
-    *project = is_all ? NULL_ARG : TEXT_ARG(slug);
-    return rc;
-}
-
 struct page page_read(struct corpus *corpus, sqlite3_stmt *rows, enum page_order order,
                       struct str cursor, int64_t limit)
 {
@@ -110,7 +101,7 @@ int find_labelled(struct errand *errand, const char *statement, const char *noun
     struct db_arg scope;
     *found = (struct listed){
         argument_after(errand, "ref", arena_printf(corpus->arena, "%s:", noun).ptr)};
-    if (listing_scope(errand, &scope) < 0)
+    if (errand_scope_to_list(errand, &scope) < 0)
         return -1;
     bool exists =
         found->ref.len > 0 &&

@@ -25,8 +25,6 @@ enum page_order {
     KEYS_FALL,
 };
 
-/* The project to bind as a listing's ?1, which is NULL for all of them. */
-int listing_scope(struct errand *errand, struct db_arg *project);
 /* `rows` gives every match as a key, a ref and a project, in the order of the keys. */
 struct page page_read(struct corpus *corpus, sqlite3_stmt *rows, enum page_order order,
                       struct str cursor, int64_t limit);

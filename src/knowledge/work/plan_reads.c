@@ -138,7 +138,7 @@ int run_plans(struct errand *errand)
 {
     struct str status = argument_trimmed(&errand->arguments, "status");
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0 ||
+    if (errand_scope_to_list(errand, &project) < 0 ||
         (status.len > 0 && choice_find(status, plan_statuses, "status", &errand->err) < 0))
         return -1;
     leases_lapse(errand->corpus);

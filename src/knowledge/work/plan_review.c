@@ -58,7 +58,7 @@ int run_plan_check(struct errand *errand)
     struct corpus *corpus = errand->corpus;
     struct listed plan = {0};
     struct db_arg scope;
-    if (listing_scope(errand, &scope) < 0)
+    if (errand_scope_to_list(errand, &scope) < 0)
         return -1;
     if (argument_trimmed(&errand->arguments, "ref").len > 0) {
         if (find_labelled(errand, "knowledge/work/plans#project_of", "plan", &plan) < 0)

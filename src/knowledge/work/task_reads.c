@@ -23,7 +23,7 @@ int run_tasks(struct errand *errand)
 {
     struct str status = argument_trimmed(&errand->arguments, "status");
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0)
+    if (errand_scope_to_list(errand, &project) < 0)
         return -1;
     if (status.len > 0) {
         int place = choice_find(status, task_status_names, "status", &errand->err);
@@ -49,7 +49,7 @@ static sqlite3_stmt *open_tasks(struct errand *errand, struct db_arg project, bo
 int run_ready(struct errand *errand)
 {
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0)
+    if (errand_scope_to_list(errand, &project) < 0)
         return -1;
     leases_lapse(errand->corpus);
     struct page ready = page_asked(errand, open_tasks(errand, project, false), KEYS_RISE);

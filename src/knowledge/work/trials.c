@@ -108,10 +108,12 @@ static int check_trial(struct errand *errand, struct str lab)
 int run_trial(struct errand *errand)
 {
     struct listed lab = {str_or(argument_after(errand, "lab", LAB_PREFIX), open_lab_of(errand))};
-    if (check_trial(errand, lab.ref) < 0 || errand_scope_to_write(errand, &lab.project) < 0)
+    bool records = given(errand, "title").len > 0;
+    if (check_trial(errand, lab.ref) < 0 ||
+        (records ? errand_scope_to_write : errand_scope_to_read)(errand, &lab.project) < 0)
         return -1;
     open_lab(errand, lab);
-    if (given(errand, "title").len > 0)
+    if (records)
         record(errand, lab);
     else
         answer_whole_lab(errand, lab);
@@ -121,7 +123,7 @@ int run_trial(struct errand *errand)
 int run_trials(struct errand *errand)
 {
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0)
+    if (errand_scope_to_list(errand, &project) < 0)
         return -1;
     sqlite3_stmt *rows =
         CORPUS_BIND(errand->corpus, "knowledge/work/trials#list", project,
@@ -147,7 +149,7 @@ int run_trial_read(struct errand *errand)
 int run_labs(struct errand *errand)
 {
     struct db_arg project;
-    if (listing_scope(errand, &project) < 0)
+    if (errand_scope_to_list(errand, &project) < 0)
         return -1;
     struct page page = page_asked(
         errand, CORPUS_BIND(errand->corpus, "knowledge/work/trials#list_labs", project), KEYS_FALL);
