@@ -7,7 +7,7 @@ from pathlib import Path
 from .agent import Agent
 from .machine import Machine
 from .model import COMPACTION_LIMIT, Json, Purpose, Request, Usage
-from .script import AskTma1, Edit, Read, Say, Shell, Step
+from .script import AskTma1, Edit, Read, Say, Shell, Step, UseTool
 
 
 @dataclass
@@ -36,6 +36,8 @@ class MessagesApi:
                 return "Edit", {"file_path": path, "old_string": old, "new_string": new}
             case AskTma1(tool, arguments):
                 return f"mcp__tma1__{tool}", dict(arguments)
+            case UseTool(tool, arguments):
+                return tool, dict(arguments)
         raise ValueError(f"no tool does {step}")
 
     def events(self, request: Request, step: Step, usage: Usage, call_id: str) -> list[Json]:

@@ -44,3 +44,11 @@ class AskTma1(Step):
 
     tool: str
     arguments: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class UseTool(Step):
+    """Calls a tool that only Claude Code has, by its own name."""
+
+    tool: str
+    arguments: Mapping[str, object] = field(default_factory=dict)
