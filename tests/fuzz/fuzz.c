@@ -21,6 +21,7 @@ const struct fuzz_target fuzz_targets[] = {
     {"documents", fuzz_documents},
     {"json", fuzz_json},
     {"mcp", fuzz_mcp},
+    {"knowledge", fuzz_knowledge},
     {"databases", fuzz_databases},
     {"commands", fuzz_commands},
     {"formats", fuzz_formats},

@@ -22,6 +22,7 @@ void fuzz_formats(struct str input);
 void fuzz_hooks(struct str input);
 void fuzz_http(struct str input); /* one of the formats */
 void fuzz_json(struct str input);
+void fuzz_knowledge(struct str input);
 void fuzz_mcp(struct str input);
 void fuzz_otlp(struct str input);
 void fuzz_sql(struct str input);
