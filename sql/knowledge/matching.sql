@@ -24,16 +24,17 @@ CREATE TEMP TABLE told_subagents (
 -- Failures that have not been looked up yet.
 CREATE TEMP TABLE new_errors (session TEXT, agent_id TEXT, error TEXT, at TEXT);
 
--- name: all
-SELECT id, project, name || ' ' || description FROM briefed_items;
+-- name: after
+SELECT id, project, name || ' ' || description FROM briefed_items WHERE id > ?1 ORDER BY id LIMIT ?2;
 
 -- name: changed
 SELECT changed_items.id, project, name || ' ' || description
 FROM changed_items
-LEFT JOIN items ON items.id = changed_items.id AND invalid_at IS NULL AND kind != 'note';
+LEFT JOIN items ON items.id = changed_items.id AND invalid_at IS NULL AND kind != 'note'
+ORDER BY changed_items.id LIMIT ?1;
 
 -- name: forget_changes
-DELETE FROM changed_items;
+DELETE FROM changed_items WHERE id IN (SELECT id FROM changed_items ORDER BY id LIMIT ?1);
 
 -- name: add_spawn
 INSERT INTO spawns VALUES (?1, ?2, ?3, ?4);

@@ -26,6 +26,7 @@ struct knowledge {
     struct embedder *embedder;
     struct backlog *backlog;
     struct gardener *gardener;
+    bool is_warming; /* a chore is out for the prompt index */
 
     bool is_closing;
     size_t holds; /* it is freed when the last is given up, and its owner has one */

@@ -105,6 +105,25 @@ void steps_note_earlier(struct corpus *corpus, const struct step_batch *batch)
     note_batch(corpus, batch, true);
 }
 
+static int place_among(struct str name, const char *const names[], int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (str_is(name, names[i]))
+            return i;
+    }
+    return 0;
+}
+
+struct tool step_ending(sqlite3_stmt *row, int first)
+{
+    return (struct tool){
+        .outcome = place_among(db_bytes(row, first), outcome_names, OUTCOME_DENIED + 1),
+        .exit_code = {.known = sqlite3_column_type(row, first + 1) != SQLITE_NULL,
+                      .value = sqlite3_column_int64(row, first + 1)},
+        .verdict = place_among(db_bytes(row, first + 2), verdict_names, VERDICT_COUNT),
+    };
+}
+
 void steps_expire(struct corpus *corpus)
 {
     CORPUS_RUN(corpus, "knowledge/steps#expire", TEXT_ARG(corpus_time(corpus, -STEPS_KEPT_MS)));

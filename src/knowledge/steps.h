@@ -22,6 +22,8 @@ void steps_note(struct corpus *corpus, const struct step_batch *batch);
 /* The same for a session that is about to write, whatever its project. */
 void steps_note_earlier(struct corpus *corpus, const struct step_batch *batch);
 void step_note(struct corpus *corpus, const struct visit *visit, const struct record *record);
+/* How a step ended, from its outcome, exit code and verdict in three columns from `first`. */
+struct tool step_ending(sqlite3_stmt *row, int first);
 void steps_expire(struct corpus *corpus);
 
 #endif

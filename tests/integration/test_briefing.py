@@ -233,6 +233,22 @@ def test_touching_a_cited_file_brings_up_its_gotcha_once(shared, project, writer
     assert "db-lock" not in session.edit("src/db.c")
 
 
+def test_prompts_match_memories_that_are_indexed_in_several_batches(machine):
+    project = repository(machine, name="shop")
+    folder = machine.data / "memory" / "shop"
+    machine.data.mkdir(mode=0o700)
+    folder.mkdir(parents=True)
+    for number in range(130):
+        (folder / f"m{number}.md").write_text(
+            f"---\nid: id{number:03}\n---\nkey{number} lock{number}"
+        )
+    machine.start()
+    assert Owner(machine).get("memories", limit=1)["total"] == 130
+    session, _ = begin(machine, project)
+    said = ask(session, "key63 lock63 key64 lock64 key129 lock129")
+    assert sorted(re.findall(r"- (m\d+)", said)) == ["m129", "m63", "m64"]
+
+
 def test_each_subagent_and_the_main_thread_are_reminded_once(shared, project, writer):
     writer.remember("db-lock", "gotcha", files="src/db.c")
     session, _ = begin(shared, project)

@@ -3,6 +3,7 @@
 #include "../events.h"
 #include "terms.h"
 
+#include "tma1/base/clock.h"
 #include "tma1/base/text.h"
 
 #include <math.h>
@@ -16,6 +17,9 @@
 #define MEMORIES_AT_LEAST 20
 #define CANDIDATES_MAX 64
 #define DEAD_ENTRIES_MIN 1024
+#define BATCH_ROWS 64
+/* After this a hook does with the index as it is. */
+#define HOOK_REFRESHES_MS 100
 
 struct scope {
     size_t live;
@@ -41,6 +45,8 @@ struct prompt_index {
     struct map memories; /* the live ones, by id */
     struct map postings; /* by word */
     size_t dead;
+    struct str loaded_to; /* an id, while the first load is under way */
+    bool is_loaded;
 };
 
 static void free_postings(void *value)
@@ -105,22 +111,48 @@ static void take_row(struct prompt_index *index, sqlite3_stmt *row)
     map_release(&words, NULL);
 }
 
-void matching_refresh(struct corpus *corpus)
+static void load_batch(struct corpus *corpus, struct prompt_index *index)
 {
-    struct db *db = &corpus->db;
+    size_t count = 0;
+    sqlite3_stmt *row = CORPUS_BIND(corpus, "knowledge/matching#after", TEXT_ARG(index->loaded_to),
+                                    INT_ARG(BATCH_ROWS));
+    while (db_next(&corpus->db, row)) {
+        take_row(index, row);
+        if (++count == BATCH_ROWS)
+            index->loaded_to = arena_copy(&index->arena, db_bytes(row, 0));
+    }
+    index->is_loaded = count < BATCH_ROWS;
+}
+
+/* Returns true when there may be more. */
+static bool follow_batch(struct corpus *corpus, struct prompt_index *index)
+{
+    size_t count = 0;
+    sqlite3_stmt *row = CORPUS_BIND(corpus, "knowledge/matching#changed", INT_ARG(BATCH_ROWS));
+    for (; db_next(&corpus->db, row); count++)
+        take_row(index, row);
+    CORPUS_RUN(corpus, "knowledge/matching#forget_changes", INT_ARG(count));
+    return count == BATCH_ROWS;
+}
+
+bool matching_refresh(struct corpus *corpus, int64_t ms)
+{
     const struct prompt_index *old = corpus->prompt_index;
     if (old && old->dead > old->memories.count + DEAD_ENTRIES_MIN)
         matching_release(corpus);
-    const char *rows = "knowledge/matching#changed";
-    if (!corpus->prompt_index) {
+    if (!corpus->prompt_index)
         corpus->prompt_index = xcalloc(1, sizeof(*corpus->prompt_index));
-        rows = "knowledge/matching#all";
-    }
-    for (sqlite3_stmt *row = db_bind(db, rows, NULL, 0); db_next(db, row);)
-        take_row(corpus->prompt_index, row);
-    db_run(db, db_bind(db, "knowledge/matching#forget_changes", NULL, 0));
-    if (db->failed)
+    struct prompt_index *index = corpus->prompt_index;
+    int64_t deadline_ms = clock_steady_ms() + ms;
+    bool has_more;
+    do {
+        if (!index->is_loaded)
+            load_batch(corpus, index);
+        has_more = !index->is_loaded || follow_batch(corpus, index);
+    } while (has_more && clock_steady_ms() < deadline_ms);
+    if (corpus->db.failed)
         matching_release(corpus);
+    return has_more;
 }
 
 struct search {
@@ -203,7 +235,7 @@ static size_t score(struct corpus *corpus, const struct matching *matching,
 struct picks matching_find(struct corpus *corpus, const struct matching *matching)
 {
     struct picks picks = {arena_alloc(corpus->arena, MATCHES_MAX * sizeof(struct pick))};
-    matching_refresh(corpus);
+    matching_refresh(corpus, HOOK_REFRESHES_MS);
     if (!corpus->prompt_index)
         return picks;
     struct candidate *candidates;

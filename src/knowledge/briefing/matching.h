@@ -17,8 +17,8 @@ struct matching {
 
 /* The best MATCHES_MAX at most. */
 struct picks matching_find(struct corpus *corpus, const struct matching *matching);
-/* Builds the index or brings it up to date, so that a hook need not. */
-void matching_refresh(struct corpus *corpus);
+/* Builds the index or brings it up to date, for about `ms`. Returns true while there is more. */
+bool matching_refresh(struct corpus *corpus, int64_t ms);
 void matching_release(struct corpus *corpus);
 
 #endif

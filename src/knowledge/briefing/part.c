@@ -1,12 +1,15 @@
 /* Which hook gets which briefing or reminder. */
 #include "../errand.h"
 #include "../joining.h"
+#include "../memory/reconcile.h"
 #include "../projects.h"
 #include "briefing.h"
 #include "matching.h"
 #include "reminders.h"
 
 #include "tma1/base/text.h"
+
+#include <stdlib.h>
 
 #define SPAWN_WAITS_MS (10 * MS_PER_MINUTE)
 #define SPAWN_PROMPT_MAX 16384
@@ -99,17 +102,42 @@ static int read_briefing(struct errand *errand)
     return 0;
 }
 
-static int warm(struct chore *chore, struct corpus *corpus)
+struct warming {
+    struct chore chore;
+    bool has_more;
+};
+
+static int warm_some(struct chore *chore, struct corpus *corpus)
 {
-    (void)chore;
-    matching_refresh(corpus);
+    CONTAINER_OF(chore, struct warming, chore)->has_more = matching_refresh(corpus, SLICE_MS);
     return 0;
 }
 
-static void start(struct knowledge *knowledge)
+static void on_warmed(struct chore *chore)
 {
-    if (!knowledge->config->temporary)
-        chore_submit_alone(knowledge, warm);
+    struct knowledge *knowledge = chore->knowledge;
+    struct warming *warming = CONTAINER_OF(chore, struct warming, chore);
+    if (warming->has_more && !chore->has_failed && !knowledge->is_closing) {
+        chore_submit(knowledge, chore);
+        return;
+    }
+    knowledge->is_warming = false;
+    knowledge_report(chore);
+    arena_release(&chore->arena);
+    free(warming);
+}
+
+/* Keeps the prompt index up to date, so that a hook need not. */
+static void warm(struct knowledge *knowledge)
+{
+    const struct config *config = knowledge->config;
+    if (knowledge->is_warming || config->temporary ||
+        !feature_is_on(&config->knowledge, FEATURE_KNOWLEDGE))
+        return;
+    struct warming *warming = xmalloc(sizeof(*warming));
+    *warming = (struct warming){{warm_some, on_warmed}};
+    knowledge->is_warming = true;
+    chore_submit(knowledge, &warming->chore);
 }
 
 static const struct operation operations[] = {
@@ -125,5 +153,6 @@ const struct part briefing_part = {
     .see_step = reminders_note_step,
     .end_session = end_session,
     .release = matching_release,
-    .start = start,
+    .start = warm,
+    .changed = warm,
 };

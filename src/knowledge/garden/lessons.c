@@ -1,5 +1,6 @@
 /* A failure that two sessions each had to fix is a gotcha that nobody wrote down. */
 #include "../projects.h"
+#include "../steps.h"
 #include "round.h"
 
 #include "tma1/base/fs.h"
@@ -49,24 +50,10 @@ static void note_files(struct corpus *corpus, struct fix *fix, sqlite3_stmt *row
     }
 }
 
-static int64_t place_among(struct str name, const char *const names[], size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (str_is(name, names[i]))
-            return (int64_t)i;
-    }
-    return 0;
-}
-
 static enum check_result result_of(const struct check *check, sqlite3_stmt *row)
 {
-    const struct tool tool = {
-        .outcome = place_among(db_bytes(row, OUTCOME), outcome_names, OUTCOME_DENIED + 1),
-        .exit_code = {sqlite3_column_type(row, EXIT_CODE) != SQLITE_NULL,
-                      sqlite3_column_int64(row, EXIT_CODE)},
-        .verdict = place_among(db_bytes(row, VERDICT), verdict_names, VERDICT_COUNT),
-        .error_signature = db_bytes(row, ERROR),
-    };
+    struct tool tool = step_ending(row, OUTCOME);
+    tool.error_signature = db_bytes(row, ERROR);
     return check_judge(check, &tool);
 }
 

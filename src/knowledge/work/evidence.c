@@ -1,5 +1,7 @@
 #include "evidence.h"
 
+#include "../steps.h"
+
 #include "tma1/perception/check.h"
 #include "tma1/perception/quote.h"
 
@@ -27,27 +29,13 @@ struct gathering {
     struct buf summary;
 };
 
-static int place_among(struct str name, const char *const names[], int count)
-{
-    for (int i = 0; i < count; i++) {
-        if (str_is(name, names[i]))
-            return i;
-    }
-    return 0;
-}
-
 static struct test_run judge_run(struct corpus *corpus, sqlite3_stmt *row)
 {
     struct check check;
     if (!check_parse(corpus->arena, db_bytes(row, 0), db_bytes(row, 1), &check) ||
         check.kind != CHECK_TEST)
         return (struct test_run){CHECK_UNKNOWN};
-    const struct tool tool = {
-        .outcome = place_among(db_bytes(row, 2), outcome_names, OUTCOME_DENIED + 1),
-        .exit_code = {.known = sqlite3_column_type(row, 3) != SQLITE_NULL,
-                      .value = sqlite3_column_int64(row, 3)},
-        .verdict = place_among(db_bytes(row, 4), verdict_names, VERDICT_COUNT),
-    };
+    const struct tool tool = step_ending(row, 2);
     return (struct test_run){check_judge(&check, &tool), arena_copy(corpus->arena, check.text),
                              corpus_column(corpus, row, 5), corpus_column(corpus, row, 6),
                              tool.exit_code};
