@@ -40,6 +40,8 @@ BROKEN = {
     "twice": (CLEAN.replace("tags", "kind: stage\ntags"), "only once"),
     "title": ("My memory\n" + CLEAN, "above the front matter"),
     "deep": ("---\nx: " + "[" * 50000 + "\n---\n", "brackets"),
+    "indented": (CLEAN.replace("kind", " kind"), "line 3: the keys must all"),
+    "ended": (CLEAN.replace("tags", "...\ntags"), "line 5: the keys must all"),
     "empty": ("", "empty"),
 }
 

@@ -200,6 +200,36 @@ static size_t count_of_any(struct str text, const char *characters)
     return count;
 }
 
+static int refuse_syntax(const struct reading *reading, const yaml_parser_t *parser,
+                         struct str front)
+{
+    size_t line = parser->error == YAML_READER_ERROR
+                      ? count_of_any(str_head(front, parser->problem_offset), "\n")
+                      : parser->problem_mark.line;
+    return error_set_code(reading->err, EINVAL,
+                          "line %zu: %s; a value with ': ' or a leading sign needs quotes",
+                          reading->first_line + line, parser->problem ? parser->problem : "");
+}
+
+/* A document ends without complaint at a key that is indented less than its first. */
+static int check_end(const struct reading *reading, yaml_parser_t *parser)
+{
+    yaml_document_t rest;
+    size_t line;
+    if (yaml_parser_load(parser, &rest)) {
+        bool is_empty = !yaml_document_get_root_node(&rest);
+        line = rest.start_mark.line;
+        yaml_document_delete(&rest);
+        if (is_empty)
+            return 0;
+    } else {
+        line = parser->problem_mark.line;
+    }
+    return error_set_code(reading->err, EINVAL,
+                          "line %zu: the keys must all follow each other, indented alike",
+                          reading->first_line + line);
+}
+
 static int read_front(struct reading *reading, struct str front)
 {
     if (front.len > FRONT_MAX_BYTES || count_of_any(front, "[{") > BRACKETS_MAX)
@@ -218,13 +248,10 @@ static int read_front(struct reading *reading, struct str front)
             rc = refuse(reading, root, STR("front matter"), "lines of 'key: value'");
         yaml_document_delete(&reading->document);
     } else {
-        size_t line = parser.error == YAML_READER_ERROR
-                          ? count_of_any(str_head(front, parser.problem_offset), "\n")
-                          : parser.problem_mark.line;
-        rc = error_set_code(reading->err, EINVAL,
-                            "line %zu: %s; a value with ': ' or a leading sign needs quotes",
-                            reading->first_line + line, parser.problem ? parser.problem : "");
+        rc = refuse_syntax(reading, &parser, front);
     }
+    if (rc == 0)
+        rc = check_end(reading, &parser);
     yaml_parser_delete(&parser);
     return rc;
 }
