@@ -14,3 +14,6 @@ ROLLBACK;
 
 -- name: copy_into
 VACUUM INTO ?1;
+
+-- name: faults
+SELECT 1 FROM pragma_quick_check WHERE quick_check <> 'ok';

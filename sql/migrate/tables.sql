@@ -34,6 +34,9 @@ CREATE TABLE IF NOT EXISTS greptime_physical_table (
 CREATE TABLE :table (:columns, TIME INDEX (:time) :key)
 ENGINE = metric WITH ('on_physical_table' = 'greptime_physical_table');
 
+-- name: create_builtin_metric
+CREATE TABLE :table (:columns, TIME INDEX (:time) :key) ENGINE = metric;
+
 -- name: key
 , PRIMARY KEY (:names);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -73,6 +74,22 @@ int fs_replace_file(const char *path, struct str content, struct error *err)
     }
     free(sibling);
     return rc;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
+{
+    (void)info;
+    (void)kind;
+    (void)walk;
+    return remove(path);
+}
+
+int fs_remove_tree(const char *path)
+{
+    enum {
+        OPEN_FOLDERS = 16
+    };
+    return nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 int fs_write_all(int fd, struct str bytes)

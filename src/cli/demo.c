@@ -5,10 +5,10 @@
 #include "lock.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/fs.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/daemon.h"
 
-#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +18,6 @@
 #define USUAL_DAYS 42
 #define MOST_DAYS 59
 #define TICK_NS UINT64_C(1000000000)
-#define OPEN_FOLDERS 16
 
 struct demo {
     struct stage stage;
@@ -146,14 +145,6 @@ static int run_in_home(struct demo *demo, int port, struct error *err)
     return rc;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *walk)
-{
-    (void)info;
-    (void)kind;
-    (void)walk;
-    return remove(path);
-}
-
 /* Its real path, as agents would report it. NULL on failure. */
 static char *make_home(struct error *err)
 {
@@ -201,7 +192,7 @@ static int run(const struct invocation *invocation, struct error *err)
     (void)fputs("Making sample data...\n", stderr);
     demo.stage.home = home;
     int rc = run_in_home(&demo, port, err);
-    if (nftw(home, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0 && rc == 0)
+    if (fs_remove_tree(home) != 0 && rc == 0)
         rc = error_errno(err, "cannot delete '%s'", home);
     buf_release(&demo.stage.spans);
     buf_release(&demo.stage.logs);

@@ -34,7 +34,8 @@ static const struct command *const commands[] = {
     &sync_command,   &forget_command,     &sql_command,      &console_command,   &migrate_command,
     &brief_command,  &remember_command,   &recall_command,   &memory_command,    &task_command,
     &plan_command,   &trial_command,      &handoff_command,  &garden_command,    &knowledge_command,
-    &docket_command, &mcp_serve_command,  &version_command,  &help_command,
+    &docket_command, &export_command,     &import_command,   &mcp_serve_command, &version_command,
+    &help_command,
 };
 
 static const struct command *command_named(const char *name)

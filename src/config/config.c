@@ -301,15 +301,27 @@ static int load(struct config *config, struct settings *settings, bool with_sett
     return load_team(config, err);
 }
 
-int config_load(struct config *config, bool with_settings, struct error *err)
+static int load_afresh(struct config *config, struct settings *settings, bool with_settings,
+                       struct error *err)
 {
     *config = (struct config){0};
-    struct settings settings = {0};
-    int rc = load(config, &settings, with_settings, err);
-    settings_release(&settings);
+    int rc = load(config, settings, with_settings, err);
+    settings_release(settings);
     if (rc < 0)
         config_release(config);
     return rc;
+}
+
+int config_load(struct config *config, bool with_settings, struct error *err)
+{
+    return load_afresh(config, &(struct settings){0}, with_settings, err);
+}
+
+int config_load_with(struct config *config, const char *settings_path, struct error *err)
+{
+    struct settings settings = {0};
+    settings_load(&settings, settings_path);
+    return load_afresh(config, &settings, false, err);
 }
 
 void config_release(struct config *config)

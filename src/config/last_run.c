@@ -62,12 +62,27 @@ static int follow(struct config *config, struct str line, struct error *err)
     return 0;
 }
 
+static int recall(struct config *config, const char *path, struct buf *last, struct error *err)
+{
+    (void)fs_read_file(path, LAST_RUN_MAX_BYTES, last, NULL);
+    return config->temporary ? follow(config, str_trim(buf_str(last)), err) : 0;
+}
+
+int config_recall_last_run(struct config *config, struct error *err)
+{
+    char *path = config_path(config, LAST_RUN_FILE);
+    struct buf last = BUF_INIT;
+    int rc = recall(config, path, &last, err);
+    buf_release(&last);
+    free(path);
+    return rc;
+}
+
 int config_follow_last_run(struct config *config, struct error *err)
 {
     char *path = config_path(config, LAST_RUN_FILE);
     struct buf last = BUF_INIT;
-    (void)fs_read_file(path, LAST_RUN_MAX_BYTES, &last, NULL);
-    int rc = config->temporary ? follow(config, str_trim(buf_str(&last)), err) : 0;
+    int rc = recall(config, path, &last, err);
     const char *url = config->greptime.url;
     char *line =
         xasprintf(LAST_RUN_VERSION " %s%s%s\n", config->data_ttl, url ? " " : "", url ? url : "");

@@ -96,3 +96,29 @@ int settings_change_save(const struct settings_change *change, const struct conf
     free(path);
     return rc;
 }
+
+int settings_copy_portable(const char *source, const char *target, struct error *err)
+{
+    /* Without its address, a provider's name would send text where the user never meant it to go.
+     */
+    static const char *const of_providers[] = {"llm_", "embedding_", NULL};
+    struct settings settings = {0};
+    struct buf content = BUF_INIT;
+    int rc =
+        settings_read(&settings, source, err) < 0 ? error_wrap(err, "cannot read '%s'", source) : 0;
+    buf_add_char(&content, '{');
+    for (const struct key *key = setting_keys; key < setting_keys + SETTING_COUNT; key++) {
+        struct span value = span_get(settings.root, key->name);
+        if (!span_given(value) || key->is_private ||
+            str_starts_any(str_of(key->name), of_providers))
+            continue;
+        start_member(&content);
+        buf_printf(&content, "\"%s\": %.*s", key->name, STR_ARG(value));
+    }
+    buf_add_cstr(&content, "\n}\n");
+    if (rc == 0 && span_given(settings.root))
+        rc = fs_replace_file(target, buf_str(&content), err);
+    buf_release(&content);
+    settings_release(&settings);
+    return rc;
+}

@@ -75,3 +75,17 @@ void identity_settle(struct ledger *ledger, const struct config *config)
     buf_release(&copy);
     free(path);
 }
+
+void identity_adopt(struct ledger *ledger, const struct config *config, struct str host,
+                    struct str user)
+{
+    char *path = config_path(config, IDENTITY_FILE);
+    char *own_host = ledger_get_text(ledger, "host");
+    if (own_host[0] == '\0' && access(path, F_OK) < 0) {
+        ledger_set(ledger, "host", TEXT_ARG(host));
+        ledger_set(ledger, "user", TEXT_ARG(user));
+    }
+    identity_settle(ledger, config);
+    free(own_host);
+    free(path);
+}

@@ -10,5 +10,8 @@
 
 /* Inside a transaction. Gives a new ledger its two values, and brings the copy up to date. */
 void identity_settle(struct ledger *ledger, const struct config *config);
+/* The same, but where there is no copy either, it takes these in place of the system's. */
+void identity_adopt(struct ledger *ledger, const struct config *config, struct str host,
+                    struct str user);
 
 #endif

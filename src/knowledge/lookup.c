@@ -51,14 +51,7 @@ static int run_list(struct errand *errand)
                               &errand->err);
     if (listing < 0)
         return -1;
-    struct writer arguments = {0};
-    write_open(&arguments, NULL, '{');
-    struct span_cursor filter = span_members(argument_json(&errand->arguments, "filter"));
-    for (struct span name, value; span_next_member(&filter, &name, &value);)
-        write_span(&arguments, span_text(errand->corpus->arena, name).ptr, value);
-    pass_on(&arguments, &errand->arguments, "limit");
-    pass_on(&arguments, &errand->arguments, "cursor");
-    return forward(errand, listings[listing], &arguments);
+    return errand_forward(errand, listings[listing], arguments_of_listing(&errand->arguments));
 }
 
 static const struct operation operations[] = {

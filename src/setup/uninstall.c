@@ -4,13 +4,10 @@
 #include "tma1/base/fs.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-#define OPEN_FOLDERS 16
 
 /* What is recorded, and what only describes that. The user's settings and prices stay. */
 static const char *const purged[] = {
@@ -143,14 +140,6 @@ static void uninstall_adapter(struct site *site, const struct adapter *adapter,
                                 site_file(site, adapter->hooks.file)));
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 static void purge(struct site *site)
 {
     site_report(site, STEP_AGENT, NULL, "Data");
@@ -159,8 +148,7 @@ static void purge(struct site *site)
         struct stat info;
         if (lstat(path, &info) < 0)
             continue;
-        if (!site->request->is_dry_run &&
-            nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) != 0)
+        if (!site->request->is_dry_run && fs_remove_tree(path) != 0)
             site_report(site, STEP_FAILED, path,
                         site_format(site, "cannot delete it: %s", strerror(errno)));
         else

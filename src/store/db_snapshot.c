@@ -1,4 +1,4 @@
-/* SQLite would make the copy readable by everyone, so it is made inside a private folder. */
+/* Copies of a database: making one, and checking one. */
 #include "tma1/store/db.h"
 
 #include <fcntl.h>
@@ -29,8 +29,12 @@ static int put_in_place(const char *copy, const char *target, struct error *err)
     return rc;
 }
 
+/* SQLite would make the copy readable by everyone, so it is made inside a private folder. */
 int db_snapshot(const char *source, const char *target, struct error *err)
 {
+    struct stat info;
+    if (stat(target, &info) == 0 && !S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
+        return error_set(err, "cannot replace '%s': it is not a file", target);
     /* A name that starts with "file:" would be taken for a URI. */
     char *folder = xasprintf("%s%s.XXXXXX", target[0] == '/' ? "" : "./", target);
     int rc = mkdtemp(folder) ? 0 : error_errno(err, "cannot write beside '%s'", target);
@@ -44,5 +48,17 @@ int db_snapshot(const char *source, const char *target, struct error *err)
         free(copy);
     }
     free(folder);
+    return rc;
+}
+
+int db_examine(const char *path, int newest_version, int64_t *version, struct error *err)
+{
+    struct db db;
+    db_init(&db, path, "it is damaged");
+    *version = db_connect(&db, newest_version);
+    if (db_run(&db, db_bind(&db, "db#faults", NULL, 0)) || *version < 1)
+        db_fail(&db, "it is damaged");
+    int rc = db_check(&db, err);
+    db_release(&db);
     return rc;
 }

@@ -6,6 +6,7 @@
 #include "greptime/legacy.h"
 #include "tma1/base/clock.h"
 #include "tma1/base/log.h"
+#include "tma1/store/dump.h"
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
@@ -24,6 +25,11 @@ static const char *const versions[] = {
     "merging tables; calls, sessions and tool calls",
 };
 #define CURRENT_VERSION ((int64_t)COUNT_OF(versions))
+
+int64_t store_schema_version(void)
+{
+    return CURRENT_VERSION;
+}
 
 static const char *const table_files[] = {"schema/events", "schema/model", "schema/traces"};
 

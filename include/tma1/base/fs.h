@@ -13,6 +13,9 @@ int fs_make_dirs(const char *path, struct error *err);
 int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err);
 /* Replaces a file whole or not at all, and syncs it. */
 int fs_replace_file(const char *path, struct str content, struct error *err);
+/* Removes a file, or a folder and all below it, following no link. Returns -1 with errno set when
+ * it cannot. */
+int fs_remove_tree(const char *path);
 /* Writes all of `bytes`. Returns -1 with errno set when it cannot. */
 int fs_write_all(int fd, struct str bytes);
 /* Appends up to `len` bytes from `offset` to `out`; fewer only at the end of the file.

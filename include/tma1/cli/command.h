@@ -63,6 +63,8 @@ extern const struct command doctor_command;
 extern const struct command forget_command;
 extern const struct command garden_command;
 extern const struct command handoff_command;
+extern const struct command export_command;
+extern const struct command import_command;
 extern const struct command install_command;
 extern const struct command knowledge_command;
 extern const struct command mcp_serve_command;

@@ -83,11 +83,15 @@ struct config {
 
 /* Reads the environment, and the settings file when `with_settings`. Creates nothing. */
 int config_load(struct config *config, bool with_settings, struct error *err);
+/* The same with another settings file. */
+int config_load_with(struct config *config, const char *settings_path, struct error *err);
 /* A command's shell may lack the daemon's variables. So a temporary run that was given no TTL takes
  * the last run's, since the default could delete data, and it fails when the last run stored in a
  * server that it was not given. It likewise keeps to the variables that said what not to store.
  * Records this run. Call it holding the data directory's lock. */
 int config_follow_last_run(struct config *config, struct error *err);
+/* The same, recording nothing. */
+int config_recall_last_run(struct config *config, struct error *err);
 /* "60d" or "forever", which is 0. */
 bool config_parse_ttl(struct str text, int64_t *ms);
 void config_release(struct config *config);

@@ -44,6 +44,10 @@ int settings_change_save(const struct settings_change *change, const struct conf
 void settings_change_apply(const struct settings_change *change, struct config *config);
 void settings_change_release(struct settings_change *change);
 
+/* Blocks. Writes the keys of a settings file that may go to another machine: no secret, address or
+ * path. A `source` that is missing writes nothing, and it may be `target` itself. */
+int settings_copy_portable(const char *source, const char *target, struct error *err);
+
 /* Writes the settings in force as an object, with only a hint of the API key. */
 void settings_write(struct writer *out, const struct config *config);
 

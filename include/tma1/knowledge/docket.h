@@ -5,6 +5,7 @@
 #ifndef TMA1_KNOWLEDGE_DOCKET_H
 #define TMA1_KNOWLEDGE_DOCKET_H
 
+#include "tma1/base/tally.h"
 #include "tma1/config/config.h"
 #include "tma1/knowledge/operation.h"
 
@@ -38,6 +39,9 @@ int docket_redact(const struct docket_config *docket, struct str id, struct erro
 /* Replaces `target` with a private copy, also of a docket that is refused. The code is ENOENT when
  * there is no docket. */
 int docket_snapshot(const struct docket_config *docket, const char *target, struct error *err);
+/* Adds the observations of the docket at `path` that this one neither has nor has erased. */
+int docket_merge(const struct docket_config *docket, const char *path, bool is_dry_run,
+                 struct tally *observations, struct error *err);
 
 enum docket_state {
     DOCKET_ABSENT, /* nothing has been observed */

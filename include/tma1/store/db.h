@@ -35,6 +35,8 @@ int64_t db_connect(struct db *db, int newest_version);
 /* Replaces `target`, whole or not at all, with a private copy of the file `source`, which others
  * may be writing. */
 int db_snapshot(const char *source, const char *target, struct error *err);
+/* Fails unless a file that came from elsewhere is sound, and of a version from 1 to the newest. */
+int db_examine(const char *path, int newest_version, int64_t *version, struct error *err);
 /* Runs every statement under that name. */
 void db_script(struct db *db, const char *name);
 

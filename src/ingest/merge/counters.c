@@ -56,6 +56,22 @@ void counter_merge(struct merger *merger, const struct record *record)
     session->has_counters = true;
 }
 
+void counter_absorb(struct merger *merger, int64_t session, struct str id, struct str packed)
+{
+    struct ledger *ledger = merger->ledger;
+    struct point point, ours;
+    if (!fields_unpack(packed, &point_fields, &point))
+        return;
+    ledger_load(ledger,
+                LEDGER_BIND(ledger, "ledger/calls#find_point", INT_ARG(session), TEXT_ARG(id)),
+                &merger->arena, &point_fields, &ours);
+    fields_merge(&point_fields, GREATEST, &point, &ours, false);
+    if (ours.time_ms > point.time_ms)
+        point.time_ms = ours.time_ms;
+    LEDGER_RUN(ledger, "ledger/calls#put_point", INT_ARG(session), TEXT_ARG(id),
+               ledger_pack(ledger, &point_fields, &point));
+}
+
 struct balance {
     struct str model;
     int64_t time_ms;

@@ -142,6 +142,15 @@ static bool is_hooked(int64_t strength)
     return strength == HOOKED || strength == HOOKED_FAILURE;
 }
 
+static void withdraw_event(struct merger *merger, struct str agent_source,
+                           const struct claim *claim)
+{
+    ROWS_DELETE(&merger->rows, TABLE_EVENTS, SQL_ARG_INT("ts", claim->time_ms),
+                SQL_ARG_TEXT("agent_source", agent_source),
+                SQL_ARG_TEXT("event_type", claim->event_type),
+                SQL_ARG_TEXT("source_record_id", claim->event_id));
+}
+
 static bool claim_event(struct merger *merger, const struct record *record, struct str session_id)
 {
     const struct origin *origin = &record->origin;
@@ -162,11 +171,33 @@ static bool claim_event(struct merger *merger, const struct record *record, stru
     if (is_hooked(claim.strength) && is_hooked(rival.strength))
         return true;
     if (stands && rival.strength != 0)
-        ROWS_DELETE(&merger->rows, TABLE_EVENTS, SQL_ARG_INT("ts", rival.time_ms),
-                    SQL_ARG_TEXT("agent_source", origin->agent_source),
-                    SQL_ARG_TEXT("event_type", rival.event_type),
-                    SQL_ARG_TEXT("source_record_id", rival.event_id));
+        withdraw_event(merger, origin->agent_source, &rival);
     return stands;
+}
+
+/* Where both have a message, ours stays. */
+void claim_absorb(struct merger *merger, sqlite3_stmt *row, struct str agent_source,
+                  struct map *superseded)
+{
+    struct ledger *ledger = merger->ledger;
+    struct db_arg scope = INT_ARG(sqlite3_column_int64(row, 1)),
+                  key = INT_ARG(sqlite3_column_int64(row, 2));
+    struct claim theirs, ours;
+    if (!fields_unpack(db_bytes(row, 0), &claim_fields, &theirs))
+        return;
+    if (ledger_load(ledger, LEDGER_BIND(ledger, "ledger/claims#find", scope, key), &merger->arena,
+                    &claim_fields, &ours)) {
+        if (str_equal(theirs.event_id, ours.event_id) ||
+            (is_hooked(theirs.strength) && is_hooked(ours.strength)))
+            return;
+        if (theirs.strength <= ours.strength) {
+            map_put(superseded, theirs.event_id, superseded);
+            return;
+        }
+        withdraw_event(merger, agent_source, &ours);
+    }
+    LEDGER_RUN(ledger, "ledger/claims#put", scope, key, INT_ARG(theirs.time_ms),
+               BLOB_ARG(db_bytes(row, 0)));
 }
 
 /* Gives an event that a transcript implies the name, file and command of its tool call. */

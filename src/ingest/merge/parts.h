@@ -73,6 +73,8 @@ struct session *session_of(struct merger *merger, const struct origin *origin);
 /* How the ledger's other tables refer to a session. */
 int64_t session_key(struct str agent_source, struct str id);
 void session_note(struct merger *merger, const struct record *record);
+/* Takes in what another ledger knows of the session. Its totals follow from its calls. */
+void session_absorb(struct merger *merger, struct session *session, const struct session *other);
 struct placement session_place(struct merger *merger, const struct origin *origin);
 /* Unknown when none of its calls has a price. */
 struct maybe session_cost(const struct session *session);
@@ -119,6 +121,8 @@ void matching_flush(struct merger *merger);
 bool standing_admits(struct merger *merger, const struct record *record);
 /* The match key under which the call can be found and removed later, or its own. */
 int64_t standing_key(const struct record *record);
+/* The standing that a call had when it was filed in that ledger. */
+int64_t standing_in(struct ledger *ledger, const struct record *record);
 
 /* call_rows.c: what the store and the totals hold of a call that is not hidden */
 int64_t call_context_size(const struct call *call);
@@ -136,6 +140,8 @@ void usage_flush(struct merger *merger);
 
 /* counters.c */
 void counter_merge(struct merger *merger, const struct record *record);
+/* Takes a row of another ledger's `counter_points`. */
+void counter_absorb(struct merger *merger, int64_t session, struct str id, struct str packed);
 void counters_adjust(struct merger *merger, struct session *session);
 
 /* tools.c */
@@ -165,6 +171,10 @@ struct session_news *news_add_session(struct news *news, const struct session *s
 void message_merge(struct merger *merger, const struct record *record);
 void event_merge(struct merger *merger, const struct record *record);
 void limit_merge(struct merger *merger, const struct record *record);
+/* Takes a row of "ledger/transfer#claims", which is that agent's if it is an event's. The id of an
+ * event that loses joins `superseded`. */
+void claim_absorb(struct merger *merger, sqlite3_stmt *row, struct str agent_source,
+                  struct map *superseded);
 
 /* Whose a message is that several files may hold. */
 struct message_claim {

@@ -180,6 +180,32 @@ void session_note(struct merger *merger, const struct record *record)
         session->itemises_calls = true;
 }
 
+void session_absorb(struct merger *merger, struct session *session, const struct session *other)
+{
+    struct record record = {.origin.time_ms = other->state_ms};
+    note_time(session, other->first_ms, other->seen_firsthand);
+    note_time(session, other->last_ms, other->seen_firsthand);
+    note_folder(merger, session, &other->opening);
+    note_branch(merger, session,
+                &(struct origin){.branch = other->branch, .time_ms = other->branch_ms});
+    note_title(merger, session,
+               &(struct activity){.title = other->title, .title_rank = other->title_rank},
+               other->title_ms);
+    record.activity = (struct activity){.parent_id = other->parent_id, .state = other->state};
+    note_activity(merger, session, &record);
+    if (other->merged_into.len > 0) {
+        const struct origin whole = {.agent_source = other->opening.agent_source,
+                                     .session_id = other->merged_into};
+        adopt_thread(merger, session_of(merger, &whole), session->opening.session_id);
+    }
+    if (other->totalled_ms > session->totalled_ms) {
+        session->totalled_ms = other->totalled_ms;
+        session->has_moved |= session->totals.uncounted_calls > 0;
+    }
+    session->has_counters |= other->has_counters;
+    session->itemises_calls |= other->itemises_calls;
+}
+
 struct placement session_place(struct merger *merger, const struct origin *origin)
 {
     struct session *session = session_of(merger, origin);

@@ -20,6 +20,22 @@ int64_t standing_key(const struct record *record)
     return key_of(record->origin.agent_source, standing);
 }
 
+static void name_best(char name[NAME_MAX_BYTES], struct str agent_source)
+{
+    (void)snprintf(name, NAME_MAX_BYTES, "standing of %.*s", STR_ARG(agent_source));
+}
+
+int64_t standing_in(struct ledger *ledger, const struct record *record)
+{
+    for (int64_t standing = STANDING_COUNTER; standing < STANDING_FILE; standing++) {
+        if (record->call.match_key == key_of(record->origin.agent_source, standing))
+            return standing;
+    }
+    char name[NAME_MAX_BYTES];
+    name_best(name, record->origin.agent_source);
+    return ledger_get(ledger, name) == STANDING_FILE ? STANDING_FILE : 0;
+}
+
 static void remove_calls(struct merger *merger, int64_t key)
 {
     struct ledger *ledger = merger->ledger;
@@ -39,7 +55,7 @@ bool standing_admits(struct merger *merger, const struct record *record)
         return true;
     struct str agent_source = record->origin.agent_source;
     char name[NAME_MAX_BYTES];
-    (void)snprintf(name, sizeof(name), "standing of %.*s", STR_ARG(agent_source));
+    name_best(name, agent_source);
     int64_t best = ledger_get(merger->ledger, name);
     /* A failed request shows nothing about how a source counts. */
     if (standing > best && record->call.status >= CALL_OK) {

@@ -28,7 +28,7 @@ static const struct operation operations[] = {
      .parameters = {{"findings"},
                     {"mishaps", ARGUMENT_LIST, "your mistakes"},
                     {"end", ARGUMENT_SWITCH, "frees your tasks"}}},
-    {"trial", run_trial, .writes = true, .feature = FEATURE_TRIALS,
+    {"trial", run_trial, .writes = true, .feature = FEATURE_TRIALS, .only_adds = true,
      .tool = "Record an experiment, so that nobody repeats it. With only `lab`, shows its last 10.",
      .parameters = {{"lab", ARGUMENT_TEXT, "default: your last"},
                     {"title"},

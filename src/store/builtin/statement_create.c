@@ -103,7 +103,8 @@ int statement_create_table(struct batch *batch, struct error *err)
     if (lexer_table_name(lexer, &batch->arena, &name, err) < 0 ||
         lexer_expect(lexer, "(", err) < 0 || take_list(batch, &draft, take_element, err) < 0)
         return -1;
-    lexer_take(lexer, "ENGINE = mito");
+    if (!lexer_take(lexer, "ENGINE = mito"))
+        draft.table.is_metric = lexer_take(lexer, "ENGINE = metric");
     if (lexer_take(lexer, "WITH (") && take_list(batch, &draft, take_table_option, err) < 0)
         return -1;
     if (lexer_expect_end(lexer, err) < 0 || finish_draft(&draft, err) < 0)

@@ -3,6 +3,7 @@
  * begins with those very rows, which the journal tells: a daemon may have run in between, and an
  * append-only table must not get a row twice. */
 #include "copy.h"
+#include "values.h"
 
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
@@ -20,7 +21,6 @@ struct copy {
     const struct shape *shape;
     struct span *cells; /* the rowid, then the columns */
     struct buf values;  /* of the latest page; empty at the end */
-    struct buf text;
 
     int64_t page_rows;
     int64_t last_rowid;
@@ -37,46 +37,11 @@ static void rewind_copy(struct copy *copy)
     hash_add(&copy->mark, copy->shape->name);
 }
 
-static void add_bytes(struct buf *out, struct span array)
-{
-    struct span_cursor bytes = span_elements(array);
-    struct span element;
-    int64_t byte;
-    buf_add_cstr(out, "X'");
-    while (span_next_element(&bytes, &element) && span_int(element, &byte))
-        buf_printf(out, "%02x", (unsigned)byte);
-    buf_add_char(out, '\'');
-}
-
-static void add_value(struct copy *copy, struct str type, struct span cell)
-{
-    enum span_type kind = span_type(cell);
-    buf_clear(&copy->text);
-    if (kind == SPAN_NULL) {
-        buf_add_cstr(&copy->values, "NULL");
-    } else if (str_is(type, "varbinary")) {
-        add_bytes(&copy->values, cell);
-    } else if (str_starts(type, "Decimal")) {
-        buf_add_str(&copy->values, span_raw(cell));
-    } else if (str_is(type, "json") || kind == SPAN_OBJECT) {
-        sql_add_value(&copy->values, &(struct sql_value){SQL_TEXT, span_source(cell)});
-    } else if (kind == SPAN_STRING) {
-        span_add_text(&copy->text, cell, SIZE_MAX);
-        sql_add_value(&copy->values, &(struct sql_value){SQL_TEXT, buf_str(&copy->text)});
-    } else {
-        buf_add_str(&copy->values, span_source(cell));
-    }
-}
-
 static void add_row(struct copy *copy)
 {
     buf_add_cstr(&copy->values, copy->values.len > 0 ? ",\n" : "");
     size_t start = copy->values.len;
-    for (size_t i = 0; i < copy->shape->column_count; i++) {
-        buf_add_char(&copy->values, i == 0 ? '(' : ',');
-        add_value(copy, copy->shape->columns[i].type, copy->cells[i + 1]);
-    }
-    buf_add_char(&copy->values, ')');
+    values_add_row(&copy->values, copy->shape, copy->cells + 1);
     hash_add(&copy->mark, str_skip(buf_str(&copy->values), start));
     span_int(copy->cells[0], &copy->last_rowid);
     copy->rows++;
@@ -125,11 +90,7 @@ static int write_page(struct copy *copy, struct error *err)
 {
     if (journal_add(&copy->migration->journal, copy->mark, err) < 0)
         return -1;
-    struct buf sql = BUF_INIT;
-    SQL_RENDER(&sql, "migrate/tables#insert", SQL_ARG_FRAGMENT("table", copy->shape->quoted_name),
-               SQL_ARG_FRAGMENT("names", buf_str(&copy->shape->quoted_names)),
-               SQL_ARG_FRAGMENT("rows", buf_str(&copy->values)));
-    return link_run(&copy->migration->target, &sql, err);
+    return values_insert(&copy->migration->target, copy->shape, buf_str(&copy->values), err);
 }
 
 /* Moves past the rows that the target holds, or empties it when they are not the source's. */
@@ -190,7 +151,6 @@ int copy_table(struct migration *migration, const struct shape *shape, struct er
 {
     struct copy copy = {migration, shape, xcalloc(shape->column_count + 1, sizeof(struct span))};
     int rc = run(&copy, err);
-    buf_release(&copy.text);
     buf_release(&copy.values);
     free(copy.cells);
     return rc;

@@ -13,9 +13,16 @@ static void wake(void *arg)
     uv_stop(link->loop);
 }
 
+enum engine link_engine(const struct link *link)
+{
+    enum engine engine = link->config.engine;
+    engine_parse(str_of(store_status(link->store).engine), &engine);
+    return engine;
+}
+
 static const char *name_of(const struct link *link)
 {
-    return link->config.engine == ENGINE_GREPTIME ? "GreptimeDB" : "the built-in store";
+    return link_engine(link) == ENGINE_GREPTIME ? "GreptimeDB" : "the built-in store";
 }
 
 static int wait_until_ready(struct link *link, struct error *err)
@@ -26,7 +33,7 @@ static int wait_until_ready(struct link *link, struct error *err)
             return 0;
         if (status.state != STORE_STARTING)
             return error_set(err, "cannot start %s: %s", name_of(link), status.problem);
-        if (status.downloaded_bytes > 0)
+        if (link->hooks && status.downloaded_bytes > 0)
             link->hooks->downloading(status.downloaded_bytes, status.download_total_bytes,
                                      link->hooks->arg);
         uv_run(link->loop, UV_RUN_ONCE);
@@ -45,6 +52,13 @@ int link_open(struct link *link, const struct config *config, enum engine engine
     link->config.data_ttl = forever;
     link->config.data_ttl_ms = 0;
     link->store = store_start_migrating(link->loop, &link->config, wake, link, err);
+    return link->store ? wait_until_ready(link, err) : -1;
+}
+
+int link_open_own(struct link *link, const struct config *config, struct error *err)
+{
+    link->config = *config;
+    link->store = store_start(link->loop, &link->config, wake, link, err);
     return link->store ? wait_until_ready(link, err) : -1;
 }
 

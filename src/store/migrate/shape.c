@@ -57,13 +57,8 @@ void shape_release(struct shape *shape)
     arena_release(&shape->texts);
 }
 
-int shape_read_columns(struct shape *shape, struct link *source, struct error *err)
+void shape_take_columns(struct shape *shape, struct span_cursor rows)
 {
-    struct buf sql = BUF_INIT;
-    SQL_RENDER(&sql, "migrate/tables#columns", SQL_ARG_TEXT("table_name", shape->name));
-    if (link_run(source, &sql, err) < 0)
-        return -1;
-    struct span_cursor rows = result_rows(buf_str(&source->reply));
     struct span cells[4];
     size_t capacity = 0;
     while (result_next_row(&rows, cells, COUNT_OF(cells))) {
@@ -87,7 +82,34 @@ int shape_read_columns(struct shape *shape, struct link *source, struct error *e
         shape->columns[shape->column_count++] = column;
         add_to_list(&shape->quoted_names, column.quoted_name);
     }
+}
+
+int shape_read_columns(struct shape *shape, struct link *source, struct error *err)
+{
+    struct buf sql = BUF_INIT;
+    SQL_RENDER(&sql, "migrate/tables#columns", SQL_ARG_TEXT("table_name", shape->name));
+    if (link_run(source, &sql, err) < 0)
+        return -1;
+    shape_take_columns(shape, result_rows(buf_str(&source->reply)));
     return 0;
+}
+
+const struct shape_column *shape_find(const struct shape *shape, const char *name)
+{
+    for (size_t i = 0; i < shape->column_count; i++) {
+        if (str_is(shape->columns[i].name, name))
+            return &shape->columns[i];
+    }
+    return NULL;
+}
+
+const struct shape_column *shape_time(const struct shape *shape)
+{
+    for (size_t i = 0; i < shape->column_count; i++) {
+        if (shape->columns[i].is_time)
+            return &shape->columns[i];
+    }
+    return NULL;
 }
 
 int shape_count(const struct shape *shape, struct link *link, int64_t *rows, struct error *err)
@@ -112,7 +134,7 @@ static void add_options(struct buf *out, struct str options)
                    STR_ARG(option));
 }
 
-static void add_create(struct buf *sql, const struct shape *shape)
+static void add_create(struct buf *sql, const struct shape *shape, enum engine engine)
 {
     struct buf columns = BUF_INIT, keys = BUF_INIT, key = BUF_INIT, options = BUF_INIT;
     struct str time = STR_EMPTY;
@@ -128,9 +150,11 @@ static void add_create(struct buf *sql, const struct shape *shape)
     if (keys.len > 0)
         SQL_RENDER(&key, "migrate/tables#key", SQL_ARG_FRAGMENT("names", buf_str(&keys)));
     add_options(&options, str_or(shape->options, STR("merge_mode=last_row")));
-    SQL_RENDER(sql, shape->is_metric ? "migrate/tables#create_metric" : "migrate/tables#create",
-               TABLE_ARG(shape), SQL_ARG_FRAGMENT("columns", buf_str(&columns)),
-               SQL_ARG_FRAGMENT("time", time), SQL_ARG_FRAGMENT("key", buf_str(&key)),
+    const char *for_metric = engine == ENGINE_GREPTIME ? "migrate/tables#create_metric"
+                                                       : "migrate/tables#create_builtin_metric";
+    SQL_RENDER(sql, shape->is_metric ? for_metric : "migrate/tables#create", TABLE_ARG(shape),
+               SQL_ARG_FRAGMENT("columns", buf_str(&columns)), SQL_ARG_FRAGMENT("time", time),
+               SQL_ARG_FRAGMENT("key", buf_str(&key)),
                SQL_ARG_FRAGMENT("options", buf_str(&options)));
     if (str_is(shape->name, "opentelemetry_logs"))
         buf_printf(sql, ";\n%.*s", STR_ARG(sql_text("migrate/tables#index_logs")));
@@ -161,7 +185,7 @@ int shape_apply(const struct shape *shape, struct link *target, struct error *er
     if (link_run(target, &sql, err) < 0) {
         if (target->code != CODE_NO_TABLE)
             return -1;
-        add_create(&sql, shape);
+        add_create(&sql, shape, link_engine(target));
         return link_run(target, &sql, err);
     }
     char *description = buf_detach(&target->reply);

@@ -1,4 +1,4 @@
-/* A table of the built-in store, and how to give GreptimeDB one like it. */
+/* A store's table, and how to give another store one like it. */
 #ifndef TMA1_STORE_MIGRATE_SHAPE_H
 #define TMA1_STORE_MIGRATE_SHAPE_H
 
@@ -31,6 +31,11 @@ struct shape {
 bool shape_next(struct span_cursor *tables, struct shape *shape);
 void shape_release(struct shape *shape);
 int shape_read_columns(struct shape *shape, struct link *source, struct error *err);
+/* The same from the rows of "migrate/tables#columns". */
+void shape_take_columns(struct shape *shape, struct span_cursor rows);
+/* Both are NULL when there is no such column. */
+const struct shape_column *shape_find(const struct shape *shape, const char *name);
+const struct shape_column *shape_time(const struct shape *shape);
 
 /* A table that does not exist has no rows. */
 int shape_count(const struct shape *shape, struct link *link, int64_t *rows, struct error *err);
