@@ -68,4 +68,6 @@ endif()
 if(TMA1_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)
+    # Only for the linters: the tests build it themselves, without sanitizers.
+    add_library(fault_shim OBJECT EXCLUDE_FROM_ALL tests/faults/shim.c)
 endif()

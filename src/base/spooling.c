@@ -33,14 +33,15 @@
 static int open_spool(const char *data_dir)
 {
     char *path = xasprintf("%s/" SPOOL_DIRECTORY, data_dir);
-    int fd = fs_make_dirs(path, NULL) < 0 ? -1 : open(path, O_RDONLY | O_DIRECTORY);
+    int fd = fs_make_dirs(path, NULL) < 0 ? -1 : open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     free(path);
     return fd;
 }
 
 static int open_for_appending(int spool, const char *name)
 {
-    return openat(spool, name, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOFOLLOW, 0600);
+    return openat(spool, name, O_WRONLY | O_APPEND | O_CREAT | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC,
+                  0600);
 }
 
 static off_t units_of(off_t bytes)
@@ -140,22 +141,21 @@ bool spool_keep(const char *data_dir, const struct envelope *event)
     return kept;
 }
 
-/* On a full disk a file can still be made longer, with a hole. */
-static bool lengthen(int fd)
+/* With a hole, which needs no room on a full disk. */
+static bool lengthen(int fd, int64_t count)
 {
     struct stat info;
     (void)flock(fd, LOCK_EX);
-    return fs_write_all(fd, STR(".")) == 0 ||
-           (fstat(fd, &info) == 0 && ftruncate(fd, info.st_size + 1) == 0);
+    return fstat(fd, &info) == 0 && ftruncate(fd, info.st_size + (off_t)count) == 0;
 }
 
-bool spool_count_dropped(const char *data_dir)
+bool spool_count_dropped(const char *data_dir, int64_t count)
 {
     int spool = open_spool(data_dir);
     if (spool < 0)
         return false;
     int fd = open_for_appending(spool, SPOOL_DROPPED_FILE);
-    bool counted = fd >= 0 && lengthen(fd);
+    bool counted = fd >= 0 && lengthen(fd, count);
     if (fd >= 0)
         close(fd);
     close(spool);

@@ -76,7 +76,7 @@ static void handle_event(const struct options *options)
     alarm(BLOCKING_SECONDS_MAX);
     if (safe && str_trim(buf_str(&payload)).len > 0)
         safe = deliver(options, &payload, time_ms);
-    if (!safe && !(options->data_dir && spool_count_dropped(options->data_dir)))
+    if (!safe && !(options->data_dir && spool_count_dropped(options->data_dir, 1)))
         post_loss(options);
     buf_release(&payload);
 }

@@ -64,6 +64,7 @@ struct turn_output {
     int64_t team_queued_rows;
     int64_t skipped_lines;
     int64_t dropped;
+    int64_t unsaved_drops; /* of the input's, which are not in `dropped` and must come again */
 };
 
 void turn_input_release(struct turn_input *input);

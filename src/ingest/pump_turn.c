@@ -6,6 +6,7 @@
 #include "salvage.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/spooling.h"
 
 /* How much of the transcripts one turn reads in each pass. */
 static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
@@ -187,6 +188,16 @@ static int64_t count_dropped(struct work *work)
     return dropped;
 }
 
+/* When the ledger cannot take the loop's count, the spool keeps it, or else the loop does. */
+static void set_drops_aside(struct work *work)
+{
+    int64_t count = work->input->dropped;
+    if (count == 0 || spool_count_dropped(work->pump->config->data_dir, count))
+        return;
+    work->output->unsaved_drops = count;
+    work->output->dropped -= count;
+}
+
 static void replace_damaged_ledger(struct work *work)
 {
     struct error err;
@@ -277,6 +288,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     replace_damaged_ledger(&work);
     work.spool.drops = pump->counted_drops;
     if (output->failed) {
+        output->dropped = input->dropped;
+        set_drops_aside(&work);
         report(&work);
         return;
     }
@@ -304,7 +317,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         pump->dropped += dropped;
         pump->counted_drops = work.spool.drops;
     } else {
-        output->dropped = dropped - input->dropped; /* the loop keeps those */
+        output->dropped = dropped;
+        set_drops_aside(&work);
         if (was_sweeping)
             upkeep_restart(&pump->upkeep);
         spool_finish(&work.spool, false);

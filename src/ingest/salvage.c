@@ -212,7 +212,7 @@ void salvage_expire(const struct ledger *ledger, int64_t ttl_ms)
     int64_t kept_ms = ttl_ms > 0 && ttl_ms < KEPT_MS ? ttl_ms : KEPT_MS;
     struct stat info;
     if (stat(sibling(ledger->db.path, DAMAGED).path, &info) == 0 &&
-        clock_now_ms() - info.st_mtime * MS_PER_SECOND < kept_ms)
+        llabs(clock_now_ms() - info.st_mtime * MS_PER_SECOND) < kept_ms)
         return;
     (void)remove_sibling(ledger->db.path, DAMAGED, NULL);
     (void)remove_sibling(ledger->db.path, DAMAGED "-wal", NULL);

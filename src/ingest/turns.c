@@ -188,8 +188,7 @@ static void on_turn_done(struct job *job)
         ingest->journal_hooks = 0;
     log_progress(ingest, output);
     ingest->has_scanned = true;
-    if (output->failed)
-        ingest->next.dropped += input->dropped;
+    ingest->next.dropped += output->unsaved_drops;
     if (output->has_new_ledger && ingest->phase < FLUSHED) {
         sender_enable(&ingest->sender, false);
         greeting_store_changed(&ingest->greeting);

@@ -34,7 +34,7 @@ struct control {
     _Atomic int64_t wall_seconds; /* added to the clocks */
     _Atomic int64_t steady_seconds;
     _Atomic int64_t suspends_store; /* the next one, before its main function */
-    char prefix[PATH_MAX]; /* of the paths that count */
+    char prefix[PATH_MAX];          /* of the paths that count */
 };
 
 static struct control *control;

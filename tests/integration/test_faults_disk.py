@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import re
 import shutil
 import signal
 
@@ -16,6 +17,7 @@ pytestmark = needs_shim
 
 # A long run fails every step; a short one the first, and then every so many.
 IS_LONG = "TMA1_TEST_FAULTS" in os.environ
+QUIET_ROUNDS = 10 if IS_LONG else 1
 HOOK_WAIT_SECONDS = 0.5
 
 
@@ -31,22 +33,14 @@ def is_ready(machine):
         return False
 
 
-def catch_up(faults, load):
-    """Like load.settle, without waiting out the delays between tries."""
-    machine = faults.machine
-
-    def is_drained():
-        status = machine.status()
-        return status["status"] == "ok" and not status["ingest"]["queued_rows"]
-
-    faults.hurry_until(is_drained, "the queue to drain")
-    load.settle()
-
-
-def check_all_but_counted_hooks(load):
+def check_all_but_hooks(load):
     load.check_totals()
     load.check_files()
     assert set(load.raw_requests()) == set(load.requests)
+
+
+def check_all_but_counted_hooks(load):
+    check_all_but_hooks(load)
     missing, dropped = len(load.missing_hooks()), load.machine.ingest()["dropped"]
     # A hook that gave up waiting cannot know that the daemon kept its event after all.
     assert missing == dropped or (missing < dropped and load.slowest_hook > HOOK_WAIT_SECONDS)
@@ -68,7 +62,7 @@ def test_what_an_unwritable_disk_costs_is_counted_at_once(machine, faults, error
             wait_until(lambda lost=lost: machine.ingest()["dropped"] == lost, "the count")
             assert machine.http("GET", "/api/usage").status == 200
         load.round()
-        catch_up(faults, load)
+        faults.catch_up(load)
         check_all_but_counted_hooks(load)
         assert (machine.ingest()["dropped"], machine.status()["warnings"]) == (lost, [])
 
@@ -82,20 +76,22 @@ def test_a_hook_lost_while_the_daemon_is_suspended_is_counted(machine, faults):
         wait_until(lambda: machine.ingest()["dropped"] == 1, "the count")
 
 
-def test_a_full_disk_with_no_daemon(machine, faults):
+def test_a_disk_that_stays_full_while_the_daemon_stops_and_starts(machine, faults):
     load = Load(machine.start())
     load.round()
     load.settle()
-    assert machine.stop() == 0
+    machine.restart().sync()
     with faults.failing(errno.ENOSPC):
         load.round()
-        assert "No space left on device" in failed_start(machine)
+        assert machine.stop() == 0
+        load.round()
+        assert re.search("No space left on device|disk is full", failed_start(machine))
     with faults.failing(errno.EROFS):
         assert "Read-only file system" in failed_start(machine)
     machine.start()
     load.settle()
     check_all_but_counted_hooks(load)
-    assert machine.restart().ingest()["dropped"] == 1
+    assert machine.restart().ingest()["dropped"] == 3
 
 
 def test_a_store_whose_disk_is_full_is_waited_for_and_named(machine, faults):
@@ -107,12 +103,12 @@ def test_a_store_whose_disk_is_full_is_waited_for_and_named(machine, faults):
         [warning] = faults.hurry_until(lambda: machine.status()["warnings"], "the warning")
         assert "the store is not taking rows" in warning
         assert "full" in warning
-    catch_up(faults, load)
+    faults.catch_up(load)
     load.check()
 
 
-def steps(stride):
-    return itertools.count(1, 1 if IS_LONG else stride)
+def steps():
+    return itertools.count(1, int(os.environ.get("TMA1_TEST_STRIDE", "1")) if IS_LONG else 61)
 
 
 def last_step(step, for_good):
@@ -131,16 +127,18 @@ def test_each_write_of_a_round_fails_in_turn(machine, faults, for_good):
     load = Load(machine.start())
     load.round()
     load.settle()
-    for step in steps(stride=61):
+    quiet_rounds = 0  # not every round has as many steps
+    for step in steps():
         with faults.failing(errno.EIO, first=step, last=last_step(step, for_good)):
             load.round()
             wait_until(is_stored_or_stuck, "the round")
-        catch_up(faults, load)
-        if not faults.fired:
+        faults.catch_up(load)
+        quiet_rounds = 0 if faults.fired else quiet_rounds + 1
+        if quiet_rounds == QUIET_ROUNDS:
             break
     check_all_but_counted_hooks(load)
-    print(f"\n{step - 1} steps, {machine.ingest()['dropped']} hooks dropped and counted")
-    assert step > 1
+    print(f"\n{step - QUIET_ROUNDS} steps, {machine.ingest()['dropped']} hooks dropped")
+    assert step > QUIET_ROUNDS
 
 
 def run_briefly(machine, faults, load):
@@ -166,11 +164,11 @@ def answers(machine):
         return False
 
 
-@pytest.mark.skipif(not IS_LONG, reason="part of tests/faults/run")
+@pytest.mark.skipif(not IS_LONG, reason="part of `tests/run --faults`")
 @HOW_LONG
 @pytest.mark.parametrize("start", ["first", "later", "damaged"])
 def test_each_write_from_start_to_stop_fails_in_turn(new_machine, start, for_good):
-    for step in steps(stride=1):
+    for step in steps():
         machine = new_machine()
         faults, load = Faults(machine), Load(machine)
         if start != "first":
@@ -181,12 +179,16 @@ def test_each_write_from_start_to_stop_fails_in_turn(new_machine, start, for_goo
             load.hook_program()
         if start == "damaged":
             (machine.data / "state.db").write_bytes(b"\xa5" * 4096)
+        kept_before = set(load.notes)
         with faults.failing(errno.EIO, first=step, last=last_step(step, for_good)):
             run_briefly(machine, faults, load)
         machine.start()
         load.settle()
-        check_all_but_counted_hooks(load)
+        # A daemon that could write nothing more takes its count of drops with it.
+        (check_all_but_hooks if for_good else check_all_but_counted_hooks)(load)
+        assert not load.missing_hooks() & kept_before
         assert machine.close() == []
+        machine.store_pids.clear()
         shutil.rmtree(machine.home)
         if not faults.fired:
             break

@@ -1,6 +1,6 @@
 """The daemon and the store are killed and suspended at random, under a steady load.
 
-tests/faults/run makes the same test long. The seed fixes the faults and the data, not the timing.
+`tests/run --faults` makes it long. The seed fixes the faults and the data, not the timing.
 """
 
 import os
@@ -121,6 +121,7 @@ def test_kills_and_suspensions_lose_and_double_nothing(daemon):
     daemon.wait_ready()
     load.check()
     assert len(store_processes(daemon)) == 1
+    daemon.store_pids = {daemon.status()["store_pid"]}
 
     print(f"\nseed {SEED}, {time.monotonic() - started:.0f} s, faults: {dict(done)}")
     print(f"calls: {sum(map(len, load.calls.values()))}, hooks: {len(load.notes)}")

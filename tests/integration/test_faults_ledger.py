@@ -110,7 +110,7 @@ def test_a_ledger_lost_after_the_host_was_renamed_doubles_nothing(machine):
     assert machine.query("SELECT DISTINCT host FROM tma1_llm_calls") == [{"host": "its-name-then"}]
 
 
-@pytest.mark.skipif(not DAMAGE_ROUNDS, reason="part of tests/faults/run")
+@pytest.mark.skipif(not DAMAGE_ROUNDS, reason="part of `tests/run --faults`")
 @pytest.mark.builtin
 def test_damage_anywhere_in_the_file(daemon):
     load, choice = Load(daemon), random.Random(os.environ.get("TMA1_TEST_SEED"))

@@ -14,7 +14,7 @@
 
 #define SPOOL_DIRECTORY "spool"
 #define SPOOL_SUFFIX ".hook"
-/* tma1-hook appends one byte to this file in the spool for each event that it could not keep. */
+/* This file in the spool grows by one byte for each event that could not be kept. */
 #define SPOOL_DROPPED_FILE "dropped"
 
 /* tma1-hook sends the id and time that it would spool, so an event stored twice is one row. */

@@ -7,6 +7,6 @@
 /* Keeps an event for the daemon. Returns false when the spool is full or cannot be written. */
 bool spool_keep(const char *data_dir, const struct envelope *event);
 /* Returns false when not even that can be written. */
-bool spool_count_dropped(const char *data_dir);
+bool spool_count_dropped(const char *data_dir, int64_t count);
 
 #endif

@@ -56,7 +56,7 @@ static int64_t send_to_spool(const struct config *config, struct str envelopes)
     int64_t lost = 0;
     for (struct envelope event; envelope_take(&envelopes, &event) == ENVELOPE_OK;) {
         if (!spool_keep(config->data_dir, &event)) {
-            (void)spool_count_dropped(config->data_dir);
+            (void)spool_count_dropped(config->data_dir, 1);
             lost++;
         }
     }

@@ -83,11 +83,11 @@ class Faults:
         """Moves the time of day alone, as a user or a night with the lid closed does."""
         self.control.wall_seconds += seconds
 
-    def pass_time(self, seconds):
+    def pass_time(self, seconds, wakes_store=True):
         """Moves both clocks, and wakes the programs so that their timers fire."""
         self.control.wall_seconds += seconds
         self.control.steady_seconds += seconds
-        for port in (self.machine.port, self.machine.store_port):
+        for port in [self.machine.port] + [self.machine.store_port] * wakes_store:
             with suppress(OSError, HTTPException):
                 http(port, "GET", "/health")
 
@@ -100,3 +100,13 @@ class Faults:
             return value
 
         return wait_until(met, what)
+
+    def catch_up(self, load):
+        """Like load.settle, without waiting out the delays between tries."""
+
+        def is_drained():
+            status = self.machine.status()
+            return status["status"] == "ok" and not status["ingest"]["queued_rows"]
+
+        self.hurry_until(is_drained, "the queue to drain")
+        load.settle()

@@ -1,6 +1,7 @@
 """Seeded traffic on every channel, which remembers what it sent and can check the store by it."""
 
 import json
+import math
 import os
 import random
 import subprocess
@@ -185,7 +186,14 @@ class Load:
         """Finishes what is half sent, and waits until all is stored."""
         self._finish_line()
         wait_until(self.export, "OTLP to be taken")
-        wait_until(lambda: self.machine.http("POST", "/api/sync").status == 200, "a sync")
+        queued = math.inf
+        while True:
+            try:
+                wait_until(lambda: self.machine.http("POST", "/api/sync").status == 200, "a sync")
+                return
+            except TimeoutError:
+                before, queued = queued, self.machine.ingest()["queued_rows"]
+                assert queued < before, "the queue does not drain"
 
     def _stored(self, column, table, where="1 = 1"):
         """How often each value is in the column."""
