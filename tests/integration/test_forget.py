@@ -44,15 +44,12 @@ def delete_ledger(machine):
 
 
 def test_the_recordings_that_remain_are_counted_exactly(daemon):
-    def deliver():
-        for channel in recordings.steps(daemon).values():
-            for step in channel:
-                step()
-
     truth = recordings.true_usage(files_only=False)
     remaining = {key: usage for key, usage in truth.items() if key[1] not in FORGOTTEN}
     assert len({key[1] for key in truth.keys() - remaining.keys()}) == len(FORGOTTEN)
-    deliver()
+    for channel in recordings.steps(daemon).values():
+        for step in channel:
+            step()
     for session in FORGOTTEN:
         assert daemon.http("POST", "/api/forget", {"session": session}).status == 200
     assert recordings.reported_usage(daemon) == remaining
@@ -60,7 +57,6 @@ def test_the_recordings_that_remain_are_counted_exactly(daemon):
     assert daemon.stop() == 0
     delete_ledger(daemon)
     daemon.start()
-    deliver()
     assert recordings.reported_usage(daemon) == remaining
     daemon.sync()
     sessions = daemon.query("SELECT session_id, tool_calls FROM tma1_sessions WHERE tool_calls > 0")

@@ -1,6 +1,7 @@
 """Neither the secrets that pass through a session nor those given to tma1 get out."""
 
 import base64
+import gzip
 import json
 import subprocess
 from http.server import BaseHTTPRequestHandler
@@ -93,8 +94,6 @@ def test_our_own_keys_and_passwords_appear_nowhere(new_machine):
             "TMA1_LLM_API_KEY": secrets["llm"],
             "TMA1_LLM_BASE_URL": provider.url,
             "TMA1_EMBEDDING_PROVIDER": "openai",
-            "TMA1_EMBEDDING_API_KEY": secrets["embedding"],
-            "TMA1_EMBEDDING_URL": provider.url,
             "TMA1_TEAM_URL": provider.url,
             "TMA1_TEAM_USER": "member",
             "TMA1_TEAM_PASSWORD": secrets["team"],
@@ -105,7 +104,8 @@ def test_our_own_keys_and_passwords_appear_nowhere(new_machine):
             "TMA1_GREPTIMEDB_READER_USER": "reader",
             "TMA1_GREPTIMEDB_READER_PASSWORD": logins["reader"],
         }
-        machine.start()
+        saved = {"embedding_api_key": secrets["embedding"], "embedding_url": provider.url}
+        assert machine.start().http("POST", "/api/settings", saved).status == 200
         agent.remember("style")
         traces.work(agent, "text")
         said = {"review": machine.http("POST", "/api/evaluate", {"prompt": "Fix it"}).body.decode()}
@@ -116,12 +116,16 @@ def test_our_own_keys_and_passwords_appear_nowhere(new_machine):
 
     said |= {f"own store {path}": text for path, text in tour.read_routes(Session(server)).items()}
     said["own store doctor"] = server.run("doctor", check=False).stdout
+    archive = machine.root / "export.tar.gz"
+    machine.run("export", "--no-db", archive)
+    said["archive"] = gzip.decompress(archive.read_bytes()).decode(errors="replace")
+    assert "About style" in said["archive"]
     said["processes"] = subprocess.check_output(["ps", "-Awwo", "args="], text=True)
     said["logs"] = machine.log.read_text() + server.log.read_text()
     secrets |= logins
     for name, user in (("team", "member"), ("writer", "writer"), ("reader", "reader")):
         secrets[f"{name} header"] = base64.b64encode(f"{user}:{secrets[name]}".encode()).decode()
-    assert traces.files_holding(machine, *secrets.values()) == []
+    assert traces.files_holding(machine, *secrets.values()) == ["settings.json"]
     secrets |= {
         f"token {m.port}": (m.data / "token").read_text().strip() for m in (machine, server)
     }
