@@ -37,7 +37,8 @@ def socket_of(user):
 def request_bytes(method, target, body="", token=None):
     secret = f"Authorization: Bearer {token}\r\n" if token else ""
     head = f"{method} {target} HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n{secret}"
-    return f"{head}Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
+    content = f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}"
+    return (head + content).encode()
 
 
 def as_stranger(port, *request, **options):

@@ -88,7 +88,7 @@ export function Action({ label, operation, parameters, primary }: ActionProps): 
     setState({ busy: true });
     act(operation, parameters).then(
       () => setState({}),
-      (failure) => setState({ error: messageOf(failure) }),
+      (failure: unknown) => setState({ error: messageOf(failure) }),
     );
   }
   return (
