@@ -94,6 +94,9 @@ static void see(struct hook_chore *chore, struct corpus *corpus, const struct re
     visit_find(corpus, &visit);
     chore->is_dormant = (!visit.is_written && !project_is_written(corpus, STR_EMPTY)) ||
                         privacy_withholds(corpus, &visit);
+    if (chore->is_dormant)
+        CORPUS_RUN(corpus, "knowledge/sessions#note_first_folder", TEXT_ARG(visit.session),
+                   TEXT_ARG(visit.cwd));
     if (chore->is_dormant || privacy_excludes(corpus, origin->cwd))
         return;
     visit_keep(corpus, &visit);

@@ -21,8 +21,12 @@ static bool load(struct corpus *corpus, struct visit *visit)
 
 void visit_find(struct corpus *corpus, struct visit *visit)
 {
-    if (!load(corpus, visit))
+    if (!load(corpus, visit)) {
         visit->context_since = corpus->now;
+        visit->cwd =
+            str_or(CORPUS_TEXT(corpus, "knowledge/sessions#first_folder", TEXT_ARG(visit->session)),
+                   visit->cwd);
+    }
     struct whereabouts place = project_locate(corpus, visit->cwd);
     visit->project = str_or(visit->project, place.project);
     visit->repository = place.repository;

@@ -32,6 +32,19 @@ def test_repositories_of_one_name_are_numbered_and_one_that_moved_is_adopted(sha
     assert names(Session(shared, moved)) == ["kept"]
 
 
+def test_a_session_whose_shell_visits_another_repository_stays_in_its_own(shared):
+    own, other = repository(shared), repository(shared)
+    resident = Session(shared, other.path)
+    resident.remember("theirs", "constraint")
+    visitor = Session(shared, own.path)
+    visitor.start()
+    resident.remember("also-theirs", "constraint")
+    visitor.cwd = str(other.path)
+    assert "theirs" not in visitor.start("compact")
+    visitor.cwd = str(own.path)
+    assert project_of(visitor) == own.path.name
+
+
 def test_a_write_outside_any_repository_needs_one_recent_project(daemon):
     lost = Session(daemon, daemon.root)
     assert "give 'project'" in lost.refusal(
@@ -73,6 +86,7 @@ def test_the_owner_maps_unmaps_and_retires(shared):
 
     owner.post("project_set", project=project.path.name, retired=True)
     assert "whole" not in Session(shared, project.path).start()
+    assert "whole" not in owner.get("briefing", cwd=project.path)["briefing"]
     owner.post("project_set", project=project.path.name, retired=False)
     assert "whole" in Session(shared, project.path).start()
 

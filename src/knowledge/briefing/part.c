@@ -91,6 +91,9 @@ static int read_briefing(struct errand *errand)
     struct briefing briefing = {&errand->visit, .room = room_for(corpus, errand->visit.agent, 0)};
     if (errand_scope_to_read(errand, &briefing.project) < 0)
         return -1;
+    /* As at a session's start: a project that is retired is silent. */
+    if (!project_is_written(corpus, briefing.project))
+        briefing.project = STR_EMPTY;
     struct buf text = BUF_INIT;
     briefing_add(&text, corpus, &briefing);
     write_text(&errand->out, "project", project_name(briefing.project));
