@@ -183,6 +183,7 @@ def test_each_write_from_start_to_stop_fails_in_turn(new_machine, start, for_goo
         with faults.failing(errno.EIO, first=step, last=last_step(step, for_good)):
             run_briefly(machine, faults, load)
         machine.start()
+        load.round()
         load.settle()
         # A daemon that could write nothing more takes its count of drops with it.
         (check_all_but_hooks if for_good else check_all_but_counted_hooks)(load)
