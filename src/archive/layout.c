@@ -3,6 +3,7 @@
 #include "tma1/base/fs.h"
 #include "tma1/budget/budgets.h"
 #include "tma1/ingest/prices.h"
+#include "tma1/ingest/privacy.h"
 #include "tma1/knowledge/knowledge.h"
 #include "tma1/knowledge/transfer.h"
 #include "tma1/store/dump.h"
@@ -14,7 +15,8 @@
 
 #define STAGING_PREFIX "staging."
 
-const char *const carried_files[] = {BUDGETS_FILE, PRICES_FILE, PRICES_IMPORTED_FILE, NULL};
+const char *const carried_files[] = {BUDGETS_FILE, PRICES_FILE, PRICES_IMPORTED_FILE,
+                                     FORGOTTEN_FILE, NULL};
 
 static bool is_table(struct str name)
 {

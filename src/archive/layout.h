@@ -14,7 +14,7 @@
 #define LEDGER_ENTRY TELEMETRY_FOLDER "/ledger.db"
 #define SMALL_ENTRY_MAX ((size_t)16 * 1024 * 1024)
 
-/* The files of budgets and prices, which are carried as they are. Ends with NULL. */
+/* Budgets, prices and what was forgotten, which are carried as they are. Ends with NULL. */
 extern const char *const carried_files[];
 
 /* How large an entry of that name may be; 0 when no archive has one. */

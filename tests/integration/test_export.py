@@ -262,3 +262,15 @@ def test_rows_past_the_time_to_live_are_named(export, machine):
     )
     said = machine.run("import", machine.root / "old.tar.gz", "--dry-run").stdout
     assert "older than the time to live: 1." in said
+
+
+def test_what_was_forgotten_is_not_read_again_on_the_next_machine(new_machine, tmp_path):
+    old, new = new_machine(), new_machine()
+    for machine in (old, new):
+        machine.add_recording("codex")
+    session = old.usage("--by", "session")["rows"][0]["session"]
+    old.run("forget", "--session", session, "--yes")
+    old.run("export", tmp_path / "all.tar.gz", "--no-db")
+    new.run("import", tmp_path / "all.tar.gz")
+    assert new.spent(session) == (0, 0, 0)
+    assert new.usage()["total"] == old.usage()["total"]
