@@ -62,14 +62,18 @@ struct str docket_repository(struct arena *arena, struct str folder)
         return STR_EMPTY;
     struct str root = arena_copy(arena, repository_above(arena, folder, 1));
     git_repository *repository = NULL;
-    git_remote *origin = NULL;
+    git_config *config = NULL;
+    const char *url = NULL;
     libgit_start();
     if (root.len > 0 &&
         git_repository_open_ext(&repository, root.ptr, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0)
-        (void)git_remote_lookup(&origin, repository, "origin");
-    struct str named = origin ? owner_and_name(str_of(git_remote_url(origin))) : STR_EMPTY;
+        (void)git_repository_config_snapshot(&config, repository);
+    /* git_remote_lookup leaks in libgit2 1.5. */
+    if (config)
+        (void)git_config_get_string(&url, config, "remote.origin.url");
+    struct str named = owner_and_name(str_of(url));
     named = lowered(arena, str_or(named, path_base(root)));
-    git_remote_free(origin);
+    git_config_free(config);
     git_repository_free(repository);
     return named;
 }

@@ -97,7 +97,7 @@ int dump_file_open(struct dump_file *file, const char *path, struct error *err)
 
 int dump_file_next(struct dump_file *file, struct error *err)
 {
-    struct span row, extra;
+    struct span row = {0}, extra;
     int found = read_line(file, &row, err);
     if (found <= 0)
         return found;
