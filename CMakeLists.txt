@@ -54,7 +54,8 @@ include(cmake/prices.cmake)
 include(cmake/skills.cmake)
 include(cmake/web.cmake)
 
-add_executable(tma1 src/cli/main.c)
+# With every object, so that a name exported twice fails the link. The archive would hide one.
+add_executable(tma1 src/cli/main.c $<TARGET_OBJECTS:tma1_core>)
 target_link_libraries(tma1 PRIVATE tma1_core)
 add_custom_command(TARGET tma1 POST_BUILD
     COMMAND "${CMAKE_COMMAND}" -E create_symlink tma1 tma1-server
