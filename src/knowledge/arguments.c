@@ -251,8 +251,10 @@ struct span arguments_of_listing(const struct arguments *arguments)
     struct span_cursor filter = span_members(argument_json(arguments, "filter"));
     for (struct span name, value; span_next_member(&filter, &name, &value);)
         write_span(&out, span_text(arguments->arena, name).ptr, value);
-    for (size_t i = 0; i < COUNT_OF(passed); i++)
-        write_span(&out, passed[i], argument_json(arguments, passed[i]));
+    for (size_t i = 0; i < COUNT_OF(passed); i++) {
+        if (argument_is_given(arguments, passed[i]))
+            write_span(&out, passed[i], argument_json(arguments, passed[i]));
+    }
     write_close(&out, '}');
     struct str json = arena_copy(arguments->arena, buf_str(&out.text));
     buf_release(&out.text);

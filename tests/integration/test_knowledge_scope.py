@@ -145,6 +145,14 @@ def test_global_memories_do_not_switch_on_the_harvest_of_a_project(daemon):
         assert database.execute("SELECT command FROM steps").fetchall() == []
 
 
+def test_every_listing_answers_without_arguments(shared):
+    session = Session(shared, repository(shared).path)
+    choices = session.refusal("list", what="things").partition("the choices are ")[2].split(", ")
+    assert len(choices) >= 7
+    for what in set(choices) - {"trials", "labs"}:
+        assert session.post("list", {"what": what}).status == 200, what
+
+
 def test_a_newer_database_fails_tools_loudly_and_hooks_not_at_all(machine):
     machine.data.mkdir(mode=0o700)
     with closing(sqlite3.connect(machine.data / "knowledge.db")) as database:
