@@ -35,7 +35,7 @@ class Server(HTTPServer):
         ]
         ids = np.array([tokens[:MAX_TOKENS]], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
-        return self.model.run(None, inputs)[0][0].mean(axis=0).tolist()
+        return [float(value) for value in self.model.run(None, inputs)[0][0].mean(axis=0)]
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -61,7 +61,10 @@ describe("knowledge", () => {
       assert.equal(await page.locator("dialog img, main img").count(), 0);
       await checkAccessibility(page);
       await dialog.getByRole("link", { name: "one-lock" }).click();
-      await page.getByRole("dialog", { name: "one-lock" }).getByText("Superseded by", { exact: true }).waitFor();
+      await page
+        .getByRole("dialog", { name: "one-lock" })
+        .getByText("Superseded by", { exact: true })
+        .waitFor();
       await page.keyboard.press("Escape");
 
       await press(page, "It is still true");
