@@ -16,8 +16,9 @@ FROM (SELECT item FROM demand WHERE project = ?1 ORDER BY standing DESC LIMIT 25
 CROSS JOIN briefed_items ON id = item
 WHERE +section = ?2 LIMIT ?3;
 
+-- ?2 is a kind.
 -- name: count
-SELECT count(*) FROM briefed_items WHERE project = ?1 AND section = ?2;
+SELECT active FROM item_counts WHERE project = ?1 AND kind = ?2;
 
 -- ?2 is how recent one without a status must be.
 -- name: stages

@@ -109,6 +109,18 @@ def test_the_sections_come_in_order(shared, project, writer, source):
         assert knowledge_in(session.start(again))[0] == lines[0]
 
 
+def test_the_header_counts_follow_every_kind_of_change(shared, project, writer):
+    for name in ("kept", "archived", "deleted", "superseded", "promoted", "moved"):
+        writer.remember(name, "gotcha")
+    Owner(shared).post("archive", project=project.path.name, ref="archived")
+    writer.call("revise", ref="deleted", delete=True)
+    writer.remember("successor", "decision", supersedes="superseded")
+    writer.call("revise", ref="promoted", set={"kind": "constraint"})
+    writer.call("revise", ref="moved", set={"project": f"other-{new_id()[:8]}"})
+    writer.remember("kept", "gotcha", body="Rewritten.")
+    assert ": 1 constraint, 2 other memories," in begin(shared, project)[1][0]
+
+
 def test_a_worktree_and_a_subfolder_share_the_project(shared, project, writer):
     writer.remember("no-orm", "constraint")
     tree = project.path.parent / "elsewhere"

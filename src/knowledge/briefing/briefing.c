@@ -24,17 +24,22 @@ static struct entry *new_entries(struct corpus *corpus, size_t count)
     return arena_alloc(corpus->arena, (count + 1) * sizeof(struct entry));
 }
 
-/* Favorites are pinned, and shown beside the first `most` of the others. */
-static void list_picks(struct section *section, struct corpus *corpus, struct picks picks,
-                       size_t most)
+/* Favorites are pinned, and shown beside the first `most` of the others. Lines that cannot fit are
+ * not made. */
+static void list_picks(struct section *section, struct corpus *corpus,
+                       const struct briefing *briefing, struct picks picks, size_t most)
 {
     section->entries = new_entries(corpus, picks.count);
     section->total = picks.total;
+    size_t bytes = 0;
     for (const struct pick *pick = picks.items; pick < picks.items + picks.count; pick++) {
-        if (!pick->is_favorite && section->count >= most)
+        bool may_be_pinned = pick->is_favorite || str_is(pick->kind, "stage");
+        size_t room = may_be_pinned ? briefing->room.cap_bytes : briefing->room.budget_bytes;
+        if (bytes > room || (!pick->is_favorite && section->count >= most))
             break;
         section->entries[section->count++] =
             (struct entry){pick_line(corpus, pick, ""), pick->id, pick->is_favorite};
+        bytes += section->entries[section->count - 1].text.len;
     }
 }
 
@@ -61,7 +66,7 @@ static struct section constraints(struct corpus *corpus, const struct briefing *
 static struct section stages(struct corpus *corpus, const struct briefing *briefing)
 {
     struct section section = {"awaited:", .fetch = "recall kind=stage"};
-    list_picks(&section, corpus,
+    list_picks(&section, corpus, briefing,
                picks_load(corpus, briefing->project, PICK_STAGES, STAGES_MAX, false), STAGES_MAX);
     for (size_t i = 0; i < section.count; i++)
         section.entries[i].is_pinned = true;
@@ -77,8 +82,8 @@ static struct section of_memories(struct corpus *corpus, const struct briefing *
         section = (struct section){"memories:", .fetch = "recall query=<words>"};
         most = briefing->room.budget_bytes / SHORT_LINE_BYTES;
     }
-    list_picks(&section, corpus, picks_load(corpus, briefing->project, group, most, by_utility),
-               most);
+    list_picks(&section, corpus, briefing,
+               picks_load(corpus, briefing->project, group, most, by_utility), most);
     return section;
 }
 
@@ -195,6 +200,6 @@ void briefing_add_for_subagent(struct buf *out, struct corpus *corpus,
         constraints(corpus, briefing, picks_follow_utility(corpus, briefing->project)),
         {"memories about your task:", .fetch = "recall query=<words>"},
     };
-    list_picks(&sections[1], corpus, matching_find(corpus, &matching), MATCHES_MAX);
+    list_picks(&sections[1], corpus, briefing, matching_find(corpus, &matching), MATCHES_MAX);
     add_sections(out, corpus, briefing, "", sections, COUNT_OF(sections));
 }

@@ -121,6 +121,25 @@ static void gather(struct gathering *gathering, sqlite3_stmt *row, bool is_cited
     }
 }
 
+static enum pick_group group_of(struct str kind)
+{
+    enum pick_group group = 0;
+    while (group < PICK_OTHERS && !str_is(kind, group_names[group]))
+        group++;
+    return group;
+}
+
+static size_t count_of(struct corpus *corpus, struct str scope, enum pick_group group)
+{
+    int64_t count = 0;
+    for (const char *const *kind = item_kinds; !str_is(str_of(*kind), NOTE_KIND); kind++) {
+        if (group_of(str_of(*kind)) == group)
+            count += CORPUS_NUMBER(corpus, "knowledge/briefing#count", TEXT_ARG(scope),
+                                   TEXT_ARG(str_of(*kind)));
+    }
+    return (size_t)count;
+}
+
 /* Returns how many the scope has in that group. */
 static size_t gather_scope(struct gathering *gathering, struct str scope, enum pick_group group,
                            size_t most)
@@ -145,7 +164,7 @@ static size_t gather_scope(struct gathering *gathering, struct str scope, enum p
     if (gathering->by_utility)
         gather(gathering, CORPUS_BIND(corpus, "knowledge/briefing#most_wanted", in, of, limit),
                false);
-    return (size_t)CORPUS_NUMBER(corpus, "knowledge/briefing#count", in, of);
+    return count_of(corpus, scope, group);
 }
 
 static int compare_picks(const void *left, const void *right)

@@ -26,7 +26,7 @@ static const struct {
     {"item_files", DERIVED},    {"item_links", DERIVED},
     {"item_sources", DERIVED},  {"searched", DERIVED},
     {"searched_text", DERIVED}, {"vectors", DERIVED},
-    {"twins", DERIVED},
+    {"twins", DERIVED},         {"item_counts", DERIVED},
 };
 
 bool table_has_merge_rule(struct str table)
