@@ -30,6 +30,7 @@ COMPARED_ELSEWHERE = (
     "reports/savings",  # likewise
     "reports/prices#",  # by test_prices_command.py
     "reports/blame#",  # by test_blame.py and test_commits.py
+    "privacy/forget#",  # by test_forget.py
     "reports/search#",  # by test_search.py
     "reports/prompts#",  # by test_prompt_scores.py
     "reports/insights#",  # by test_prompt_reviews.py

@@ -1,6 +1,7 @@
 """Real runs of Claude Code and Codex give the model server's totals, however they arrive."""
 
 import itertools
+import os
 import random
 from collections import Counter
 
@@ -19,7 +20,10 @@ from harness.recordings import (
 )
 
 CHANNELS = ("files", "hooks", "otlp")
-OTHER_ORDERS = list(itertools.permutations(CHANNELS))[1:]
+# With the first, these put each channel first and each pair both ways round. The long form has all.
+OTHER_ORDERS = [("hooks", "files", "otlp"), ("otlp", "hooks", "files")]
+if os.environ.get("TMA1_TEST_FAULTS"):
+    OTHER_ORDERS = list(itertools.permutations(CHANNELS))[1:]
 KNOWN_ONLY_FROM_HOOKS = {key for key, thread in CODEX["threads"].items() if not thread["rollouts"]}
 
 
