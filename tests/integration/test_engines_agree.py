@@ -35,6 +35,7 @@ COMPARED_ELSEWHERE = (
     "reports/prompts#",  # by test_prompt_scores.py
     "reports/insights#",  # by test_prompt_reviews.py
     "reports/query#columns",  # by test_mcp_recall.py
+    "reports/usage#sessions_with_subagents",  # as a part of the two statements before it
 )
 PROBE = "schema/admin#probe"
 RECOVERY = "rows/recovery#"
