@@ -1,4 +1,4 @@
-/* The list of sessions, and one session's story. docs/sessions.md describes each route. */
+/* The list of sessions, and one session's story. docs/reference/sessions.md has each route. */
 #include "filtered.h"
 #include "session_export.h"
 #include "slow_reply.h"

@@ -1,4 +1,4 @@
-/** Prompts and Settings. Scores are worked out from the points in docs/prompts.md. */
+/** Prompts and Settings. Scores are worked out from the points in docs/reference/prompts.md. */
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";

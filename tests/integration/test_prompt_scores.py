@@ -1,4 +1,4 @@
-"""GET /api/prompts. Each expected figure is worked out from the points in docs/prompts.md."""
+"""GET /api/prompts. Each figure is worked out from the points in docs/reference/prompts.md."""
 
 from datetime import timedelta
 

@@ -1,6 +1,6 @@
-/* One examination of the setup, reported as docs/doctor.md describes. It is told what a daemon
- * knows, if one runs, and finds out the rest itself. For one thread at a time; every call copies
- * what it is given. */
+/* One examination of the setup, reported as docs/reference/doctor.md describes. It is told what a
+ * daemon knows, if one runs, and finds out the rest itself. For one thread at a time; every call
+ * copies what it is given. */
 #ifndef TMA1_DOCTOR_DOCTOR_H
 #define TMA1_DOCTOR_DOCTOR_H
 

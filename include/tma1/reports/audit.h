@@ -2,7 +2,7 @@
  *
  * Every call sends its whole conversation again. An audit follows each conversation from call to
  * call, to learn what entered it, for how long that stayed, and when the cache was lost.
- * docs/waste.md has the rules. Costs are billionths of a dollar, and rates are per token.
+ * docs/reference/waste.md has the rules. Costs are billionths of a dollar, and rates are per token.
  * Any thread. */
 #ifndef TMA1_REPORTS_AUDIT_H
 #define TMA1_REPORTS_AUDIT_H

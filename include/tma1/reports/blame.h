@@ -1,6 +1,6 @@
-/* The session, prompt and agent behind each line of a file. docs/blame.md has the method and the
- * JSON. The steps take turns with reads of the store, in the order given here. Each may run on any
- * thread, and all that they keep is in the arena. */
+/* The session, prompt and agent behind each line of a file. docs/reference/blame.md has the method
+ * and the JSON. The steps take turns with reads of the store, in the order given here. Each may run
+ * on any thread, and all that they keep is in the arena. */
 #ifndef TMA1_REPORTS_BLAME_H
 #define TMA1_REPORTS_BLAME_H
 

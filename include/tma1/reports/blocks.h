@@ -1,5 +1,5 @@
 /* The windows of a plan's limits: those an agent reported, and estimates for the calls outside
- * them. docs/limits.md has the rules and the JSON. Any thread, one at a time. */
+ * them. docs/reference/budgets.md has the rules and the JSON. Any thread, one at a time. */
 #ifndef TMA1_REPORTS_BLOCKS_H
 #define TMA1_REPORTS_BLOCKS_H
 

@@ -1,5 +1,5 @@
 /* The cost behind each commit, and the spend that reached none. Every call of the usage report
- * goes to exactly one of them; docs/commits.md has the method and the JSON. Any thread. */
+ * goes to exactly one of them; docs/reference/blame.md has the method and the JSON. Any thread. */
 #ifndef TMA1_REPORTS_COMMITS_H
 #define TMA1_REPORTS_COMMITS_H
 

@@ -1,5 +1,5 @@
 /* Scores of typed prompts, from their wording and from the work that follows each. Any thread.
- * docs/prompts.md gives the points. */
+ * docs/reference/prompts.md gives the points. */
 #ifndef TMA1_REPORTS_PROMPTS_H
 #define TMA1_REPORTS_PROMPTS_H
 

@@ -1,4 +1,4 @@
-/* The list of sessions. docs/sessions.md has its parameters and JSON.
+/* The list of sessions. docs/reference/sessions.md has its parameters and JSON.
  * The filter chooses sessions; the figures are always those of the whole session. Any thread. */
 #ifndef TMA1_REPORTS_SESSION_LIST_H
 #define TMA1_REPORTS_SESSION_LIST_H

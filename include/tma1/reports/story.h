@@ -1,5 +1,5 @@
 /* One session from start to end: its steps, model calls, turns and subagents, and what made it
- * cost what it did. docs/sessions.md has its JSON. Any thread. */
+ * cost what it did. docs/reference/sessions.md has its JSON. Any thread. */
 #ifndef TMA1_REPORTS_STORY_H
 #define TMA1_REPORTS_STORY_H
 

@@ -1,4 +1,4 @@
-/* The usage report: calls, tokens and cost, grouped as asked. docs/usage.md has its JSON. */
+/* Calls, tokens and cost, grouped as asked. docs/reference/usage.md has this report's JSON. */
 #ifndef TMA1_REPORTS_USAGE_H
 #define TMA1_REPORTS_USAGE_H
 

@@ -1,5 +1,5 @@
 /* The waste report: the audits of many sessions, gathered into ranked findings, with what made
- * their contexts grow. docs/waste.md has its JSON.
+ * their contexts grow. docs/reference/waste.md has its JSON.
  *
  * It is fed in rounds, so that only some sessions are in memory at once. Any one thread at a time.
  */

@@ -1,4 +1,4 @@
-/* The operations of this part, which part.c describes and docs/tasks.md explains. */
+/* The operations of this part, which part.c describes and docs/reference/tasks.md explains. */
 #ifndef TMA1_KNOWLEDGE_WORK_OPERATIONS_H
 #define TMA1_KNOWLEDGE_WORK_OPERATIONS_H
 

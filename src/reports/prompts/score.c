@@ -1,4 +1,4 @@
-/* The points that docs/prompts.md lists. */
+/* The points that docs/reference/prompts.md lists. */
 #include "prompt.h"
 
 #define HIGH_COST_TOKENS 100000

@@ -1,4 +1,4 @@
-/** The replies of the session routes. docs/sessions.md describes them. */
+/** The replies of the session routes. docs/reference/sessions.md describes them. */
 
 /** Null is unknown. */
 export interface Spending {

@@ -1,4 +1,4 @@
-/** How to switch on each sender's OpenTelemetry export. docs/otlp.md has the same settings. */
+/** How to switch on each sender's OpenTelemetry export, as in docs/reference/otlp.md. */
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { CopyButton } from "../ui/CopyButton";

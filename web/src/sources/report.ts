@@ -1,4 +1,4 @@
-/** GET /api/doctor. docs/doctor.md describes each member. */
+/** GET /api/doctor. docs/reference/doctor.md describes each member. */
 
 export type Status = "ok" | "warn" | "fail";
 export const CONNECTIONS = ["hooks", "otlp", "mcp", "skills"] as const;
