@@ -1,4 +1,3 @@
-#include "tma1/base/version.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/builtin.h"
@@ -9,82 +8,6 @@
 #include <string.h>
 
 #define EXIT_UNKNOWN_COMMAND 2
-
-static int run_version(const struct invocation *invocation, struct error *err);
-static int run_help(const struct invocation *invocation, struct error *err);
-
-static const struct command version_command = {
-    .name = "version",
-    .summary = "Print the version",
-    .run = run_version,
-};
-
-static const struct command help_command = {
-    .name = "help",
-    .operand = "[COMMAND]",
-    .summary = "Describe tma1, or one of its commands",
-    .run = run_help,
-};
-
-static const struct command *const commands[] = {
-    &serve_command,  &open_command,       &install_command,  &uninstall_command, &doctor_command,
-    &status_command, &usage_command,      &waste_command,    &blocks_command,    &budget_command,
-    &prices_command, &statusline_command, &sessions_command, &show_command,      &search_command,
-    &blame_command,  &commits_command,    &replay_command,   &build_command,     &demo_command,
-    &sync_command,   &forget_command,     &sql_command,      &console_command,   &migrate_command,
-    &brief_command,  &remember_command,   &recall_command,   &memory_command,    &task_command,
-    &plan_command,   &trial_command,      &handoff_command,  &garden_command,    &knowledge_command,
-    &docket_command, &export_command,     &import_command,   &mcp_serve_command, &version_command,
-    &help_command,
-};
-
-static const struct command *command_named(const char *name)
-{
-    if (strcmp(name, "-v") == 0 || strcmp(name, "--version") == 0)
-        return &version_command;
-    if (strcmp(name, "-h") == 0 || strcmp(name, "--help") == 0)
-        return &help_command;
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (strcmp(name, commands[i]->name) == 0)
-            return commands[i];
-    }
-    return NULL;
-}
-
-static int print_and_release(struct buf *text, struct error *err)
-{
-    int rc = command_print(buf_str(text), err);
-    buf_release(text);
-    return rc;
-}
-
-static int run_version(const struct invocation *invocation, struct error *err)
-{
-    (void)invocation;
-    struct buf text = BUF_INIT;
-    buf_printf(&text, "tma1-server %s\n", tma1_version);
-    return print_and_release(&text, err);
-}
-
-static int print_help_of(const struct command *command, struct error *err)
-{
-    struct buf text = BUF_INIT;
-    command_add_help(&text, command);
-    return print_and_release(&text, err);
-}
-
-static int run_help(const struct invocation *invocation, struct error *err)
-{
-    if (invocation->operands[0])
-        return print_help_of(command_named(invocation->operands[0]), err);
-    struct buf text = BUF_INIT;
-    buf_add_cstr(&text, "tma1 shows what your coding agents did and what it cost.\n\n"
-                        "Usage: tma1 [COMMAND] [flags]\n\nCommands:\n");
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        buf_printf(&text, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
-    buf_add_cstr(&text, "\n'tma1 help COMMAND' describes one, with its flags.\n");
-    return print_and_release(&text, err);
-}
 
 static int refuse_unknown(const char *name)
 {
@@ -112,7 +35,8 @@ int main(int argc, char **argv)
     if (command == &help_command && topic && !command_named(topic))
         return refuse_unknown(topic);
     if (rc == 0)
-        rc = invocation.wants_help ? print_help_of(command, &err) : command->run(&invocation, &err);
+        rc = invocation.wants_help ? command_print_help(command, &err)
+                                   : command->run(&invocation, &err);
     if (rc < 0)
         terminal_complain(command->name, str_of(err.message));
     return rc < 0 ? EXIT_FAILURE : rc;

@@ -49,6 +49,12 @@ int command_parse(const struct command *command, char *const words[], struct inv
 void command_add_help(struct buf *out, const struct command *command);
 /* Writes to stdout. */
 int command_print(struct str text, struct error *err);
+int command_print_help(const struct command *command, struct error *err);
+
+/* Every command, up to a NULL. */
+extern const struct command *const commands[];
+/* Also takes -h, --help, -v and --version. NULL when there is no such command. */
+const struct command *command_named(const char *name);
 
 extern const struct command blame_command;
 extern const struct command blocks_command;
@@ -56,6 +62,7 @@ extern const struct command brief_command;
 extern const struct command budget_command;
 extern const struct command build_command;
 extern const struct command commits_command;
+extern const struct command completions_command;
 extern const struct command console_command;
 extern const struct command demo_command;
 extern const struct command docket_command;
@@ -63,6 +70,7 @@ extern const struct command doctor_command;
 extern const struct command forget_command;
 extern const struct command garden_command;
 extern const struct command handoff_command;
+extern const struct command help_command;
 extern const struct command export_command;
 extern const struct command import_command;
 extern const struct command install_command;
@@ -78,6 +86,7 @@ extern const struct command remember_command;
 extern const struct command replay_command;
 extern const struct command search_command;
 extern const struct command serve_command;
+extern const struct command service_command;
 extern const struct command sessions_command;
 extern const struct command show_command;
 extern const struct command sql_command;
@@ -88,6 +97,7 @@ extern const struct command task_command;
 extern const struct command trial_command;
 extern const struct command uninstall_command;
 extern const struct command usage_command;
+extern const struct command version_command;
 extern const struct command waste_command;
 
 #endif
