@@ -128,22 +128,26 @@ static bool receive_reply(int fd, struct buf *reply, int64_t deadline)
     return true;
 }
 
-/* With no `reply`, waits for none. */
+/* With no `reply`, waits for one only if it has no token: the daemon then asks whose socket is
+ * calling, and cannot once it has hung up. */
 static bool post(const struct options *options, struct str target, struct str headers,
                  struct str body, struct buf *reply)
 {
     if (options->port == 0)
         return false;
     int64_t deadline = clock_steady_ms() + HOOK_WAIT_MS;
-    struct buf head = BUF_INIT;
+    struct buf head = BUF_INIT, unwanted = BUF_INIT;
     buf_printf(&head, "POST %.*s HTTP/1.1\r\nHost: ", STR_ARG(target));
     struct address address = address_of(options, &head);
     buf_printf(&head, "\r\n%.*s", STR_ARG(headers));
     char token[TOKEN_SIZE];
-    if (options->data_dir && token_read(options->data_dir, token))
+    bool has_token = options->data_dir && token_read(options->data_dir, token);
+    if (has_token)
         buf_printf(&head, "Authorization: Bearer %s\r\n", token);
     buf_printf(&head, "Content-Length: %zu\r\n", body.len);
     buf_add_cstr(&head, "Content-Type: application/json\r\nConnection: close\r\n\r\n");
+    if (!reply && !has_token)
+        reply = &unwanted;
 
     int fd = socket(address.any.sa_family, SOCK_STREAM, 0);
     bool acknowledged = fd >= 0 && start_connecting(fd, &address) &&
@@ -152,6 +156,7 @@ static bool post(const struct options *options, struct str target, struct str he
                         (!reply || receive_reply(fd, reply, deadline));
     if (fd >= 0)
         close(fd);
+    buf_release(&unwanted);
     buf_release(&head);
     return acknowledged;
 }

@@ -310,6 +310,17 @@ def test_a_data_directory_that_cannot_be_made(machine):
     assert machine.data.read_text() == "a file"
 
 
+def test_without_a_token_it_stays_connected_while_a_loss_is_counted(machine, stub):
+    """The daemon can tell whose a socket is only while it is open."""
+    machine.data.write_text("a file")
+    daemon = stub(b"", hold=True)
+    began = time.monotonic()
+    assert run_hook(machine, "--source", "not one") == b""
+    assert time.monotonic() - began > 0.4  # it gives up after half a second
+    _, headers, _ = daemon.request()
+    assert (headers["x-tma1-event-lost"], headers["Authorization"]) == ("1", None)
+
+
 def test_a_failed_write_is_counted_and_leaves_no_part(machine):
     assert run_hook(machine, payload=padded(MIB), shell="ulimit -f 64") == b""
     assert sorted(path.name for path in machine.data.glob("spool/*")) == ["dropped", "tally"]
