@@ -3,11 +3,11 @@
 
 #include "markdown.h"
 
+#include "tma1/base/number.h"
+#include "tma1/base/terminal_text.h"
 #include "tma1/base/text.h"
-#include "tma1/cli/number.h"
-#include "tma1/cli/session_print.h"
-#include "tma1/cli/terminal.h"
 #include "tma1/reports/agent_names.h"
+#include "tma1/reports/session_print.h"
 
 struct page {
     struct buf *out;

@@ -1,6 +1,6 @@
 #include "archive_print.h"
 
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 

@@ -1,14 +1,14 @@
 /* `tma1 blocks`. */
 #include "tma1/cli/command.h"
 
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/report.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/http/form.h"
 #include "tma1/reports/agent_names.h"
 #include "tma1/reports/blocks.h"
+#include "tma1/reports/session_print.h"
 
 #include <unistd.h>
 

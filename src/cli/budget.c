@@ -5,9 +5,9 @@
 #include "tma1/budget/keeper.h"
 #include "tma1/cli/project_flag.h"
 #include "tma1/cli/remote.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
+#include "tma1/reports/session_print.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,10 +3,10 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/cli/report.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/cli/usage_flags.h"
+#include "tma1/reports/session_print.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "doctor_print.h"
 
 #include "tma1/base/clock.h"
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/terminal.h"
 
 #define LABEL_FORMAT "%-11s"

@@ -2,8 +2,8 @@
 #include "lock.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/command.h"
-#include "tma1/cli/number.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/migrate.h"
 

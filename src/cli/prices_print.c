@@ -1,11 +1,11 @@
 #include "prices_print.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/number.h"
 #include "tma1/base/shell.h"
-#include "tma1/cli/number.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
+#include "tma1/reports/session_print.h"
 
 static const char *const token_keys[] = {"input", "output", "cache_read", "cache_write",
                                          "cache_write_1h"};

@@ -1,13 +1,13 @@
 #include "tma1/cli/command.h"
 
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/project_flag.h"
 #include "tma1/cli/report.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/http/form.h"
 #include "tma1/reports/session_list.h"
+#include "tma1/reports/session_print.h"
 #include "tma1/reports/usage_query.h"
 
 #include <stdlib.h>

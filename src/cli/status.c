@@ -1,6 +1,6 @@
 #include "tma1/base/json.h"
+#include "tma1/base/number.h"
 #include "tma1/cli/command.h"
-#include "tma1/cli/number.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 

@@ -1,8 +1,8 @@
 #include "statusline_print.h"
 
 #include "tma1/base/clock.h"
-#include "tma1/cli/session_print.h"
 #include "tma1/cli/terminal.h"
+#include "tma1/reports/session_print.h"
 
 #include <inttypes.h>
 

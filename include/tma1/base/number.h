@@ -1,6 +1,6 @@
 /* Numbers for people to read. */
-#ifndef TMA1_CLI_NUMBER_H
-#define TMA1_CLI_NUMBER_H
+#ifndef TMA1_BASE_NUMBER_H
+#define TMA1_BASE_NUMBER_H
 
 #include "tma1/base/buf.h"
 

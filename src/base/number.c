@@ -1,4 +1,4 @@
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
-#include "tma1/cli/session_print.h"
+#include "tma1/reports/session_print.h"
 
 #include "tma1/base/clock.h"
-#include "tma1/cli/number.h"
+#include "tma1/base/number.h"
 #include "tma1/reports/calendar.h"
 
 void session_print_time(struct buf *out, const struct zone *zone, int64_t ms)

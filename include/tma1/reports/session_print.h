@@ -1,6 +1,6 @@
 /* A session's figures for people to read. Any thread. */
-#ifndef TMA1_CLI_SESSION_PRINT_H
-#define TMA1_CLI_SESSION_PRINT_H
+#ifndef TMA1_REPORTS_SESSION_PRINT_H
+#define TMA1_REPORTS_SESSION_PRINT_H
 
 #include "tma1/reports/session_row.h"
 #include "tma1/reports/zone.h"
