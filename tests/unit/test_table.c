@@ -1,7 +1,7 @@
 #include "unit.h"
 
+#include "tma1/base/number.h"
 #include "tma1/cli/csv.h"
-#include "tma1/cli/number.h"
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 
