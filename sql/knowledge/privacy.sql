@@ -38,6 +38,13 @@ DELETE FROM sessions WHERE id = ?1;
 -- ?1 is a folder, and ?2 the time at which it was forgotten.
 DELETE FROM steps WHERE substr(cwd || '/', 1, length(?1) + 1) = ?1 || '/' AND at <= ?2;
 
+-- name: presences
+SELECT id, cwd, started FROM sessions
+UNION SELECT session, '', '' FROM steps
+UNION SELECT session, '', '' FROM events
+UNION SELECT session, '', '' FROM findings
+UNION SELECT '', cwd, '' FROM steps;
+
 -- name: rewrite
 -- This cannot be done within the work's transaction.
 COMMIT;

@@ -172,6 +172,9 @@ static int take_settings(struct import *import, struct writer *out, struct error
     const char *settings = (is_new ? staged : in_data_dir)(&import->staging, SETTINGS_ENTRY);
     if (rc < 0 || config_load_with(&import->config, settings, err) < 0)
         return -1;
+    /* The export's own settings let what it holds stay, so a restore is whole. */
+    if (is_new)
+        import->config.privacy = import->given->privacy;
     import->config.temporary = true;
     import->config.store_port = 0;
     return 0;
@@ -198,18 +201,27 @@ static int take_telemetry(struct import *import, struct error *err)
     struct staging *staging = &import->staging;
     struct ledger_transfer *ledger = &import->ledger;
     const char *path = staged(staging, LEDGER_ENTRY);
-    bool has_no_store = import->is_dry_run && !import_has_store(import);
     if (!exists(path))
         return 0;
-    if (import->is_dry_run ? ledger_preview(&import->config, path, staged(staging, SCRATCH_FOLDER),
-                                            ledger, err) < 0
-                           : ledger_import(&import->config, path, ledger, err) < 0)
+    struct config ledgers = import->config;
+    if (import->is_dry_run) {
+        ledgers.data_dir = (char *)staged(staging, SCRATCH_FOLDER);
+        if (ledger_copy_for_rehearsal(import->config.data_dir, ledgers.data_dir, err) < 0)
+            return -1;
+    }
+    if (ledger_import(&ledgers, path, ledger, err) < 0)
         return -1;
     import->rows = (struct dump_loading){
-        &import->config, import->is_dry_run, has_no_store,
-        ledger->from,    ledger->to,         &ledger->superseded,
+        .config = &import->config,
+        .folder = staged(staging, TELEMETRY_FOLDER),
+        .tables = import->tables,
+        .is_dry_run = import->is_dry_run,
+        .has_no_store = import->is_dry_run && !import_has_store(import),
+        .from = ledger->from,
+        .to = ledger->to,
+        .superseded = &ledger->superseded,
     };
-    return dump_load(&import->rows, staged(staging, TELEMETRY_FOLDER), import->tables, err);
+    return ledger_load_dump(&ledgers, ledger, &import->rows, err);
 }
 
 static void write_tally(struct writer *out, const char *name, struct tally tally)
@@ -230,9 +242,11 @@ static void write_outcome(struct writer *out, const struct import *import)
     write_tally(out, "sessions", import->ledger.sessions);
     write_tally(out, "calls", import->ledger.calls);
     write_tally(out, "tool_calls", import->ledger.tool_calls);
-    write_tally(out, "rows", import->rows.rows);
+    write_tally(out, "rows", import->rows.counts.rows);
     write_close(out, '}');
-    write_int(out, "expired_rows", import->rows.expired);
+    write_int(out, "expired_rows", import->rows.counts.expired);
+    write_int(out, "withheld_sessions", import->ledger.withheld_sessions);
+    write_int(out, "withheld_rows", import->rows.counts.withheld);
     write_text(out, "data_ttl", str_of(import->config.data_ttl));
     write_open(out, "collisions", '[');
     for (struct str rest = buf_str(&import->knowledge.collisions), path;

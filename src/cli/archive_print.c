@@ -48,6 +48,19 @@ void export_describe(struct buf *out, struct span result)
     buf_add_cstr(out, ". It holds what your agents read and said, so keep it private.\n");
 }
 
+static void add_withheld(struct buf *out, struct span result)
+{
+    int64_t sessions = span_int_or(span_get(result, "withheld_sessions"), 0);
+    int64_t rows = span_int_or(span_get(result, "withheld_rows"), 0);
+    if (sessions == 0 && rows == 0)
+        return;
+    buf_add_cstr(out, "Left out as forgotten, excluded, or text that is not stored here: ");
+    number_add_grouped(out, sessions);
+    buf_add_cstr(out, sessions == 1 ? " session and " : " sessions and ");
+    number_add_grouped(out, rows);
+    buf_add_cstr(out, rows == 1 ? " row.\n" : " rows.\n");
+}
+
 void import_describe(struct buf *out, struct span result)
 {
     bool is_dry_run = span_is_true(span_get(result, "dry_run"));
@@ -72,6 +85,7 @@ void import_describe(struct buf *out, struct span result)
                           span_get(result, "data_ttl"));
         buf_add_cstr(out, " for good, and import again.\n");
     }
+    add_withheld(out, result);
     if (is_dry_run)
         buf_add_cstr(out, "This was a dry run, and changed nothing.\n");
 }

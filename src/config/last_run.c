@@ -15,7 +15,7 @@
 #define LAST_PRIVACY_FILE "last-privacy"
 #define LAST_PRIVACY_VERSION "1"
 
-static int follow_privacy(struct config *config, struct error *err)
+static int follow_privacy(struct config *config, bool records, struct error *err)
 {
     char *path = config_path(config, LAST_PRIVACY_FILE);
     struct buf last = BUF_INIT, next = BUF_INIT;
@@ -34,9 +34,9 @@ static int follow_privacy(struct config *config, struct error *err)
     buf_printf(&next, LAST_PRIVACY_VERSION "\n%s\n%s\n",
                has_text && privacy->omits_text ? "off" : "", has_folders ? privacy->excluded : "");
     int rc = 0;
-    if (!has_text && !has_folders)
+    if (records && !has_text && !has_folders)
         (void)unlink(path);
-    else if (!str_equal(buf_str(&last), buf_str(&next)))
+    else if (records && !str_equal(buf_str(&last), buf_str(&next)))
         rc = fs_replace_file(path, buf_str(&next), err);
     buf_release(&next);
     buf_release(&last);
@@ -75,7 +75,7 @@ int config_recall_last_run(struct config *config, struct error *err)
     int rc = recall(config, path, &last, err);
     buf_release(&last);
     free(path);
-    return rc;
+    return rc < 0 ? -1 : follow_privacy(config, false, err);
 }
 
 int config_follow_last_run(struct config *config, struct error *err)
@@ -91,5 +91,5 @@ int config_follow_last_run(struct config *config, struct error *err)
     free(line);
     buf_release(&last);
     free(path);
-    return rc < 0 ? -1 : follow_privacy(config, err);
+    return rc < 0 ? -1 : follow_privacy(config, true, err);
 }

@@ -2,6 +2,7 @@
 
 #include "identity.h"
 #include "merge/absorb.h"
+#include "merge/screen.h"
 #include "pump_state.h"
 
 #include "tma1/base/fs.h"
@@ -12,6 +13,7 @@
 void ledger_transfer_release(struct ledger_transfer *transfer)
 {
     map_release(&transfer->superseded, NULL);
+    map_release(&transfer->curtailed, NULL);
     arena_release(&transfer->arena);
     *transfer = (struct ledger_transfer){0};
 }
@@ -112,23 +114,42 @@ int ledger_import(const struct config *config, const char *path, struct ledger_t
     int rc = absorption.from ? absorb(pump, &absorption, err) : -1;
     if (rc == 0)
         transfer->to = owner_of(&transfer->arena, pump->ledger);
+    absorption_release(&absorption);
     ledger_close(absorption.from);
     pump_close(pump);
     return rc;
 }
 
-int ledger_preview(const struct config *config, const char *path, const char *folder,
-                   struct ledger_transfer *transfer, struct error *err)
+int ledger_load_dump(const struct config *config, const struct ledger_transfer *transfer,
+                     struct dump_loading *loading, struct error *err)
 {
-    if (!ledger_exists(config->data_dir))
-        return 0;
-    struct config scratch = *config;
-    scratch.data_dir = xstrdup(folder);
-    char *copy = ledger_path(folder);
-    int rc = copy_ledger(config->data_dir, copy, err);
+    struct pump *pump = pump_open(config, NULL, "", (struct journal_mark){0}, err);
+    if (!pump)
+        return -1;
+    struct screen screen = {&pump->merger, transfer};
+    struct dump_loading screened = *loading;
+    screened.admits = screen_admits;
+    screened.arg = &screen;
+    int rc = dump_load(&screened, err);
+    loading->counts = screened.counts;
+    screen_release(&screen);
+    merger_flush(&pump->merger);
     if (rc == 0)
-        rc = ledger_import(&scratch, path, transfer, err);
+        rc = db_check(&pump->ledger->db, err);
+    pump_close(pump);
+    return rc;
+}
+
+int ledger_copy_for_rehearsal(const char *data_dir, const char *folder, struct error *err)
+{
+    struct forgotten forgotten = {0};
+    char *copy = ledger_path(folder);
+    int rc = ledger_exists(data_dir) ? copy_ledger(data_dir, copy, err) : 0;
+    if (rc == 0)
+        rc = forgotten_load(&forgotten, data_dir, true, err);
+    if (rc == 0)
+        rc = forgotten_save(&forgotten, folder, err);
+    forgotten_release(&forgotten);
     free(copy);
-    free(scratch.data_dir);
     return rc;
 }

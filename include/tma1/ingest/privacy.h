@@ -43,6 +43,8 @@ int forgotten_save(struct forgotten *forgotten, const char *data_dir, struct err
 /* NULL when there is none. */
 const struct tombstone *forgotten_find(const struct forgotten *forgotten, enum forgotten_kind kind,
                                        struct str name);
+/* When a folder that holds `path` was last forgotten, or 0. */
+int64_t forgotten_until(const struct forgotten *forgotten, struct str path);
 
 /* The excluded folders, absolute, each also with its links resolved. A zeroed one has none. */
 struct exclusions {
@@ -57,5 +59,7 @@ struct str exclusions_find(const struct exclusions *exclusions, struct str path)
 
 /* Leaves numbers, ids, names and paths. A message keeps nothing worth storing. */
 void record_drop_text(struct record *record);
+/* Whether a text column of tma1's own tables holds an id, a name, a keyword or a path. */
+bool column_is_plain(struct str column);
 
 #endif

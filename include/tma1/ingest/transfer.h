@@ -15,7 +15,9 @@ struct ledger_transfer {
     struct tally sessions;
     struct tally calls;
     struct tally tool_calls;
-    struct map superseded; /* the ids of the copy's hook events that lose to ours */
+    struct map superseded;     /* the ids of the copy's hook events that lose to ours */
+    int64_t withheld_sessions; /* forgotten or excluded here */
+    struct map curtailed;      /* the ids of other sessions that worked in a withheld folder */
     struct arena arena;
 };
 
@@ -27,11 +29,14 @@ int ledger_export(const char *data_dir, const char *path, struct error *err);
 /* Checks a copy, and brings it to the current format. Sets `from`, and counts all as added. */
 int ledger_survey(const char *path, struct ledger_transfer *transfer, struct error *err);
 /* Merges a surveyed copy, and queues the rows that change for the store. The caller holds the data
- * directory's lock. A directory that had no ledger takes over the copy's host and user. */
+ * directory's lock. A directory that had no ledger takes over the copy's host and user. What the
+ * directory has forgotten, excludes or keeps no text of stays out. */
 int ledger_import(const struct config *config, const char *path, struct ledger_transfer *transfer,
                   struct error *err);
-/* The same on a scratch copy of ours, which is made in `folder`. */
-int ledger_preview(const struct config *config, const char *path, const char *folder,
-                   struct ledger_transfer *transfer, struct error *err);
+/* Follows ledger_import: runs dump_load, and keeps the same out of its rows. */
+int ledger_load_dump(const struct config *config, const struct ledger_transfer *transfer,
+                     struct dump_loading *loading, struct error *err);
+/* Makes `folder` a data directory on which those two can be tried. */
+int ledger_copy_for_rehearsal(const char *data_dir, const char *folder, struct error *err);
 
 #endif

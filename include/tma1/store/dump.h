@@ -6,6 +6,7 @@
 #define TMA1_STORE_DUMP_H
 
 #include "tma1/base/buf.h"
+#include "tma1/base/json.h"
 #include "tma1/base/map.h"
 #include "tma1/base/tally.h"
 #include "tma1/config/config.h"
@@ -39,19 +40,35 @@ int dump_write(const struct dump_source *source, const struct row_owner *only, c
 /* Reads a file through, and fails unless dump_load could take it. */
 int dump_check(const char *path, struct error *err);
 
+struct dump_row {
+    struct str table;
+    int64_t time_ms;
+    const struct str *columns;
+    struct span *cells;
+    size_t count;
+};
+
 struct dump_loading {
     const struct config *config; /* temporary; the caller holds the data directory's lock */
+    const char *folder;
+    int64_t tables; /* how many files it has */
     bool is_dry_run;
     bool has_no_store;            /* in a dry run: start none, and take it as empty */
     struct row_owner from, to;    /* the first one's rows become the second's */
     const struct map *superseded; /* the ids of hook events that the store has better rows for */
+    /* Sees each row first, table by table in the order of their names, and may replace cells. */
+    bool (*admits)(void *arg, struct dump_row *row);
+    void *arg;
 
-    struct tally rows;
-    int64_t expired; /* older than the time to live */
+    struct loaded_rows {
+        struct tally rows;
+        int64_t expired;  /* older than the time to live */
+        int64_t withheld; /* not admitted */
+    } counts;
 };
 
-/* Adds the rows that the store lacks, from the first `tables` files in `folder`. A data directory
- * that had no engine yet keeps the one that was filled. */
-int dump_load(struct dump_loading *loading, const char *folder, int64_t tables, struct error *err);
+/* Adds the rows that the store lacks. A data directory that had no engine yet keeps the one that
+ * was filled. */
+int dump_load(struct dump_loading *loading, struct error *err);
 
 #endif

@@ -8,7 +8,10 @@
 
 /* Each needs those before it: a call is placed by its session, and a session by its folder. */
 enum stage {
-    ABSORB_CONTEXT,
+    ABSORB_FOLDERS,
+    ABSORB_OPENINGS, /* the gate learns which sessions it withholds */
+    ABSORB_THREADS,  /* and which threads are theirs */
+    ABSORB_CLAIMS,
     ABSORB_SESSIONS,
     ABSORB_CALLS,
     ABSORB_TOOLS,
@@ -20,18 +23,81 @@ static bool is_within(int64_t value, int64_t last)
     return value >= 0 && value <= last;
 }
 
+void absorption_release(struct absorption *absorption)
+{
+    map_release(&absorption->withheld, NULL);
+    map_release(&absorption->withheld_times, NULL);
+}
+
+static bool screen_opening(struct merger *merger, struct absorption *absorption, const void *row)
+{
+    (void)absorption;
+    const struct session *other = row;
+    (void)gate_pass(merger, &(struct record){.kind = RECORD_ACTIVITY, .origin = other->opening});
+    return true;
+}
+
+static bool screen_thread(struct merger *merger, struct absorption *absorption, const void *row)
+{
+    const struct session *other = row;
+    const struct origin *opening = &other->opening;
+    const struct origin whole = {.agent_source = opening->agent_source,
+                                 .session_id = other->merged_into};
+    if (other->merged_into.len > 0)
+        (void)gate_pass(merger, &(struct record){.kind = RECORD_ACTIVITY,
+                                                 .origin = whole,
+                                                 .activity.thread_id = opening->session_id});
+    if (gate_pass(merger, &(struct record){.kind = RECORD_ACTIVITY, .origin = *opening}))
+        return true;
+    int64_t key = session_key(opening->agent_source, opening->session_id);
+    map_put(&absorption->withheld, number_key(&key), absorption);
+    absorption->transfer->withheld_sessions += other->stored_ms != 0;
+    return true;
+}
+
+static bool is_withheld(const struct absorption *absorption, struct str agent_source, struct str id)
+{
+    int64_t key = session_key(agent_source, id);
+    return map_get(&absorption->withheld, number_key(&key)) != NULL;
+}
+
+static bool passes(struct merger *merger, struct absorption *absorption, struct record *record,
+                   const struct placement *place)
+{
+    const struct origin *origin = &record->origin;
+    if (is_withheld(absorption, origin->agent_source, origin->session_id))
+        return false;
+    if (gate_withholds_folder(merger, origin->cwd, origin->time_ms))
+        map_put(&absorption->transfer->curtailed, place->session_id, absorption->transfer);
+    return gate_pass(merger, record);
+}
+
+/* A fork is called after the first prompt that it copied, or after its parent. */
+static bool has_withheld_title(const struct absorption *absorption, const struct session *session)
+{
+    return is_withheld(absorption, session->opening.agent_source, session->parent_id) ||
+           (session->title_rank == TITLE_FIRST_PROMPT &&
+            map_get(&absorption->withheld_times, number_key(&session->title_ms)));
+}
+
 static bool take_session(struct merger *merger, struct absorption *absorption, const void *row)
 {
     const struct session *other = row;
     if (!is_within(other->state, SESSION_ENDED) || !is_within(other->opening.rank, RANK_FILE))
         return false;
     const struct origin *opening = &other->opening;
+    if (is_withheld(absorption, opening->agent_source, opening->session_id))
+        return true;
     struct session *session =
         merger ? session_get(merger, opening->agent_source, opening->session_id) : NULL;
     if (other->stored_ms != 0)
         TALLY(absorption->transfer->sessions, session && session->stored_ms != 0);
-    if (session)
-        session_absorb(merger, session, other);
+    if (!session)
+        return true;
+    struct session passed = *other;
+    if (merger->gate.omits_text || has_withheld_title(absorption, other))
+        passed.title = STR_EMPTY;
+    session_absorb(merger, session, &passed);
     return true;
 }
 
@@ -48,6 +114,8 @@ static bool take_call(struct merger *merger, struct absorption *absorption, cons
                                          TEXT_ARG(entry->origin.agent_source));
     if (merger) {
         struct record record = {.kind = RECORD_CALL, .origin = entry->origin, .call = *call};
+        if (!passes(merger, absorption, &record, &entry->place))
+            return true;
         record.call.standing = standing_in(absorption->from, &record);
         if (str_equal(call->id, call->request_id))
             record.call.id = STR_EMPTY;
@@ -70,9 +138,11 @@ static bool take_tool(struct merger *merger, struct absorption *absorption, cons
         return false;
     struct tool ours = {0};
     if (merger) {
+        struct record record = {.kind = RECORD_TOOL, .origin = entry->origin, .tool = *tool};
+        if (!passes(merger, absorption, &record, &entry->place))
+            return true;
         tool_find(merger, &entry->origin, tool->id, &ours);
-        tool_merge(merger,
-                   &(struct record){.kind = RECORD_TOOL, .origin = entry->origin, .tool = *tool});
+        tool_merge(merger, &record);
     }
     TALLY(absorption->transfer->tool_calls, ours.id.len > 0);
     return true;
@@ -83,6 +153,8 @@ static const struct {
     const struct fields *fields;
     bool (*take)(struct merger *merger, struct absorption *absorption, const void *row);
 } stages[] = {
+    [ABSORB_OPENINGS] = {"ledger/sessions#after", &session_fields, screen_opening},
+    [ABSORB_THREADS] = {"ledger/sessions#after", &session_fields, screen_thread},
     [ABSORB_SESSIONS] = {"ledger/sessions#after", &session_fields, take_session},
     [ABSORB_CALLS] = {"ledger/calls#after", &call_fields, take_call},
     [ABSORB_TOOLS] = {"ledger/tools#after", &tool_fields, take_tool},
@@ -106,16 +178,31 @@ static void take_rows(struct merger *merger, struct absorption *absorption)
     arena_release(&own);
 }
 
-static void take_context(struct merger *merger, struct absorption *absorption)
+static void take_folders(struct merger *merger, struct absorption *absorption)
 {
     struct db *from = &absorption->from->db;
     sqlite3_stmt *row = db_bind(from, "ledger/transfer#folders", NULL, 0);
     while (db_next(from, row))
         LEDGER_RUN(merger->ledger, "ledger/transfer#add_folder", TEXT_ARG(db_bytes(row, 0)),
                    TEXT_ARG(db_bytes(row, 1)));
-    row = db_bind(from, "ledger/transfer#points", NULL, 0);
-    while (db_next(from, row))
-        counter_absorb(merger, sqlite3_column_int64(row, 1), db_bytes(row, 2), db_bytes(row, 0));
+}
+
+static void take_points(struct merger *merger, struct absorption *absorption)
+{
+    struct db *from = &absorption->from->db;
+    sqlite3_stmt *row = db_bind(from, "ledger/transfer#points", NULL, 0);
+    while (db_next(from, row)) {
+        int64_t session = sqlite3_column_int64(row, 1);
+        if (!map_get(&absorption->withheld, number_key(&session)))
+            counter_absorb(merger, session, db_bytes(row, 2), db_bytes(row, 0));
+    }
+}
+
+static void note_withheld_time(const struct message_claim *claim, void *arg)
+{
+    struct absorption *absorption = arg;
+    if (map_get(&absorption->withheld, number_key(&claim->session_key)))
+        map_put(&absorption->withheld_times, number_key(&claim->time_ms), absorption);
 }
 
 /* An event's claim knows its session only by the key, which is its scope. */
@@ -126,25 +213,31 @@ static void take_claims(struct merger *merger, struct absorption *absorption)
     sqlite3_stmt *row = db_bind(from, "ledger/transfer#sessions", NULL, 0);
     while (db_next(from, row)) {
         int64_t key = session_key(db_bytes(row, 0), db_bytes(row, 1));
-        free(map_put(&agents, (struct str){(const char *)&key, sizeof(key)},
-                     str_dup(db_bytes(row, 0))));
+        free(map_put(&agents, number_key(&key), str_dup(db_bytes(row, 0))));
     }
     row = db_bind(from, "ledger/transfer#claims", NULL, 0);
     while (db_next(from, row)) {
         int64_t scope = sqlite3_column_int64(row, 1);
-        const char *agent = map_get(&agents, (struct str){(const char *)&scope, sizeof(scope)});
-        claim_absorb(merger, row, str_of(agent), &absorption->transfer->superseded);
+        const char *agent = map_get(&agents, number_key(&scope));
+        claim_absorb(merger, row, str_of(agent), &absorption->withheld,
+                     &absorption->transfer->superseded);
     }
     map_release(&agents, free);
+    if (absorption->withheld.count > 0)
+        message_claims_visit(absorption->from, note_withheld_time, absorption);
 }
 
 bool merger_absorb(struct merger *merger, struct absorption *absorption)
 {
-    if (absorption->stage != ABSORB_CONTEXT) {
-        take_rows(merger, absorption);
-    } else if (merger) {
-        take_context(merger, absorption);
+    if (!merger && absorption->stage < ABSORB_SESSIONS)
+        absorption->stage = ABSORB_SESSIONS;
+    if (absorption->stage == ABSORB_FOLDERS) {
+        take_folders(merger, absorption);
+    } else if (absorption->stage == ABSORB_CLAIMS) {
+        take_points(merger, absorption);
         take_claims(merger, absorption);
+    } else {
+        take_rows(merger, absorption);
     }
     if (absorption->rowid == 0)
         absorption->stage++;

@@ -12,7 +12,11 @@ struct absorption {
     struct ledger_transfer *transfer;
     int stage;
     int64_t rowid;
+    struct map withheld;       /* the keys of the sessions that the gate leaves out */
+    struct map withheld_times; /* of their messages */
 };
+
+void absorption_release(struct absorption *absorption);
 
 /* Does a part, and returns true while there is more. With a NULL `merger` it only checks and
  * counts.

@@ -13,11 +13,6 @@ struct erasure {
     struct map times; /* of their messages */
 };
 
-static struct str key_of(const int64_t *number)
-{
-    return (struct str){(const char *)number, sizeof(*number)};
-}
-
 static void bury(struct merger *merger, struct str id)
 {
     if (id.len > 0 && !tool_id_is_numbered(id))
@@ -52,10 +47,10 @@ static void erase_work(struct merger *merger, const struct origin *opening, int6
 static void bury_message(const struct message_claim *claim, void *arg)
 {
     struct erasure *erasure = arg;
-    if (!map_get(&erasure->keys, key_of(&claim->session_key)))
+    if (!map_get(&erasure->keys, number_key(&claim->session_key)))
         return;
     forgotten_add(&erasure->merger->gate.forgotten, FORGOTTEN_ITEM, claim->id_hash, 0);
-    map_put(&erasure->times, key_of(&claim->time_ms), erasure);
+    map_put(&erasure->times, number_key(&claim->time_ms), erasure);
 }
 
 /* A fork is called after the first prompt that it copied, or after its parent. */
@@ -65,7 +60,7 @@ static void clear_copied_title(struct erasure *erasure, const struct session *se
     bool is_parents =
         parent && (void *)parent != erasure && str_equal(parent->title, session->title);
     bool is_prompt = session->title_rank == TITLE_FIRST_PROMPT &&
-                     map_get(&erasure->times, key_of(&session->title_ms));
+                     map_get(&erasure->times, number_key(&session->title_ms));
     if (!is_parents && !is_prompt)
         return;
     const struct origin *opening = &session->opening;
@@ -86,7 +81,7 @@ static void erase_sessions(struct erasure *erasure)
         if (!map_get(&erasure->ids, opening->session_id))
             continue;
         map_put(&erasure->ids, opening->session_id, &sessions[i]);
-        map_put(&erasure->keys, key_of(&key), erasure);
+        map_put(&erasure->keys, number_key(&key), erasure);
         erase_work(merger, opening, key);
     }
     /* A team's server keeps what it was sent, and so keeps it whole. */
@@ -95,7 +90,7 @@ static void erase_sessions(struct erasure *erasure)
     usage_flush(merger);
     merger->rows.team = team;
 
-    message_claims_visit(merger, bury_message, erasure);
+    message_claims_visit(merger->ledger, bury_message, erasure);
     for (size_t i = 0; i < rows.count; i++) {
         if (!map_get(&erasure->ids, sessions[i].opening.session_id))
             clear_copied_title(erasure, &sessions[i]);

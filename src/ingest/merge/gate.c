@@ -29,7 +29,7 @@ void gate_release(struct gate *gate)
     forgotten_release(&gate->forgotten);
 }
 
-static bool has_rules(const struct gate *gate)
+bool gate_has_rules(const struct gate *gate)
 {
     return gate->exclusions.folders.len > 0 || gate->forgotten.count > 0;
 }
@@ -39,11 +39,9 @@ static void tighten(struct ban *ban, const struct gate *gate, struct str path)
     struct str excluded = exclusions_find(&gate->exclusions, path);
     if (excluded.len > 0)
         *ban = (struct ban){(int64_t)hash_bytes(excluded), INT64_MAX};
-    for (; str_starts(path, "/") && path.len > 1; path = path_parent(path)) {
-        const struct tombstone *found = forgotten_find(&gate->forgotten, FORGOTTEN_FOLDER, path);
-        if (found && found->time_ms > ban->until_ms)
-            *ban = (struct ban){RULE_FORGOTTEN, found->time_ms};
-    }
+    int64_t until_ms = forgotten_until(&gate->forgotten, path);
+    if (until_ms > ban->until_ms)
+        *ban = (struct ban){RULE_FORGOTTEN, until_ms};
 }
 
 /* The rule that withholds what happened in `folder` at that time, or 0. */
@@ -106,12 +104,12 @@ static void withhold(struct merger *merger, struct str session_id, int64_t rule)
 
 bool gate_withholds_session(struct merger *merger, struct str session_id)
 {
-    return has_rules(&merger->gate) && session_id.len > 0 && *rule_of(merger, session_id) != 0;
+    return gate_has_rules(&merger->gate) && session_id.len > 0 && *rule_of(merger, session_id) != 0;
 }
 
 bool gate_withholds_folder(struct merger *merger, struct str folder, int64_t time_ms)
 {
-    return has_rules(&merger->gate) && rule_at(merger, folder, time_ms) != 0;
+    return gate_has_rules(&merger->gate) && rule_at(merger, folder, time_ms) != 0;
 }
 
 /* The rule that withholds the whole of the origin's session, or 0. */
@@ -175,7 +173,7 @@ static bool withholds(struct merger *merger, const struct record *record)
 bool gate_pass(struct merger *merger, struct record *record)
 {
     const struct gate *gate = &merger->gate;
-    if (has_rules(gate) && withholds(merger, record))
+    if (gate_has_rules(gate) && withholds(merger, record))
         return false;
     if (gate->omits_text)
         record_drop_text(record);
@@ -195,7 +193,7 @@ static bool keeps_item(struct otlp_attributes attributes, struct otlp_attributes
 
 void gate_filter_otlp(struct merger *merger, struct otlp_request *request)
 {
-    if (has_rules(&merger->gate))
+    if (gate_has_rules(&merger->gate))
         otlp_request_filter(request, keeps_item, merger);
     if (merger->gate.omits_text)
         otlp_request_drop_text(request);

@@ -27,6 +27,8 @@ struct gate {
 void gate_release(struct gate *gate);
 void gate_end_transaction(struct gate *gate);
 
+/* Whether any folder is excluded, or anything forgotten. */
+bool gate_has_rules(const struct gate *gate);
 /* Returns false for a record that is withheld. Takes out of any other what must not be stored. */
 bool gate_pass(struct merger *merger, struct record *record);
 /* Takes out of a request what must not be stored raw. */

@@ -88,10 +88,10 @@ static bool claim_message(struct merger *merger, const struct record *record)
     return stands;
 }
 
-void message_claims_visit(struct merger *merger,
+void message_claims_visit(struct ledger *ledger,
                           void (*visit)(const struct message_claim *claim, void *arg), void *arg)
 {
-    struct db *db = &merger->ledger->db;
+    struct db *db = &ledger->db;
     sqlite3_stmt *query = db_bind(db, "ledger/privacy#claims", NULL, 0);
     struct claim claim;
     while (db_next(db, query)) {
@@ -177,13 +177,16 @@ static bool claim_event(struct merger *merger, const struct record *record, stru
 
 /* Where both have a message, ours stays. */
 void claim_absorb(struct merger *merger, sqlite3_stmt *row, struct str agent_source,
-                  struct map *superseded)
+                  const struct map *withheld, struct map *superseded)
 {
     struct ledger *ledger = merger->ledger;
     struct db_arg scope = INT_ARG(sqlite3_column_int64(row, 1)),
                   key = INT_ARG(sqlite3_column_int64(row, 2));
     struct claim theirs, ours;
     if (!fields_unpack(db_bytes(row, 0), &claim_fields, &theirs))
+        return;
+    int64_t session = theirs.event_type.len > 0 ? sqlite3_column_int64(row, 1) : theirs.session_key;
+    if (map_get(withheld, number_key(&session)))
         return;
     if (ledger_load(ledger, LEDGER_BIND(ledger, "ledger/claims#find", scope, key), &merger->arena,
                     &claim_fields, &ours)) {

@@ -55,19 +55,6 @@ static bool is_withheld(struct merger *merger, struct span row, int64_t time_ms)
            gate_withholds_folder(merger, span_text(arena, tree), time_ms);
 }
 
-/* The columns that hold an id, a name, a keyword or a path. */
-static bool is_plain(struct str column)
-{
-    static const char *const plain[] = {
-        "session_id",   "agent_source", "project",        "project_root", "tree",
-        "root",         "file_path",    "related_files",  "key_files",    "kind",
-        "severity",     "channel",      "event_type",     "stream",       "run_id",
-        "change_type",  "attribution",  "git_sha",        "language",     "frameworks",
-        "build_system", "limit_name",   "test_framework", "plan",         NULL,
-    };
-    return str_is_any(column, plain);
-}
-
 bool merger_add_own_row(struct merger *merger, const struct envelope *envelope)
 {
     static const char *const filled[] = {"ts", "source_record_id", "host", "user", NULL};
@@ -93,7 +80,7 @@ bool merger_add_own_row(struct merger *merger, const struct envelope *envelope)
         if (str_is_any(parameter, filled))
             continue;
         struct sql_arg column = column_of(merger, row, arena_copy(&merger->arena, parameter).ptr);
-        if (omits_text && column.value.type == SQL_TEXT && !is_plain(parameter))
+        if (omits_text && column.value.type == SQL_TEXT && !column_is_plain(parameter))
             column.value.text = STR_EMPTY;
         args[count++] = column;
     }

@@ -32,6 +32,12 @@ struct placement {
         FIELD(type, place.project_root, KEPT), FIELD(type, place.branch, KEPT)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* A number as a map's key. */
+static inline struct str number_key(const int64_t *number)
+{
+    return (struct str){(const char *)number, sizeof(*number)};
+}
+
 /* sessions.c */
 
 struct session {
@@ -172,9 +178,9 @@ void message_merge(struct merger *merger, const struct record *record);
 void event_merge(struct merger *merger, const struct record *record);
 void limit_merge(struct merger *merger, const struct record *record);
 /* Takes a row of "ledger/transfer#claims", which is that agent's if it is an event's. The id of an
- * event that loses joins `superseded`. */
+ * event that loses joins `superseded`. `withheld` has the keys of sessions that are left out. */
 void claim_absorb(struct merger *merger, sqlite3_stmt *row, struct str agent_source,
-                  struct map *superseded);
+                  const struct map *withheld, struct map *superseded);
 
 /* Whose a message is that several files may hold. */
 struct message_claim {
@@ -183,7 +189,7 @@ struct message_claim {
     int64_t time_ms;
 };
 
-void message_claims_visit(struct merger *merger,
+void message_claims_visit(struct ledger *ledger,
                           void (*visit)(const struct message_claim *claim, void *arg), void *arg);
 
 /* survey.c */

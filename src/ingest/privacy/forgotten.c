@@ -116,6 +116,17 @@ const struct tombstone *forgotten_find(const struct forgotten *forgotten, enum f
     return bsearch(&key, forgotten->items, forgotten->sorted_count, sizeof(key), compare_keys);
 }
 
+int64_t forgotten_until(const struct forgotten *forgotten, struct str path)
+{
+    int64_t until_ms = 0;
+    for (; str_starts(path, "/") && path.len > 1; path = path_parent(path)) {
+        const struct tombstone *found = forgotten_find(forgotten, FORGOTTEN_FOLDER, path);
+        if (found && found->time_ms > until_ms)
+            until_ms = found->time_ms;
+    }
+    return until_ms;
+}
+
 void forgotten_release(struct forgotten *forgotten)
 {
     free(forgotten->items);

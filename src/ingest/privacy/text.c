@@ -50,3 +50,29 @@ void record_drop_text(struct record *record)
         break;
     }
 }
+
+bool column_is_plain(struct str column)
+{
+    static const char *const ids[] = {
+        "source_record_id", "session_id", "conversation_id", "agent_id",
+        "tool_use_id",      "run_id",     "git_sha",         NULL,
+    };
+    static const char *const names[] = {
+        "host",       "user",     "agent_source", "agent_type",   "tool_name",
+        "project",    "language", "frameworks",   "build_system", "test_framework",
+        "limit_name", "plan",     NULL,
+    };
+    static const char *const keywords[] = {
+        "kind",        "severity",    "channel",           "event_type",      "stream",
+        "change_type", "attribution", "notification_type", "permission_mode", NULL,
+    };
+    static const char *const paths[] = {
+        "project_root",   "tree",
+        "root",           "cwd",
+        "file_path",      "related_files",
+        "key_files",      "transcript_path",
+        "tool_file_path", NULL,
+    };
+    return str_is_any(column, ids) || str_is_any(column, names) || str_is_any(column, keywords) ||
+           str_is_any(column, paths);
+}

@@ -1,6 +1,8 @@
 #include "files.h"
 #include "tables.h"
 
+#include "../privacy.h"
+
 #include <stdio.h>
 #include <unistd.h>
 
@@ -39,6 +41,29 @@ int knowledge_check_copy(const char *folder, struct error *err)
     return rc;
 }
 
+static int screen_copy(const struct knowledge_import *import, struct arena *arena,
+                       struct error *err)
+{
+    const struct config *config = import->config;
+    const struct privacy_config *privacy = &config->privacy;
+    struct forgotten forgotten = {0};
+    int rc = forgotten_load(&forgotten, config->data_dir, false, err);
+    if (rc == 0 && (forgotten.count > 0 || privacy->excluded[0] != '\0' || privacy->omits_text)) {
+        struct corpus corpus;
+        corpus_init(&corpus, import->folder, config->home);
+        corpus.is_temporary = true;
+        corpus.privacy = privacy;
+        rc = corpus_begin(&corpus, true, clock_now_ms(), arena, err);
+        if (rc == 0) {
+            privacy_screen(&corpus, &forgotten);
+            rc = corpus_commit(&corpus, err);
+        }
+        corpus_release(&corpus);
+    }
+    forgotten_release(&forgotten);
+    return rc;
+}
+
 static int import_with(struct knowledge_import *import, struct arena *arena, struct error *err)
 {
     const struct config *config = import->config;
@@ -46,6 +71,8 @@ static int import_with(struct knowledge_import *import, struct arena *arena, str
     const char *ours = database_in(arena, config->data_dir);
     if (access(theirs, F_OK) < 0)
         return item_files_merge(import, err);
+    if (screen_copy(import, arena, err) < 0)
+        return -1;
     bool has_ours = access(ours, F_OK) == 0;
     /* A database that is to be restored is merged into an empty one too, just to count its rows. */
     bool is_rehearsal = import->is_dry_run || !has_ours;

@@ -17,6 +17,7 @@ struct table_load {
     struct dump_loading *loading;
     struct link *store; /* NULL when there is none */
     struct dump_file file;
+    struct str *names; /* of its columns */
     struct held_rows held;
     bool is_shaped;
     struct buf values;
@@ -59,21 +60,17 @@ static void give_id(struct table_load *load, struct span *id)
     *id = string_of(&load->arena, hash_format(hash, digits));
 }
 
-static bool has_expired(const struct table_load *load)
+static int64_t time_ms_of(const struct dump_file *file)
 {
-    const struct shape *shape = &load->file.shape;
-    const struct shape_column *column = shape_time(shape);
-    int64_t ttl_ms = load->loading->config->data_ttl_ms;
-    int64_t time = span_int_or(load->file.cells[column - shape->columns], 0);
-    if (ttl_ms == 0)
-        return false;
-    int64_t oldest_ms = clock_now_ms() - ttl_ms;
+    const struct shape_column *column = shape_time(&file->shape);
+    int64_t time = span_int_or(file->cells[column - file->shape.columns], 0);
     if (str_contains(column->type_name, "Nano"))
-        return time / NS_PER_MS < oldest_ms;
+        return time / NS_PER_MS;
     if (str_contains(column->type_name, "Micro"))
-        return time / MS_PER_SECOND < oldest_ms;
-    return time <
-           (str_contains(column->type_name, "Milli") ? oldest_ms : oldest_ms / MS_PER_SECOND);
+        return time / MS_PER_SECOND;
+    if (str_contains(column->type_name, "Milli"))
+        return time;
+    return time > INT64_MAX / MS_PER_SECOND ? INT64_MAX : time < 0 ? 0 : time * MS_PER_SECOND;
 }
 
 static bool is_known(struct table_load *load)
@@ -107,22 +104,30 @@ static int send_values(struct table_load *load, struct error *err)
 static int take_row(struct table_load *load, struct error *err)
 {
     struct dump_loading *loading = load->loading;
+    const struct shape *shape = &load->file.shape;
+    struct dump_row row = {shape->name, time_ms_of(&load->file), load->names, load->file.cells,
+                           shape->column_count};
     arena_clear(&load->arena);
+    if (!loading->admits(loading->arg, &row)) {
+        loading->counts.withheld++;
+        return 0;
+    }
     if (is_known(load)) {
-        loading->rows.known++;
+        loading->counts.rows.known++;
         return 0;
     }
-    if (has_expired(load)) {
-        loading->expired++;
+    int64_t ttl_ms = loading->config->data_ttl_ms;
+    if (ttl_ms != 0 && row.time_ms < clock_now_ms() - ttl_ms) {
+        loading->counts.expired++;
         return 0;
     }
-    loading->rows.added++;
+    loading->counts.rows.added++;
     if (loading->is_dry_run)
         return 0;
-    if (str_starts(load->file.shape.name, "tma1_"))
+    if (str_starts(shape->name, "tma1_"))
         change_owner(load);
     buf_add_cstr(&load->values, load->values.len > 0 ? ",\n" : "");
-    values_add_row(&load->values, &load->file.shape, load->file.cells);
+    values_add_row(&load->values, shape, load->file.cells);
     return load->values.len >= BATCH_BYTES ? send_values(load, err) : 0;
 }
 
@@ -130,6 +135,10 @@ static int take_rows(struct table_load *load, struct error *err)
 {
     if (held_load(&load->held, &load->file.shape, load->store, err) < 0)
         return -1;
+    const struct shape *shape = &load->file.shape;
+    load->names = xcalloc(shape->column_count, sizeof(*load->names));
+    for (size_t i = 0; i < shape->column_count; i++)
+        load->names[i] = shape->columns[i].name;
     int found;
     while ((found = dump_file_next(&load->file, err)) > 0) {
         if (take_row(load, err) < 0)
@@ -138,17 +147,17 @@ static int take_rows(struct table_load *load, struct error *err)
     return found < 0 ? -1 : send_values(load, err);
 }
 
-static int load_tables(struct dump_loading *loading, struct link *store, const char *folder,
-                       int64_t tables, struct error *err)
+static int load_tables(struct dump_loading *loading, struct link *store, struct error *err)
 {
     int rc = 0;
-    for (int64_t number = 1; rc == 0 && number <= tables; number++) {
+    for (int64_t number = 1; rc == 0 && number <= loading->tables; number++) {
         struct table_load load = {loading, store};
-        char *path = xasprintf("%s/%" PRId64 DUMP_SUFFIX, folder, number);
+        char *path = xasprintf("%s/%" PRId64 DUMP_SUFFIX, loading->folder, number);
         rc = dump_file_open(&load.file, path, err);
         if (rc == 0 && take_rows(&load, err) < 0)
             rc = error_wrap(err, "cannot fill the table '%s'", load.file.shape.name.ptr);
         free(path);
+        free(load.names);
         arena_release(&load.arena);
         buf_release(&load.values);
         held_release(&load.held);
@@ -172,10 +181,10 @@ static int keep_engine(const struct link *store, struct error *err)
     return choice_save(&store->config, &choice, err);
 }
 
-int dump_load(struct dump_loading *loading, const char *folder, int64_t tables, struct error *err)
+int dump_load(struct dump_loading *loading, struct error *err)
 {
-    if (loading->has_no_store || tables == 0)
-        return load_tables(loading, NULL, folder, tables, err);
+    if (loading->has_no_store || loading->tables == 0)
+        return load_tables(loading, NULL, err);
     uv_loop_t loop;
     int rc = uv_loop_init(&loop);
     if (rc < 0)
@@ -185,7 +194,7 @@ int dump_load(struct dump_loading *loading, const char *folder, int64_t tables, 
     if (rc == 0 && !loading->is_dry_run)
         rc = keep_engine(&store, err);
     if (rc == 0)
-        rc = load_tables(loading, &store, folder, tables, err);
+        rc = load_tables(loading, &store, err);
     link_close(&store);
     uv_run(&loop, UV_RUN_DEFAULT);
     if (uv_loop_close(&loop) < 0)
