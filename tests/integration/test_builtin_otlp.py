@@ -3,8 +3,10 @@
 import base64
 import gzip
 import json
+import sqlite3
 import struct
 import subprocess
+from contextlib import closing
 from urllib.parse import urlencode
 
 import pytest
@@ -286,6 +288,29 @@ def test_one_request_adds_a_limited_number_of_columns(store):
     [_, row] = store.query('SELECT * FROM opentelemetry_traces ORDER BY "timestamp"')
     assert row["span_attributes.k499"] == 1
     assert row[OVERFLOW] == {f"span_attributes.k{number}": 1 for number in range(500, 510)}
+
+
+def test_a_metric_has_at_most_200_columns_and_keeps_every_label(store):
+    labels = {f"k{number}": "v" for number in range(250)}
+    assert store.post("metrics", request(gauge("m", labels, labels | {"late": "v"}))) == (0, "")
+    rows = store.query("SELECT * FROM m")
+    assert len(rows[0].keys() - {OVERFLOW}) == 200
+    stored = [row | json.loads(row[OVERFLOW]) for row in rows]
+    kept = [{name for name, value in row.items() if value == "v"} for row in stored]
+    assert sorted(kept, key=len) == [set(labels), {*labels, "late"}]
+
+
+def test_no_metric_gets_a_table_past_2000(machine, store):
+    assert store.post("metrics", request(gauge("known", {})))[0] == 0
+    with closing(sqlite3.connect(machine.root / "store" / "store.db")) as db, db:
+        [(tables,)] = db.execute("SELECT count(*) FROM sqlite_master WHERE type = 'table'")
+        fillers = "".join(f"CREATE TABLE t{number} (a);" for number in range(tables, 1999))
+        db.executescript(f"BEGIN; {fillers} COMMIT;")
+    sent = (gauge(name, {"a": "1"}) for name in ("last", "refused", "known"))
+    refused, reason = store.post("metrics", request(*sent))
+    assert refused == 1
+    assert "cannot create 'refused': the store has 2000 tables" in reason
+    assert (count(store, "last"), count(store, "known")) == (1, 2)
 
 
 def test_labels_that_can_have_no_column_still_tell_series_apart(store):
