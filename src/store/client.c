@@ -13,6 +13,7 @@
 #define READ_SECONDS 30
 #define READ_GRACE_MS MS_PER_SECOND /* so that the store's own limit ends it first */
 #define WRITE_TIMEOUT_MS (70 * MS_PER_SECOND)
+#define SWEEP_SECONDS INT64_C(3600)
 #define WAITING_READS_MAX 2048
 #define TOO_MANY_READS "too many queries are waiting for the store"
 #define PROBE_TIMEOUT_MS (10 * MS_PER_SECOND)
@@ -36,7 +37,7 @@ struct request {
     } prometheus;
     const char *database;
     const struct login *login;
-    uint64_t timeout_ms;       /* a read has `limits` instead */
+    uint64_t timeout_ms;       /* 0 when it has `limits` instead, which the store is told */
     struct read_limits limits; /* 0 rows takes all */
     bool internal;
     bool writes_prices;
@@ -204,7 +205,7 @@ static void dispatch(struct request *request)
     }
     char *database = xasprintf("x-greptime-db-name: %s", request->database);
     char *deadline = xasprintf("x-greptime-timeout: %" PRId64 "s", request->limits.seconds);
-    uint64_t read_ms = (uint64_t)(request->limits.seconds * MS_PER_SECOND + READ_GRACE_MS);
+    uint64_t limit_ms = (uint64_t)(request->limits.seconds * MS_PER_SECOND + READ_GRACE_MS);
     const char *headers[] = {database, NULL, NULL, NULL};
     char *url;
     if (request->kind == REQUEST_OTLP) {
@@ -221,7 +222,7 @@ static void dispatch(struct request *request)
                   ? xasprintf("%s/v1/sql?limit=%" PRId64, endpoint->url, request->limits.rows)
                   : xasprintf("%s/v1/sql", endpoint->url);
         headers[1] = "Content-Type: application/x-www-form-urlencoded";
-        if (request->kind == REQUEST_READ)
+        if (request->timeout_ms == 0)
             headers[2] = deadline;
     }
     struct http_call call = {
@@ -231,7 +232,7 @@ static void dispatch(struct request *request)
         .body = buf_str(&request->body),
         .user = request->login ? request->login->user : NULL,
         .password = request->login ? request->login->password : NULL,
-        .timeout_ms = request->kind == REQUEST_READ ? read_ms : request->timeout_ms,
+        .timeout_ms = request->timeout_ms == 0 ? limit_ms : request->timeout_ms,
         .use_proxy = endpoint->remote,
         .ca_file = endpoint->ca_file,
     };
@@ -251,7 +252,7 @@ static struct request *request_new(struct client *client, enum request_kind kind
         .kind = kind,
         .database = endpoint->database,
         .login = kind == REQUEST_READ ? &endpoint->reader : &endpoint->writer,
-        .timeout_ms = WRITE_TIMEOUT_MS,
+        .timeout_ms = kind == REQUEST_READ ? 0 : WRITE_TIMEOUT_MS,
         .limits.seconds = READ_SECONDS,
         .done = done,
         .arg = arg,
@@ -293,10 +294,21 @@ void client_ask_prometheus(struct client *client, const struct prometheus_call *
     queue_read(request);
 }
 
+/* Its time grows with the store. Cut short, it would be sent again for ever, ahead of every row. */
+static bool is_sweeping(struct str sql)
+{
+    static const char *const verbs[] = {"DELETE ", "ERASE ", "VACUUM", NULL};
+    return str_starts_any(sql, verbs) && !str_contains(sql, "\"ts\" IN (");
+}
+
 void client_write(struct client *client, struct str sql, store_done done, void *arg)
 {
     struct request *request = request_new(client, REQUEST_WRITE, sql, done, arg);
     request->writes_prices = str_contains(sql, PRICE_TABLE);
+    if (is_sweeping(sql)) {
+        request->timeout_ms = 0;
+        request->limits.seconds = SWEEP_SECONDS;
+    }
     dispatch(request);
 }
 
