@@ -4,7 +4,7 @@
 #define NAME_MAX_LEN 64
 #define SPACES_MAX 40
 
-static size_t skip_spaces(const struct scan *scan, size_t at)
+size_t scan_skip_spaces(const struct scan *scan, size_t at)
 {
     size_t end = at;
     while (end - at < SPACES_MAX && is_one_of(scan_byte(scan, end), " \t"))
@@ -38,12 +38,14 @@ static struct name name_ending_at(const struct scan *scan, size_t word, size_t e
     };
 }
 
-/* Returns what follows `=`, `:`, `:=`, `=>` or `: Type =`, or `at` when none is there. */
+/* Returns what follows `=`, `:`, `:=`, `?=`, `=>` or `: Type =`, or `at` when none is there. */
 static size_t skip_operator(const struct scan *scan, size_t at)
 {
-    size_t sign = skip_spaces(scan, at);
+    size_t sign = scan_skip_spaces(scan, at);
     char first = scan_byte(scan, sign);
     char second = scan_byte(scan, sign + 1);
+    if (first == '?' && second == '=')
+        return sign + 2;
     if (!is_one_of(first, "=:") || first == second)
         return at;
     if (second == (first == ':' ? '=' : '>'))
@@ -52,7 +54,7 @@ static size_t skip_operator(const struct scan *scan, size_t at)
         return sign + 1;
     if (sign > at) /* a conditional: `hidden ? "password" : "text"` */
         return at;
-    size_t type_end = scan_run(scan, skip_spaces(scan, sign + 1), "&", 16);
+    size_t type_end = scan_run(scan, scan_skip_spaces(scan, sign + 1), "&", 16);
     bool is_typed = str_starts(scan_from(scan, type_end), " = ");
     return is_typed ? type_end + 2 : sign + 1;
 }
@@ -67,9 +69,9 @@ static size_t mask_after_quoted_name(struct scan *scan, enum secrecy secrecy, st
     size_t value = skip_operator(scan, at);
     if (name.is_flag && scan_byte(scan, closing.end) == ',')
         value = closing.end + 1;
-    else if (in_structure && scan_byte(scan, skip_spaces(scan, at)) == ':')
-        value = skip_spaces(scan, at) + 1;
-    struct quote opening = quote_at(scan, skip_spaces(scan, value));
+    else if (in_structure && scan_byte(scan, scan_skip_spaces(scan, at)) == ':')
+        value = scan_skip_spaces(scan, at) + 1;
+    struct quote opening = quote_at(scan, scan_skip_spaces(scan, value));
     if (value == at || opening.depth == NO_QUOTE ||
         in_structure != is_json_structure(scan, opening))
         return 0;
@@ -89,7 +91,7 @@ static size_t mask_after_bare_name(struct scan *scan, enum secrecy secrecy, stru
                                    size_t name_end)
 {
     size_t after_operator = skip_operator(scan, name_end);
-    size_t value = skip_spaces(scan, after_operator);
+    size_t value = scan_skip_spaces(scan, after_operator);
     if (after_operator == name_end && !(str_starts(name.text, "--") && value == name_end + 1))
         return 0;
     struct quote opening = quote_at(scan, value);
@@ -105,20 +107,39 @@ static size_t mask_after_bare_name(struct scan *scan, enum secrecy secrecy, stru
     return mask_unquoted(scan, secrecy, value, is_data);
 }
 
-size_t mask_after_name(struct scan *scan, size_t start, size_t end)
+/* Steps over what tells a variable from its like, as in API_KEY_2 and DB_PASSWORD_PROD. */
+static size_t skip_variant(const struct scan *scan, size_t at)
 {
-    if (!is_one_of(scan_byte(scan, end), "=: \t\"'\\"))
-        return end;
-    struct name name = name_ending_at(scan, start, end);
+    static const char *const variants[] = {
+        "PROD", "PRODUCTION", "LIVE", "STAGING", "DEV", "TEST",   "LOCAL",
+        "RO",   "RW",         "OLD",  "NEW",     "B64", "BASE64", NULL,
+    };
+    size_t start = at + (scan_byte(scan, at) == '_');
+    if (!is_upper(scan_byte(scan, at - 1)))
+        return at;
+    struct str word = scan_slice(scan, start, scan_run(scan, start, "", 12));
+    bool is_number = word.len == 1 && is_digit(word.ptr[0]);
+    return is_number || (start > at && str_is_any(word, variants)) ? start + word.len : at;
+}
+
+size_t mask_after_name(struct scan *scan, size_t start, size_t word_end)
+{
+    size_t end = skip_variant(scan, word_end);
+    if (!is_one_of(scan_byte(scan, end), "=: \t\"'\\>\r\n"))
+        return word_end;
+    struct name name = name_ending_at(scan, start, word_end);
     struct quote closing = quote_at(scan, end);
-    if (closing.depth == NO_QUOTE && !name.is_flag && skip_operator(scan, end) == end)
-        return end;
-    enum secrecy secrecy = secrecy_of_name(name.text);
-    if (name.is_parameter && str_is(name.text, "key"))
-        secrecy = SECRECY_IF_RANDOM;
-    if (secrecy == SECRECY_NONE)
-        return end;
-    size_t next = closing.depth == NO_QUOTE ? mask_after_bare_name(scan, secrecy, name, end)
-                                            : mask_after_quoted_name(scan, secrecy, name, closing);
-    return next > end ? next : end;
+    size_t next = 0;
+    if (closing.depth != NO_QUOTE || name.is_flag || skip_operator(scan, end) != end) {
+        enum secrecy secrecy = secrecy_of_name(name.text);
+        if (name.is_parameter && str_is(name.text, "key"))
+            secrecy = SECRECY_IF_RANDOM;
+        if (secrecy == SECRECY_NONE)
+            return word_end;
+        next = closing.depth == NO_QUOTE ? mask_after_bare_name(scan, secrecy, name, end)
+                                         : mask_after_quoted_name(scan, secrecy, name, closing);
+    }
+    if (next == 0)
+        next = mask_beside_name(scan, name.text, word_end - name.text.len, end);
+    return next > word_end ? next : word_end;
 }

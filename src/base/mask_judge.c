@@ -84,6 +84,8 @@ enum secrecy secrecy_of_name(struct str name)
         return secrecy_of_token(name, shouted);
     if (take_last_word(&name, "key") || take_last_word(&name, "key_base"))
         return secrecy_of_key(name, shouted);
+    if (take_last_word(&name, "key-data")) /* in a kubeconfig */
+        return SECRECY_IF_RANDOM;
     if (take_last_word(&name, "password") || take_last_word(&name, "passwd"))
         return shouted ? SECRECY_PHRASE : SECRECY_PASSWORD;
     if (take_last_word(&name, "passphrase"))

@@ -82,6 +82,7 @@ static inline bool is_one_of(char c, const char *set)
 
 /* The end of the run of letters, digits and `others` at `at`, at most `max_len` further on. */
 size_t scan_run(const struct scan *scan, size_t at, const char *others, size_t max_len);
+size_t scan_skip_spaces(const struct scan *scan, size_t at);
 /* Overwrites from `start` up to `end`, and returns `end`. */
 size_t scan_hide(struct scan *scan, size_t start, size_t end);
 
@@ -95,11 +96,16 @@ static inline bool is_json_structure(const struct scan *scan, struct quote quote
 /* Each of these is given the bounds of the word that was found, and returns where to go on. */
 size_t mask_after_name(struct scan *scan, size_t start, size_t end);
 size_t mask_after_bearer(struct scan *scan, size_t start, size_t end);
+size_t mask_after_sql_phrase(struct scan *scan, size_t start, size_t end);
+size_t mask_after_signature(struct scan *scan, size_t start, size_t end);
 size_t mask_after_scheme(struct scan *scan, size_t start, size_t end);
 size_t mask_after_user_flag(struct scan *scan, size_t start, size_t end);
 size_t mask_private_key(struct scan *scan, size_t start, size_t end);
 size_t mask_web_token(struct scan *scan, size_t start, size_t end);
 
+/* For the name from `start` to `end`, when no operator follows it. Returns `end` or less when it
+ * found nothing. */
+size_t mask_beside_name(struct scan *scan, struct str name, size_t start, size_t end);
 /* Masks the token at `at` if it has a known prefix. Returns its end, or `at`. */
 size_t mask_known_token(struct scan *scan, size_t at);
 /* Masks a value that is certainly data and not code, if its name and its looks agree. */

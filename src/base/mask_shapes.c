@@ -20,22 +20,50 @@ static void mask_password(struct scan *scan, size_t start, size_t end)
         scan_hide(scan, start, end);
 }
 
+/* The last '@' from `start` up to `end`, or `start`. */
+static size_t find_at_sign(const struct scan *scan, size_t start, size_t end)
+{
+    while (end > start && scan_byte(scan, end) != '@')
+        end--;
+    return end;
+}
+
+/* A token may stand in the place of both user and password. */
+static size_t mask_lone_user(struct scan *scan, size_t start, size_t end)
+{
+    size_t at_sign = find_at_sign(scan, start, end);
+    if (value_looks_random(scan_slice(scan, start, at_sign)))
+        mask_password(scan, start, at_sign);
+    return start;
+}
+
+/* A slash ends a password, unless it is one in Base64. */
+static size_t find_password_end(const struct scan *scan, size_t start, bool may_be_port)
+{
+    size_t end = scan_run(scan, start, PASSWORD_BYTES, MASK_LOOKAHEAD - MASK_SAMPLE);
+    size_t at_sign = find_at_sign(scan, start, end);
+    if (at_sign > start || may_be_port)
+        return at_sign;
+    end = scan_run(scan, start, BASE64, MASK_SAMPLE);
+    bool is_base64 = scan_byte(scan, end) == '@' && scan_byte(scan, start) != '/' &&
+                     value_looks_random(scan_slice(scan, start, end));
+    return is_base64 ? end : start;
+}
+
 size_t mask_after_scheme(struct scan *scan, size_t start, size_t end)
 {
     (void)start;
     size_t colon = scan_run(scan, end, USER_BYTES, MASK_SAMPLE / 2);
     if (scan_byte(scan, colon) != ':')
-        return end;
+        return mask_lone_user(scan, end, colon);
     size_t password = colon + 1;
     size_t after_port = password;
     while (after_port - password < 5 && is_digit(scan_byte(scan, after_port)))
         after_port++;
     if (after_port > password && is_one_of(scan_byte(scan, after_port), "?#,;)"))
         return end;
-    size_t at_sign = scan_run(scan, password, PASSWORD_BYTES, MASK_LOOKAHEAD - MASK_SAMPLE);
-    while (at_sign > password && scan_byte(scan, at_sign) != '@')
-        at_sign--;
-    mask_password(scan, password, at_sign);
+    bool may_be_port = after_port > password && scan_byte(scan, after_port) == '/';
+    mask_password(scan, password, find_password_end(scan, password, may_be_port));
     return end; /* the user may be a token */
 }
 

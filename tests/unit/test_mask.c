@@ -124,6 +124,41 @@ static void assignments(void **state)
     check("SECRET=«" R64 R64 R64 R64 R64 "» secret: \"«" R64 R64 R64 R64 "»\"");
 }
 
+static void names_with_a_variant(void **state)
+{
+    (void)state;
+    check("API_KEY_PROD=«" R16 "» DB_PASSWORD_2=«hunter22» TOKEN2: «" R16 "»");
+    check("API_KEY ?= «" R16 "»\nclient-key-data: «" R64 "»");
+    check("API_KEY_FILE=" R16 " TOKEN_TESTS=" R16 " password_2 = second");
+}
+
+static void values_beside_their_name(void **state)
+{
+    (void)state;
+    check("CREATE USER a WITH PASSWORD '«swordfish»'; ALTER USER b IDENTIFIED BY '«sword fish»';");
+    check("<password>«swordfish»</password> <apiKey>«" R16 "»</apiKey>");
+    check("- name: DB_PASSWORD\n  value: «swordfish»\n- name: API_KEY\r\n  value: \"«" R16 "»\"");
+    check("{\"name\": \"DB_PASSWORD\", \"value\": \"«swordfish»\"}");
+    check_with(mask_json, STR("{\"Name\":\"API_KEY\",\n\"Value\":\"«" R16 "»\"}"));
+    check("define('DB_PASSWORD', '«" R16 "»'); set(\"api_key\", \"«" R16 "»\")");
+    check("ENV API_TOKEN «" R32 "»\nmachine a login b password «" R16 "»");
+
+    check("{\"name\": \"password\", \"value\": 12345}");
+    check("identified by 'name', the password 'field', <password>${env.PASS}</password>");
+    check("- name: DB_PASSWORD\n  valueFrom: vault\nthe password value: unknown");
+    check("token " R32
+          ", the password authentication_failed ['password', 'password_confirmation']");
+    check_with(mask_json, STR("[\"api_key\",\"" R32 "\",{\"a\":\"password\",\"value\":12345}]"));
+}
+
+static void other_secrets_in_addresses(void **state)
+{
+    (void)state;
+    check("https://«" R32 "»@example.com/a.git postgres://u:«ab/" R16 "+=»@db/shop");
+    check("https://example.com/a?sv=1&sig=«" R32 "%3D»&X-Amz-Signature=«" R64 "»&b=1");
+    check("ssh://deploy@example.com http://localhost:8080/" R16 "@2x.png file://C:/" R16 "@a");
+}
+
 static void json_members(void **state)
 {
     (void)state;
@@ -248,7 +283,9 @@ static void repeated_openings_stay_linear(void **state)
 {
     (void)state;
     const char *const pieces[] = {
-        "token=", "token=\"", "sk-", "/eyJ", "x://a:", "\\", PEM_BEGIN, "cookie:ghp_" R32 "=",
+        "token=",     "token=\"", "sk-",     "/eyJ",
+        "x://a:",     "\\",       PEM_BEGIN, "cookie:ghp_" R32 "=",
+        "<password>", "secret ",  "&sig=",   "://a@",
     };
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         struct buf text = BUF_INIT;
@@ -269,6 +306,9 @@ int main(void)
         cmocka_unit_test(headers),
         cmocka_unit_test(passwords_in_addresses),
         cmocka_unit_test(assignments),
+        cmocka_unit_test(names_with_a_variant),
+        cmocka_unit_test(values_beside_their_name),
+        cmocka_unit_test(other_secrets_in_addresses),
         cmocka_unit_test(json_members),
         cmocka_unit_test(private_keys),
         cmocka_unit_test(private_keys_cut_short),
