@@ -4,10 +4,12 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/log.h"
+#include "tma1/store/migrate.h"
 #include "tma1/store/reads.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum stage {
     CATCH_UP, /* so that the ledger knows every id that the files hold */
@@ -53,7 +55,7 @@ static void write_kept(struct writer *out, const struct forgetting *work)
         "memories, notes, plans, observations, tasks, trials, and findings that an agent gave",
         "what other sessions, forks included, repeat or were told, such as its last build error",
         "raw OTLP that names no session",
-        "exports, backups and the daemon's log",
+        "exports, backups, the daemon's log and a project's .tma1-context.md",
     };
     const struct config *config = work->api->config;
     write_open(out, "not_removed", '[');
@@ -68,6 +70,7 @@ static void write_kept(struct writer *out, const struct forgetting *work)
     if (work->tables.is_shared)
         write_text(out, NULL,
                    STR("saved reviews of prompts, which on this server may be anyone's"));
+    write_text_if_any(out, NULL, str_of(migrate_left_behind(config, work->tables.is_builtin)));
     write_text_if_any(out, NULL, str_of(work->compaction.message));
     write_close(out, ']');
 }
@@ -272,6 +275,18 @@ void api_resume_forgetting(struct api *api)
     forget_orders_load(api->config->data_dir, resume, api);
 }
 
+/* Such a path matches nothing that is stored, unless the folder is there to resolve it. */
+static bool is_roundabout(struct str path)
+{
+    static const char *const detours[] = {"", ".", "..", NULL};
+    struct str name;
+    for (path = str_skip(path, 1); str_split(&path, '/', &name);) {
+        if (str_is_any(name, detours))
+            return true;
+    }
+    return false;
+}
+
 static int read_order(struct forget_order *order, struct span body, struct error *err)
 {
     struct span session, project, dry_run;
@@ -287,6 +302,8 @@ static int read_order(struct forget_order *order, struct span body, struct error
         buf_set_len(name, name->len - 1);
     if (is_project && !str_starts(buf_str(name), "/"))
         return error_set(err, "invalid project: expected the full path of a folder other than /");
+    if (is_project && is_roundabout(buf_str(name)) && access(buf_cstr(name), F_OK) < 0)
+        return error_set(err, "invalid project: give a folder that is gone without ., .. or //");
     if (name->len == 0)
         return error_set(err, "invalid session: expected its id");
     buf_add_char(name, '\0');

@@ -1,5 +1,6 @@
 #include "layout.h"
 
+#include "tma1/archive/archive.h"
 #include "tma1/base/fs.h"
 #include "tma1/budget/budgets.h"
 #include "tma1/ingest/prices.h"
@@ -48,9 +49,10 @@ const char *in_data_dir(struct staging *staging, const char *name)
     return arena_printf(&staging->arena, "%s/%s", staging->data_dir, name).ptr;
 }
 
-static void remove_abandoned(struct staging *staging)
+void archive_remove_abandoned(const char *data_dir)
 {
-    DIR *folder = opendir(staging->data_dir);
+    struct staging staging = {data_dir};
+    DIR *folder = opendir(data_dir);
     if (!folder)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -59,15 +61,16 @@ static void remove_abandoned(struct staging *staging)
         if (str_starts(name, STAGING_PREFIX) &&
             str_to_int(str_skip(name, STR(STAGING_PREFIX).len), &pid) && pid > 0 &&
             pid <= INT32_MAX && (pid == getpid() || (kill((pid_t)pid, 0) < 0 && errno == ESRCH)))
-            (void)fs_remove_tree(in_data_dir(staging, entry->d_name));
+            (void)fs_remove_tree(in_data_dir(&staging, entry->d_name));
     }
     closedir(folder);
+    arena_release(&staging.arena);
 }
 
 int staging_open(struct staging *staging, const char *data_dir, struct error *err)
 {
     *staging = (struct staging){data_dir, .made_data_dir = access(data_dir, F_OK) < 0};
-    remove_abandoned(staging);
+    archive_remove_abandoned(data_dir);
     staging->folder =
         arena_printf(&staging->arena, "%s/" STAGING_PREFIX "%ld", data_dir, (long)getpid()).ptr;
     return fs_make_dirs(staged(staging, TELEMETRY_FOLDER), err);

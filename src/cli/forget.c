@@ -1,3 +1,4 @@
+#include "tma1/archive/archive.h"
 #include "tma1/base/json_writer.h"
 #include "tma1/base/number.h"
 #include "tma1/cli/command.h"
@@ -131,6 +132,16 @@ static int print(struct str reply, bool as_json, struct error *err)
     return rc;
 }
 
+static void remove_abandoned_copies(void)
+{
+    struct config config;
+    struct error err;
+    if (config_load(&config, false, &err) < 0)
+        return;
+    archive_remove_abandoned(config.data_dir);
+    config_release(&config);
+}
+
 static int forget(const struct target *target, bool is_dry, bool asks, struct buf *reply,
                   struct error *err)
 {
@@ -142,6 +153,8 @@ static int forget(const struct target *target, bool is_dry, bool asks, struct bu
         rc = ask(remote, target, true, reply, err) < 0 ? -1 : confirm(buf_str(reply), err);
     if (rc == 0)
         rc = ask(remote, target, is_dry, reply, err);
+    if (rc == 0 && !is_dry)
+        remove_abandoned_copies();
     remote_close(remote);
     return rc;
 }

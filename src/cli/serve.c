@@ -1,5 +1,6 @@
 #include "lock.h"
 
+#include "tma1/archive/archive.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/version.h"
 #include "tma1/cli/command.h"
@@ -29,6 +30,7 @@ static int serve_locked(struct config *config, int lock, struct error *err)
 {
     if (config_follow_last_run(config, err) < 0)
         return -1;
+    archive_remove_abandoned(config->data_dir);
     struct daemon *daemon = daemon_start(config, err);
     if (!daemon)
         return -1;

@@ -189,6 +189,27 @@ def test_without_a_daemon_it_asks_first(machine):
     assert refused.returncode == 1 and "format 2, from a newer tma1" in refused.stderr
 
 
+def abandon_copy(machine):
+    """What an export leaves that is killed. No process has so high an id."""
+    folder = machine.data / f"staging.{2**31 - 1}"
+    folder.mkdir(parents=True)
+    (folder / "knowledge.db").write_text("A copy.")
+    return folder
+
+
+@pytest.mark.builtin
+def test_other_copies_in_the_data_directory_are_removed_or_named(machine):
+    copy = abandon_copy(machine)
+    machine.start().hook({"session_id": "s", "hook_event_name": "Stop"})
+    assert not copy.exists()
+    abandon_copy(machine)
+    assert "earlier" not in str(forget(machine, "--session", "s", "--dry-run")["not_removed"])
+    assert copy.exists()
+    (machine.data / "data" / "metadata").mkdir()
+    assert "GreptimeDB used earlier" in forget(machine, "--session", "s")["not_removed"][-1]
+    assert not copy.exists()
+
+
 def test_a_request_that_is_unclear_removes_nothing(shared):
     for session in ("twin-1", "twin-2"):
         shared.hook({"session_id": session, "hook_event_name": "Stop"})
@@ -198,6 +219,8 @@ def test_a_request_that_is_unclear_removes_nothing(shared):
         ({"session": ""}, 400, "invalid session"),
         ({"project": "shop"}, 400, "full path"),
         ({"project": "/"}, 400, "full path"),
+        ({"project": "/gone//shop"}, 400, "without ., .. or //"),
+        ({"project": "/gone/a/../shop"}, 400, "without ., .. or //"),
         ({"session": "twin-1", "dry_run": "true"}, 400, "invalid dry_run"),
         ({"session": "twin"}, 400, "2 sessions start with"),
         ({"session": "x' OR '1' = '1"}, 404, "nothing is stored"),

@@ -17,6 +17,9 @@ struct export_order {
 /* Writes the archive to `fd`, and its `counts` to `out`. A daemon may be running. */
 int archive_export(const struct export_order *order, struct writer *out, struct error *err);
 
+/* Removes the unpacked copies of exports and imports that were killed. */
+void archive_remove_abandoned(const char *data_dir);
+
 struct import;
 
 /* Unpacks and checks all of an archive, and changes nothing. Borrows `config`. NULL on failure. */

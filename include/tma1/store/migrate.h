@@ -16,5 +16,7 @@ struct migrate_hooks {
  * has the same count in both stores. A run that fails or is killed is resumed by the next. */
 int migrate_to_greptime(const struct config *config, const struct migrate_hooks *hooks,
                         struct error *err);
+/* Says what the data directory still holds of a store that is no longer used, or is NULL. */
+const char *migrate_left_behind(const struct config *config, bool is_builtin);
 
 #endif

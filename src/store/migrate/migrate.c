@@ -1,6 +1,7 @@
 #include "tma1/store/migrate.h"
 
 #include "../choice.h"
+#include "../greptime/standalone.h"
 #include "../launch.h"
 #include "copy.h"
 #include "tma1/store/result.h"
@@ -123,4 +124,18 @@ int migrate_to_greptime(const struct config *config, const struct migrate_hooks 
         return -1;
     journal_remove(config);
     return 0;
+}
+
+const char *migrate_left_behind(const struct config *config, bool is_builtin)
+{
+    char *path = config_path(config, BUILTIN_FILE);
+    bool has_builtin = !is_builtin && access(path, F_OK) == 0;
+    free(path);
+    bool has_greptime = (is_builtin || config->greptime.url) && standalone_has_data(config);
+    if (has_builtin && has_greptime)
+        return "the stores used earlier, in " LAUNCH_DATA_HOME "/";
+    if (has_builtin)
+        return "the built-in store used earlier, " BUILTIN_FILE;
+    return has_greptime ? "the files of the GreptimeDB used earlier, in " LAUNCH_DATA_HOME "/"
+                        : NULL;
 }
