@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -37,6 +38,7 @@ static bool is_held_by_daemon(const struct config *config, int fd, struct lock_h
                      str_split(&rest, ' ', &pid_text) && str_to_int(pid_text, &pid) &&
                      str_copy(holder->url, sizeof(holder->url), str_trim(rest));
     holder->pid = (long)pid;
+    holder->can_be_signalled = lock.l_pid > 0;
     (void)token_read(config->data_dir, holder->token);
     buf_release(&line);
     /* The holder may not yet have erased what a killed daemon wrote. The kernel cannot name a
@@ -105,4 +107,12 @@ bool lock_find_daemon(const struct config *config, struct lock_holder *holder)
     bool found = is_held_by_daemon(config, fd, holder);
     close(fd);
     return found;
+}
+
+void lock_follow_port(struct config *config, const struct lock_holder *holder)
+{
+    const char *colon = holder ? strrchr(holder->url, ':') : NULL;
+    int64_t port;
+    if (colon && str_of(getenv("TMA1_PORT")).len == 0 && str_to_int(str_of(colon + 1), &port))
+        config->port = (int)port;
 }

@@ -8,6 +8,7 @@
 
 struct lock_holder {
     long pid;
+    bool can_be_signalled; /* false when `pid` is that of another process namespace */
     char url[128];
     char token[TOKEN_SIZE]; /* empty when it cannot be read */
 };
@@ -21,5 +22,7 @@ void lock_publish(int fd, const char *url);
 void lock_retract(int fd);
 /* Returns false when no daemon runs. Takes and creates nothing. */
 bool lock_find_daemon(const struct config *config, struct lock_holder *holder);
+/* Without TMA1_PORT, gives `config` the port of that daemon. NULL does nothing. */
+void lock_follow_port(struct config *config, const struct lock_holder *holder);
 
 #endif

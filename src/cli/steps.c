@@ -106,15 +106,6 @@ static void on_step(const struct step *step, void *arg)
         print_diff(step);
 }
 
-static void follow_daemon(struct steps *steps)
-{
-    steps->has_daemon = lock_find_daemon(&steps->config, &steps->daemon);
-    const char *colon = steps->has_daemon ? strrchr(steps->daemon.url, ':') : NULL;
-    int64_t port;
-    if (colon && str_of(getenv("TMA1_PORT")).len == 0 && str_to_int(str_of(colon + 1), &port))
-        steps->config.port = (int)port;
-}
-
 bool steps_find_go_daemon(const struct steps *steps)
 {
     if (steps->has_daemon)
@@ -155,7 +146,8 @@ int steps_init(struct steps *steps, const struct invocation *invocation, struct 
         free(steps->project);
         return -1;
     }
-    follow_daemon(steps);
+    steps->has_daemon = lock_find_daemon(&steps->config, &steps->daemon);
+    lock_follow_port(&steps->config, steps->has_daemon ? &steps->daemon : NULL);
     steps->request = (struct setup_request){
         .adapters = flag_value(invocation, "adapter"),
         .project = steps->project,
