@@ -12,11 +12,17 @@ static const char *daemon_advice(const struct steps *steps)
 
 static int run_install(const struct invocation *invocation, struct error *err)
 {
+    bool refreshes = flag_value(invocation, "refresh") != NULL;
+    if (refreshes && (flag_value(invocation, "adapter") || flag_value(invocation, "project")))
+        return error_set(err, "'--refresh' takes no '--adapter' or '--project'");
     struct steps steps;
     if (steps_init(&steps, invocation, err) < 0)
         return -1;
     if (!steps.request.adapters)
         steps.request.adapters = "claude-code";
+    steps.request.refreshes = refreshes;
+    if (refreshes)
+        steps.request.project = NULL;
     steps.request.skips_otlp = flag_value(invocation, "no-otlp") != NULL;
     steps.request.adds_status_line = flag_value(invocation, "statusline") != NULL;
     int rc = setup_install(&steps.config, &steps.request, err);
@@ -40,6 +46,7 @@ const struct command install_command = {
               {"skip-project-files", NULL, "Leave the project alone"},
               {"no-otlp", NULL, "Do not switch on the agent's OTLP export"},
               {"statusline", NULL, "Also add Claude Code's status line, unless it has one"},
+              {"refresh", NULL, "Point the connected agents at this copy of tma1, and add none"},
               {"dry-run", NULL, "Show the changes as a diff, and make none", 'n'}},
     .run = run_install,
 };

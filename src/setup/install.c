@@ -1,6 +1,11 @@
 #include "parts.h"
 #include "program.h"
 
+#include "tma1/base/fs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
 struct work {
     struct site *site;
     const struct adapter *adapter;
@@ -24,8 +29,9 @@ static int edit(const struct change *change, struct buf *text, struct error *err
     document_open(&doc, buf_str(text));
     if (work->adds_hooks && change->file == adapter->hooks.file)
         work->changed_hooks += hooks_add(site, adapter, work->release, &doc);
-    if (site->request->adds_status_line && adapter->status_line &&
-        change->file == adapter->hooks.file)
+    if (adapter->status_line && change->file == adapter->hooks.file &&
+        (site->request->adds_status_line ||
+         (site->request->refreshes && status_line_is_ours(site, adapter, &doc))))
         work->has_other_status_line = !status_line_add(site, adapter, &doc);
     if (change->file == adapter->mcp.file)
         mcp_entry_add(site, adapter, &doc);
@@ -126,10 +132,22 @@ static void advise_on_otlp(struct work *work)
         site_report(site, STEP_ADVICE, NULL, adapter->otlp.advice);
 }
 
+static bool exports_to_us(struct site *site, const struct adapter *adapter)
+{
+    struct document doc = {0};
+    struct wiring_part otlp = {0};
+    if (adapter->otlp.file && part_read(site, adapter->otlp.file, &doc, &otlp))
+        export_inspect(site, adapter, &doc, &otlp);
+    document_release(&doc);
+    return otlp.state == WIRING_OK || otlp.state == WIRING_STALE;
+}
+
 static void install_adapter(struct site *site, const struct adapter *adapter)
 {
     site_report(site, STEP_AGENT, NULL, adapter->title);
     struct work work = {site, adapter, .adds_otlp = !site->request->skips_otlp};
+    if (site->request->refreshes)
+        work.adds_otlp &= exports_to_us(site, adapter);
     work.forgotten_port = mcp_entry_forgotten_port(site, adapter);
     receipt_put(&site->receipt, adapter->name, INSTALLED_NOTE, "");
     if (adapter->hooks.file) {
@@ -155,6 +173,38 @@ static void install_adapter(struct site *site, const struct adapter *adapter)
         advise_on_hooks(&work);
 }
 
+/* Refreshes the agent's folder that holds `hooks_file`, such as a second CODEX_HOME. */
+static void refresh_home(struct site *site, const struct adapter *adapter, const char *hooks_file)
+{
+    const char *variable = adapter->folder.variable;
+    const char *given = arena_copy(&site->arena, str_of(getenv(variable))).ptr;
+    const char *usual = site_format(site, "%s/%s", site->config->home, adapter->folder.usual);
+    const char *folder = arena_copy(&site->arena, path_parent(str_of(hooks_file))).ptr;
+    setenv(variable, strcmp(folder, usual) == 0 ? "" : folder, 1);
+    if (adapter_is_installed(site, adapter))
+        install_adapter(site, adapter);
+    if (*given)
+        setenv(variable, given, 1);
+    else
+        unsetenv(variable);
+}
+
+/* The receipt decides, since entries that it does not know may be another data directory's. */
+static void refresh_adapter(struct site *site, const struct adapter *adapter)
+{
+    if (!adapter->hooks.file && receipt_get(&site->receipt, adapter->name, INSTALLED_NOTE) &&
+        adapter_is_installed(site, adapter))
+        install_adapter(site, adapter);
+    struct receipt before;
+    struct note note;
+    (void)receipt_load(&before, site->config->data_dir, NULL);
+    for (size_t cursor = before.count; receipt_next(&before, &cursor, &note);) {
+        if (strcmp(note.key, HOOKS_NOTE) == 0 && strcmp(note.value, adapter->name) == 0)
+            refresh_home(site, adapter, note.file);
+    }
+    receipt_release(&before);
+}
+
 int setup_install(const struct config *config, const struct setup_request *request,
                   struct error *err)
 {
@@ -163,14 +213,16 @@ int setup_install(const struct config *config, const struct setup_request *reque
     struct site site;
     bool chosen[SETUP_ADAPTER_COUNT] = {0}, has_any = false;
     int rc = site_open(&site, config, request, err);
-    if (rc == 0)
+    for (size_t i = 0; rc == 0 && request->refreshes && i < SETUP_ADAPTER_COUNT; i++)
+        refresh_adapter(&site, adapters[i]);
+    if (rc == 0 && !request->refreshes)
         rc = site_choose(&site, site_has_agent, chosen, err);
     for (size_t i = 0; rc == 0 && i < SETUP_ADAPTER_COUNT; i++) {
         has_any |= chosen[i];
         if (chosen[i])
             install_adapter(&site, adapters[i]);
     }
-    if (rc == 0 && !has_any)
+    if (rc == 0 && !has_any && !request->refreshes)
         site_report(&site, STEP_ADVICE, NULL,
                     "No agent was found on this machine. To connect one anyway, name it with "
                     "--adapter.");

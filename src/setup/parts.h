@@ -37,6 +37,7 @@ bool export_remove(struct site *site, const struct adapter *adapter, struct docu
 void export_inspect(struct site *site, const struct adapter *adapter, struct document *doc,
                     struct wiring_part *out);
 
+bool status_line_is_ours(struct site *site, const struct adapter *adapter, struct document *doc);
 /* Returns false, having changed nothing, when the status line is another's. */
 bool status_line_add(struct site *site, const struct adapter *adapter, struct document *doc);
 void status_line_remove(struct site *site, const struct adapter *adapter, struct document *doc);

@@ -10,7 +10,7 @@ static const char *member_path(const struct adapter *adapter, struct document *d
 }
 
 /* A command that does more than run ours, as a pipeline does, is the user's. */
-static bool is_ours(struct site *site, const struct adapter *adapter, struct document *doc)
+bool status_line_is_ours(struct site *site, const struct adapter *adapter, struct document *doc)
 {
     struct str command = document_text(doc, member_path(adapter, doc, "command"));
     struct str program = str_of(hook_program_of(site, command));
@@ -34,7 +34,7 @@ bool status_line_add(struct site *site, const struct adapter *adapter, struct do
     const char *path = member_path(adapter, doc, "command"), *command = command_json(site);
     if (document_has(doc, path, str_of(command)))
         return true;
-    if (is_ours(site, adapter, doc))
+    if (status_line_is_ours(site, adapter, doc))
         document_set(doc, path, str_of(command), 0);
     else if (document_get(doc, adapter->status_line).ptr)
         return false;
@@ -47,7 +47,7 @@ bool status_line_add(struct site *site, const struct adapter *adapter, struct do
 
 void status_line_remove(struct site *site, const struct adapter *adapter, struct document *doc)
 {
-    if (is_ours(site, adapter, doc) ||
+    if (status_line_is_ours(site, adapter, doc) ||
         document_has(doc, member_path(adapter, doc, "command"), str_of(command_json(site))))
         document_remove(doc, adapter->status_line);
 }

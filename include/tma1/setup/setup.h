@@ -31,6 +31,7 @@ struct setup_request {
     bool is_dry_run;
     bool skips_otlp;       /* install */
     bool adds_status_line; /* install */
+    bool refreshes;        /* install: only what it connected before, as it was; no `adapters` */
     bool purges;           /* uninstall; the caller holds the data directory's lock */
     void (*report)(const struct step *step, void *arg);
     void *arg;
