@@ -49,6 +49,7 @@ add_library(tma1_core STATIC ${core_sources})
 target_link_libraries(tma1_core PUBLIC tma1_options tma1_libraries)
 set_source_files_properties(src/base/version.c PROPERTIES
     COMPILE_DEFINITIONS TMA1_VERSION="${TMA1_VERSION}")
+include(cmake/manual.cmake)
 include(cmake/otlp.cmake)
 include(cmake/prices.cmake)
 include(cmake/skills.cmake)
@@ -62,6 +63,8 @@ add_custom_command(TARGET tma1 POST_BUILD
     WORKING_DIRECTORY "${CMAKE_BINARY_DIR}")
 
 include(cmake/hook.cmake)
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 if(TMA1_TESTS OR TMA1_FUZZ)
     add_subdirectory(tests/fuzz)

@@ -6,6 +6,7 @@
 /* clang-format off */
 const struct command *const commands[] = {
     &serve_command,
+    &service_command,
     &open_command,
     &install_command,
     &uninstall_command,
@@ -44,6 +45,7 @@ const struct command *const commands[] = {
     &export_command,
     &import_command,
     &mcp_serve_command,
+    &completions_command,
     &version_command,
     &help_command,
     NULL,

@@ -1,4 +1,6 @@
 /* `tma1 help` and `tma1 version`. */
+#include "manual_page.h"
+
 #include "tma1/base/version.h"
 #include "tma1/cli/command.h"
 
@@ -26,13 +28,17 @@ int command_print_help(const struct command *command, struct error *err)
 
 static int run_help(const struct invocation *invocation, struct error *err)
 {
+    struct buf text = BUF_INIT;
+    if (flag_value(invocation, "man")) {
+        manual_page_add(&text);
+        return print_and_release(&text, err);
+    }
     if (invocation->operands[0])
         return command_print_help(command_named(invocation->operands[0]), err);
-    struct buf text = BUF_INIT;
     buf_add_cstr(&text, "tma1 shows what your coding agents did and what it cost.\n\n"
                         "Usage: tma1 [COMMAND] [flags]\n\nCommands:\n");
     for (const struct command *const *command = commands; *command; command++)
-        buf_printf(&text, "  %-10s %s\n", (*command)->name, (*command)->summary);
+        buf_printf(&text, "  %-12s %s\n", (*command)->name, (*command)->summary);
     buf_add_cstr(&text, "\n'tma1 help COMMAND' describes one, with its flags.\n");
     return print_and_release(&text, err);
 }
@@ -47,5 +53,6 @@ const struct command help_command = {
     .name = "help",
     .operand = "[COMMAND]",
     .summary = "Describe tma1, or one of its commands",
+    .flags = {{"man", NULL, "Print the whole manual page, for 'man -l -'"}},
     .run = run_help,
 };

@@ -32,6 +32,8 @@ struct invocation {
 struct command {
     const char *name;
     const char *operand; /* what help calls what it takes; NULL when it takes none */
+    const char
+        *actions; /* for completions: the words that ACTION stands for, with spaces between */
     enum operands operands;
     const char *summary;
     const char *details;                      /* may be NULL */

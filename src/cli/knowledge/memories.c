@@ -83,6 +83,7 @@ static int run_memory(const struct invocation *invocation, struct error *err)
 const struct command memory_command = {
     .name = "memory",
     .operand = "[list | notes | ACTION NAME]",
+    .actions = "show verify star unstar archive restore delete",
     .operands = OPERANDS_MANY,
     .summary = "List, read and retire memories and notes",
     .details =

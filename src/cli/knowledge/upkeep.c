@@ -21,6 +21,7 @@ static int run_garden(const struct invocation *invocation, struct error *err)
 const struct command garden_command = {
     .name = "garden",
     .operand = "[list | run | ACTION ID]",
+    .actions = "apply dismiss hide unhide undo",
     .operands = OPERANDS_MANY,
     .summary = "Decide what the gardener proposes to tidy",
     .details =
@@ -59,6 +60,8 @@ static int run_knowledge(const struct invocation *invocation, struct error *err)
 const struct command knowledge_command = {
     .name = "knowledge",
     .operand = "[ACTION]",
+    .actions =
+        "status sessions events projects map unmap retire revive set reindex embeddings reembed",
     .operands = OPERANDS_MANY,
     .summary = "See how knowledge is used, and manage its projects and indexes",
     .details = "  status                    what was injected, wanted and missed (the default)\n"

@@ -21,6 +21,7 @@ static int run_task(const struct invocation *invocation, struct error *err)
 const struct command task_command = {
     .name = "task",
     .operand = "[list | ready | add TITLE | ACTION ID]",
+    .actions = "show done drop reopen release",
     .operands = OPERANDS_MANY,
     .summary = "List and change the tasks that sessions share",
     .details = "ACTION is show, done, drop, reopen or release, which takes a task from its holder.",
