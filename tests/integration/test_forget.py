@@ -8,7 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from harness import BUILD, Machine, new_id, recordings, traces, wait_until
+from harness import BUILD, Machine, new_id, otlp, recordings, traces, wait_until
 from harness.files import append, claude_path, claude_reply, claude_user
 from harness.knowledge import Owner, Session, repository
 from harness.net import DEADLINE
@@ -129,6 +129,31 @@ def test_a_project_goes_with_its_worktrees_and_builds_and_new_work_is_stored(dae
     daemon.sync()
     stored = {row["session_id"] for row in daemon.query("SELECT session_id FROM tma1_sessions")}
     assert stored == {other.session, new.session}
+
+
+@pytest.mark.builtin
+def test_raw_otlp_goes_that_names_a_session_without_its_prefix(daemon):
+    copilot = "250c864c-1630-4b13-a7d5-2a9c03eda50c"
+    openclaw = "2b1b93dc-d62e-41eb-932c-f81f27222e94"
+
+    def send():
+        named = [{"gen_ai.conversation.id": copilot}, {"openclaw.sessionId": openclaw}, {}]
+        spans = [otlp.span("work", names) for names in named]
+        assert daemon.otlp("traces", otlp.traces("mine", *spans)).status == 200
+        daemon.sync()
+        return daemon.count("opentelemetry_traces")
+
+    assert daemon.http("POST", "/api/settings", {"excluded_projects": "/home/dev"}).status == 200
+    for agent in ("copilot-cli", "openclaw"):
+        daemon.add_recording(agent)
+    daemon.sync()
+    assert send() == 1
+
+    assert daemon.http("POST", "/api/settings", {"excluded_projects": ""}).status == 200
+    assert send() == 1 + 3
+    for session in (f"cp:{copilot}", f"oc:main:{openclaw}"):
+        assert forget(daemon, "--session", session)["rows"]["opentelemetry_traces"] == 1
+    assert send() == 2 + 1
 
 
 def test_it_is_finished_after_a_kill(daemon):

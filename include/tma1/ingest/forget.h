@@ -12,7 +12,7 @@
 struct forget_order {
     char id[ENVELOPE_ID_SIZE];
     int64_t time_ms;
-    struct buf sessions;   /* with their threads */
+    struct buf sessions;   /* with their threads, and as OTLP names them */
     struct buf folders;    /* a project's path, also with its links resolved */
     struct buf statements; /* that remove its rows from the store */
 

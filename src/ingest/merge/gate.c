@@ -9,6 +9,8 @@
 #define RULE_FORGOTTEN 1
 /* More than one line of a transcript gives before its message. */
 #define LINE_RECORDS_MAX 16
+/* A shorter one could be another agent's too. */
+#define BARE_ID_MIN 16
 
 /* Why a folder is withheld, and up to when. Zeroed for one that is not. */
 struct ban {
@@ -93,13 +95,30 @@ static int64_t *rule_of(struct merger *merger, struct str session_id)
     return rule;
 }
 
-static void withhold(struct merger *merger, struct str session_id, int64_t rule)
+struct str gate_bare_id(struct str session_id)
+{
+    static const char *const prefixes[] = {"cp:", "oc:", NULL};
+    struct str id = STR_EMPTY;
+    if (!str_starts_any(session_id, prefixes))
+        return STR_EMPTY;
+    while (str_split(&session_id, ':', &id))
+        continue;
+    return id.len >= BARE_ID_MIN ? id : STR_EMPTY;
+}
+
+static void mark(struct merger *merger, struct str session_id, int64_t rule)
 {
     if (session_id.len == 0 || *rule_of(merger, session_id) != 0)
         return;
     *rule_of(merger, session_id) = rule;
     LEDGER_RUN(merger->ledger, "ledger/positions#put_mark", INT_ARG(MARK_SCOPE),
                INT_ARG(hash_bytes(session_id)), INT_ARG(rule));
+}
+
+static void withhold(struct merger *merger, struct str session_id, int64_t rule)
+{
+    mark(merger, session_id, rule);
+    mark(merger, gate_bare_id(session_id), rule);
 }
 
 bool gate_withholds_session(struct merger *merger, struct str session_id)

@@ -27,6 +27,8 @@ struct gate {
 void gate_release(struct gate *gate);
 void gate_end_transaction(struct gate *gate);
 
+/* The id by which OTLP names a session that is stored with a prefix, as "cp:<id>". Else empty. */
+struct str gate_bare_id(struct str session_id);
 /* Whether any folder is excluded, or anything forgotten. */
 bool gate_has_rules(const struct gate *gate);
 /* Returns false for a record that is withheld. Takes out of any other what must not be stored. */

@@ -137,8 +137,11 @@ static void complete_order(struct survey *survey)
     write_close(&order->listing, ']');
     buf_clear(&order->sessions);
     struct str id;
-    for (size_t cursor = 0; map_next(&survey->chosen, &cursor, &id);)
+    for (size_t cursor = 0; map_next(&survey->chosen, &cursor, &id);) {
         buf_printf(&order->sessions, "%.*s%c", STR_ARG(id), '\0');
+        if (gate_bare_id(id).len > 0)
+            buf_printf(&order->sessions, "%.*s%c", STR_ARG(gate_bare_id(id)), '\0');
+    }
 }
 
 struct ledger_rows sessions_load_all(struct merger *merger)
