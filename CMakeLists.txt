@@ -20,6 +20,7 @@ if(TMA1_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    include(cmake/quick_start.cmake)
 elseif(TMA1_SANITIZE_THREADS)
     add_compile_options(-fsanitize=thread)
     add_link_options(-fsanitize=thread)
