@@ -39,9 +39,9 @@ jobs:
       options: --init
     timeout-minutes: 90
     steps:
-      - name: Install git, and the ps that the tests use
+      - name: Install git
         if: matrix.container != ''
-        run: apt-get -qq update && apt-get -qq install --no-install-recommends ca-certificates git procps
+        run: apt-get -qq update && apt-get -qq install --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
         with:
           persist-credentials: false

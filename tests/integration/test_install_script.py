@@ -1,4 +1,4 @@
-"""packaging/install.sh, on an archive of the programs under test. tests/packages/run has the rest."""
+"""packaging/install.sh, on an archive of the programs under test. See also test_packages.py."""
 
 import hashlib
 import json
@@ -9,10 +9,10 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import threading
 
 import pytest
-from harness import BUILD, wait_until
+from harness import BUILD
+from harness.hook_stream import hook_stream
 from harness.machine import REPOSITORY
 from harness.managers import PROGRAMS, Manager
 from harness.net import DEADLINE
@@ -51,8 +51,7 @@ def unpacked(tmp_path_factory):
 def manager(machine):
     manager = Manager(machine, PROGRAMS[0])
     yield manager
-    manager.terminate()
-    wait_until(lambda: not manager.pid(), "the service to end")
+    manager.close()
 
 
 def install(machine, script=None, check=True, **env):
@@ -103,27 +102,14 @@ def test_an_upgrade_loses_no_hook_and_moves_the_agents(machine, manager, unpacke
     connect = ("install", "--skip-project-files", "--adapter")
     machine.run(*connect, "claude-code,codex,opencode", "--no-otlp", "--statusline")
     machine.run(*connect, "claude-code", env={"CLAUDE_CONFIG_DIR": str(other.parent)})
-    sent, is_done = [], threading.Event()
 
-    def send_hook():
-        event = {"hook_event_name": "Notification", "session_id": session, "message": len(sent)}
+    def send(event):
         script = machine.data / "hooks/tma1-hook.sh"
         subprocess.run([script], input=json.dumps(event), text=True, env=machine.env, check=True)
-        sent.append(event)
-
-    def send_hooks():
-        while not is_done.wait(0.05):
-            send_hook()
 
     release = pack(unpacked, machine.root / "releases" / "v9")
-    sender = threading.Thread(target=send_hooks)
-    sender.start()
-    try:
+    with hook_stream(send, session) as sent:
         output = install(machine, TMA1_RELEASE_URL=f"file://{release.parent}", TMA1_VERSION="v9")
-    finally:
-        is_done.set()
-        sender.join()
-    send_hook()
     assert machine.process.wait(DEADLINE) == 0 and manager.pid()
     assert f'export PATH="{machine.data}/bin:$PATH"' in output
     machine.sync()

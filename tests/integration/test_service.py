@@ -6,8 +6,9 @@ import socket
 import subprocess
 
 import pytest
-from harness import BUILD, is_running, wait_until
-from harness.managers import PROGRAMS, Manager, read_service
+from harness import BUILD, is_running
+from harness.managers import PROGRAMS, Manager
+from harness.service_runner import read_service
 
 pytestmark = pytest.mark.builtin
 
@@ -18,8 +19,7 @@ AWKWARD = """a "b" 'c' \\d %h $HOME <&> é"""
 def manager(request, machine):
     manager = Manager(machine, request.param)
     yield manager
-    manager.terminate()
-    wait_until(lambda: not manager.pid(), "the service to end")
+    manager.close()
 
 
 def without_settings(machine):

@@ -1,15 +1,12 @@
-"""Stand-ins for systemctl and launchctl, which really run the daemon that a service's file names.
-
-Run as a program, this file is their supervisor. It reads that file with Python's own parsers.
-"""
+"""Stand-ins for systemctl and launchctl, which really run the daemon that they are given."""
 
 import os
-import plistlib
 import shlex
 import signal
-import subprocess
 import sys
-from pathlib import Path
+
+from . import service_runner
+from .net import wait_until
 
 FILES = {
     "systemctl": ".config/systemd/user/tma1-server.service",
@@ -22,7 +19,7 @@ echo "$*" >>"$state/calls"
 if [ -e "$state/absent" ]; then echo 'Failed to connect to bus' >&2; exit 1; fi
 pid=0
 [ ! -e "$state/pid" ] || read -r pid <"$state/pid" || pid=0
-start() {{ : "$({python} -IS {supervisor} "$state" "$HOME/"{file} 2>>"$state/log" &)"; }}
+start() {{ : "$({python} -IS {runner} "$state" "$HOME/"{file} 2>>"$state/log" &)"; }}
 """
 
 SCRIPTS = {
@@ -54,18 +51,6 @@ esac
 }
 
 
-def read_service(path):
-    """Returns its command and its variables."""
-    if path.suffix == ".plist":
-        plist = plistlib.loads(path.read_bytes())
-        return plist["ProgramArguments"], plist["EnvironmentVariables"]
-    words = {"ExecStart": [], "Environment": []}
-    for key, _, value in (line.partition("=") for line in path.read_text().splitlines()):
-        if key in words:
-            words[key] += shlex.split(value.replace("%%", "%"))
-    return words["ExecStart"], dict(word.split("=", 1) for word in words["Environment"])
-
-
 # Where there is a real launchctl, tma1 would take that and not a stand-in for systemctl.
 PROGRAMS = ["launchctl"] if sys.platform == "darwin" else list(FILES)
 
@@ -77,7 +62,7 @@ class Manager:
         self.file = machine.home / FILES[program]
         self.state = machine.root / "manager"
         self.state.mkdir()
-        names = {"state": self.state, "python": sys.executable, "supervisor": __file__}
+        names = {"state": self.state, "python": sys.executable, "runner": service_runner.__file__}
         quoted = {name: shlex.quote(str(path)) for name, path in names.items()}
         script = self.state / program
         script.write_text(COMMON.format(file=FILES[program], **quoted) + SCRIPTS[program])
@@ -95,28 +80,12 @@ class Manager:
         return calls.read_text().splitlines() if calls.exists() else []
 
     def variables(self):
-        return read_service(self.file)[1]
+        return service_runner.read_service(self.file)[1]
 
     def go_away(self):
         (self.state / "absent").touch()
 
-    def terminate(self):
+    def close(self):
         if pid := self.pid():
             os.kill(pid, signal.SIGTERM)
-
-
-def supervise(state, service):
-    command, variables = read_service(service)
-    kept = {name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")}
-    env = {"HOME": os.environ["HOME"], **kept, **variables}
-    daemon = subprocess.Popen(command, env=env, cwd="/", stdout=sys.stderr)
-    (state / "pid.new").write_text(f"{daemon.pid}\n")
-    (state / "pid.new").rename(state / "pid")
-    # The stand-in waits for this.
-    os.close(1)
-    daemon.wait()
-    (state / "pid").unlink()
-
-
-if __name__ == "__main__":
-    supervise(Path(sys.argv[1]), Path(sys.argv[2]))
+        wait_until(lambda: not self.pid(), "the service to end")
