@@ -20,7 +20,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from growth_inputs import CASES, Input
-from hook_reply import await_store, free_port
+from hook_reply import await_store
+from rig.server import free_port
 
 FACTOR = 10
 # Below these, a measurement is mostly noise.

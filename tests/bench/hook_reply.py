@@ -11,7 +11,6 @@ throwaway home.
 import argparse
 import json
 import os
-import random
 import re
 import signal
 import socket
@@ -19,21 +18,14 @@ import subprocess
 import tempfile
 import time
 import urllib.request
-import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
-Hook = dict[str, Any]
-FILES = 400
+from rig.hooks import Hook, new_project, session
+from rig.server import free_port
+
 START_SECONDS = 60
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
 
 
 def await_store(port: int) -> int:
@@ -48,36 +40,6 @@ def await_store(port: int) -> int:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.05)
-
-
-def tool_call(rng: random.Random, project: Path) -> Iterator[Hook]:
-    name = f"src/part{rng.randrange(FILES)}.c"
-    path = str(project / name)
-    end: Hook = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": "text\n" * 200}}
-    kind = rng.choice(["Read", "Read", "Edit", "Bash"])
-    arguments = {"file_path": path, "old_string": "a\n" * 10, "new_string": "b\n" * 10}
-    if kind == "Bash":
-        arguments = {"command": f"cd {project} && make part{rng.randrange(8)} 2>&1 | tail -40"}
-    if kind == "Bash" and rng.random() < 0.7:
-        error = f"{name}:12:5: error: 'v{rng.randrange(3)}' undeclared\n"
-        end["tool_response"] = {"stdout": "cc -c part.c\n" * 38 + error + "make: *** Error 1\n"}
-    call = {"tool_name": kind, "tool_input": arguments, "tool_use_id": str(uuid.uuid4())}
-    yield call | {"hook_event_name": "PreToolUse"}
-    yield call | end
-
-
-def session(project: Path, events: int, seed: int) -> Iterator[Hook]:
-    rng = random.Random(seed)
-    own: Hook = {"session_id": str(uuid.uuid4()), "cwd": str(project)}
-    peer: Hook = own | {"session_id": str(uuid.uuid4())}
-    for ids in (own, peer):
-        yield ids | {"hook_event_name": "SessionStart", "source": "startup"}
-    for _ in range(events // 22 + 1):
-        yield own | {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
-        for _ in range(10):
-            yield from (own | hook for hook in tool_call(rng, project))
-        yield own | {"hook_event_name": "Stop"}
-        yield from (peer | hook for hook in tool_call(rng, project))
 
 
 def round_trip(connection: socket.socket, hook: Hook) -> tuple[float, float]:
@@ -118,9 +80,7 @@ def main() -> None:
     parser.add_argument("--pause", type=float, default=0.001, help="seconds between hooks")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        project = Path(home) / "shop"
-        project.mkdir()
-        (project / "go.mod").write_text("module shop\n")
+        project = new_project(Path(home))
         port = free_port()
         environment = {"HOME": home, "TMA1_ENGINE": "builtin", "TMA1_PORT": str(port)}
         environment["TMA1_GREPTIMEDB_HTTP_PORT"] = str(free_port())

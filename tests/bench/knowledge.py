@@ -24,7 +24,8 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-from hook_reply import await_store, free_port
+from hook_reply import await_store
+from rig.server import free_port
 
 PROJECT = "shop"
 COMMON_QUERIES = ["the", "what is in the", "how to do it and when is it not the one for us"]

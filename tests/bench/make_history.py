@@ -36,6 +36,13 @@ def write_sessions(home: Home, size: float) -> None:
         sessions += 1
 
 
+def write_short_sessions(home: Home, count: int) -> None:
+    for number in range(count):
+        home.clock = home.end - home.rng.uniform(HOUR, 50 * DAY)
+        writer = Rollout if number % 4 == 1 else Transcript
+        writer(home, "/home/dev/" + home.rng.choice(PROJECTS)).write(calls=2)
+
+
 def write_with_forks(home: Home, cwd: str, calls: int) -> None:
     rows = Transcript(home, cwd).write(calls)
     while home.rng.random() < 0.15 and home.has_time():
@@ -48,6 +55,7 @@ def main() -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="a new or empty folder")
     add("--megabytes", type=float, default=100, help="stop after the session that passes this size")
+    add("--short-sessions", type=int, metavar="N", help="instead, N sessions of two calls")
     add("--seed", type=int, default=1)
     add("--end", type=datetime.fromisoformat, default=datetime.now(UTC), help="default: now")
     args = parser.parse_args()
@@ -56,7 +64,10 @@ def main() -> None:
 
     end = args.end.replace(tzinfo=args.end.tzinfo or UTC)
     home = Home(args.out, args.seed, end.timestamp())
-    write_sessions(home, args.megabytes * 1e6)
+    if args.short_sessions:
+        write_short_sessions(home, args.short_sessions)
+    else:
+        write_sessions(home, args.megabytes * 1e6)
     totals = json.dumps(home.totals, indent=2, sort_keys=True)
     (args.out / "expected.json").write_text(totals + "\n")
 

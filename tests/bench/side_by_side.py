@@ -16,17 +16,34 @@ from rig import homes
 from rig.bench import Bench
 from rig.process import run
 from rig.report import markdown, note
-from rows import first_import, first_totals, search, usage
+from rows import (
+    first_import,
+    first_totals,
+    hook,
+    idle,
+    otlp,
+    restart,
+    search,
+    stream,
+    sustained,
+    usage,
+)
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 WORK = CHECKOUT / "build-bench"
 PAGE = CHECKOUT / "docs/performance.md"
 RESULTS_HEADING = "## Results\n\n"
 ROWS = {
+    "hook": hook.measure,
     "import": first_import.measure,
     "totals": first_totals.measure,
     "usage": usage.measure,
     "search": search.measure,
+    "stream": stream.measure,
+    "sustained": sustained.measure,
+    "otlp": otlp.measure,
+    "idle": idle.measure,
+    "restart": restart.measure,
 }
 
 
@@ -81,7 +98,7 @@ def main() -> None:
             build=options.build,
             work=WORK,
             scratch=Path(scratch),
-            homes=[homes.history(WORK / "homes", size) for size in options.sizes],
+            homes=[homes.history(WORK, size) for size in options.sizes],
             greptime=options.greptime,
             with_peers=not options.no_peers,
             reuses_peer_import=options.reuse,

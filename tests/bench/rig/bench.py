@@ -7,13 +7,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from . import peers, tma1
-from .homes import Home
+from .homes import Home, short_sessions
 from .peers import Agentsview
 from .process import Cost, disk_of, typical
 from .report import note
 from .tma1 import Tma1
 
 CCUSAGE_RUNS = 3
+MANY_SESSIONS = 15_000
 
 
 @dataclass
@@ -40,6 +41,10 @@ class Bench:
     @property
     def peer_homes(self) -> list[Home]:
         return self.homes if self.with_peers else []
+
+    @property
+    def many_sessions(self) -> Home:
+        return short_sessions(self.work, MANY_SESSIONS)
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))

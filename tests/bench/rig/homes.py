@@ -86,13 +86,22 @@ def _plant_rare_word(home: Path) -> None:
             path.write_text(prompt_line(session, f"Where does the {RARE_WORD} grow?", when))
 
 
-def history(folder: Path, megabytes: int) -> Home:
-    name = f"{megabytes / 1000:g} GB" if megabytes >= 1000 else f"{megabytes} MB"
-    path = folder / str(megabytes)
+def _generated(path: Path, name: str, *arguments: str) -> Home:
     if not (path / "expected.json").exists():
         note(f"generating a home of {name} in {path}")
         shutil.rmtree(path, ignore_errors=True)
         generator = Path(__file__).parents[1] / "make_history.py"
-        run([sys.executable, generator, "--out", path, "--megabytes", str(megabytes)], {})
-    _plant_rare_word(path)
+        run([sys.executable, generator, "--out", path, *arguments], {})
     return Home(path, name)
+
+
+def history(work: Path, megabytes: int) -> Home:
+    name = f"{megabytes / 1000:g} GB" if megabytes >= 1000 else f"{megabytes} MB"
+    home = _generated(work / "homes" / str(megabytes), name, f"--megabytes={megabytes}")
+    _plant_rare_word(home.path)
+    return home
+
+
+def short_sessions(work: Path, count: int) -> Home:
+    path = work / "homes" / f"{count}-sessions"
+    return _generated(path, f"{count:,} sessions", f"--short-sessions={count}")

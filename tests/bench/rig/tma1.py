@@ -58,6 +58,14 @@ def sync(daemon: Server) -> None:
     daemon.ask("/api/sync", {})
 
 
-def count_rows(daemon: Server, table: str) -> int:
-    reply = daemon.ask("/api/query", {"sql": f"SELECT count(*) FROM {table}"})
+def count_rows(daemon: Server, source: str) -> int:
+    reply = daemon.ask("/api/query", {"sql": f"SELECT count(*) FROM {source}"})
     return int(reply["output"][0]["records"]["rows"][0][0])
+
+
+def check_hooks_stored(daemon: Server, sent: int, project: Path) -> None:
+    sync(daemon)
+    stored = count_rows(daemon, f"tma1_hook_events WHERE cwd = '{project}'")
+    dropped = daemon.ask("/status")["ingest"]["dropped"]
+    if stored != sent or dropped != 0:
+        raise SystemExit(f"of {sent} hooks, {stored} are stored and {dropped} dropped")

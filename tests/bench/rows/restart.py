@@ -1,0 +1,66 @@
+"""A new start with 15,000 sessions imported, and 64 more that were at work a moment ago."""
+
+import statistics
+import time
+from dataclasses import dataclass
+
+from rig import hooks, tma1
+from rig.bench import Bench
+from rig.hooks import Hook
+from rig.process import median_seconds, run, typical, wait_until
+from rig.report import Section, duration
+from rig.tma1 import Tma1
+
+LIVE_PAIRS = 32
+EVENTS = 400
+STARTS = 5
+WATCH_SECONDS = 1
+SECONDS_MAX = 0.1
+
+
+@dataclass
+class Start:
+    first_answer: float
+    slowest_later: float
+    bytes_read: int
+
+
+def start(ours: Tma1, hook: Hook) -> Start:
+    with ours.starting() as daemon:
+
+        def is_answered() -> bool:
+            return daemon.request("/api/hooks", hook)[0] == 200
+
+        wait_until(is_answered, "an answer to a hook", pause=0.001)
+        first_answer = time.perf_counter() - daemon.started
+        later = []
+        while time.perf_counter() < daemon.started + first_answer + WATCH_SECONDS:
+            later.append(median_seconds(is_answered, 1))
+            time.sleep(0.005)
+        tma1.sync(daemon)
+        return Start(first_answer, max(later), daemon.ask("/status")["ingest"]["bytes_read"])
+
+
+def measure(bench: Bench) -> Section:
+    section = Section("Restart", ["", f"Median of {STARTS} starts"])
+    ours, _ = bench.imported_tma1(bench.many_sessions)
+    project = hooks.new_project(bench.new_folder())
+    with ours.daemon() as daemon:
+        for seed in range(LIVE_PAIRS):
+            events = list(hooks.session(project, EVENTS, seed))
+            for hook in events:
+                daemon.request("/api/hooks", hook)
+    # Its answer needs the session's past and the project's state.
+    prompt = events[0] | {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
+    starts = [start(ours, prompt) for _ in range(STARTS)]
+    first_answer = statistics.median(each.first_answer for each in starts)
+    slowest_later = statistics.median(each.slowest_later for each in starts)
+    bytes_read = max(each.bytes_read for each in starts)
+    floor = typical(lambda: run([ours.program, "version"], {}), STARTS).wall
+    section.add("Until a prompt's hook is answered", duration(first_answer))
+    section.add("The slowest hook in the second after that", duration(slowest_later))
+    section.add("Floor: `tma1 version`", duration(floor))
+    slowest = max(first_answer, slowest_later)
+    section.judge("Answers hooks within 100 ms", duration(slowest), slowest < SECONDS_MAX)
+    section.judge("Reads no file again", f"{bytes_read:,} bytes", bytes_read == 0)
+    return section
