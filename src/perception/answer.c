@@ -45,6 +45,22 @@ static bool is_due(const struct answer *answer, const struct finding *finding, e
                      answer->scene->now - said->last_at >= SUPPRESSION);
 }
 
+static enum channel channel_of(enum occasion occasion)
+{
+    if (occasion == OCCASION_BEFORE_EDIT)
+        return CHANNEL_BEFORE_TOOL;
+    if (occasion == OCCASION_AFTER_TOOL)
+        return CHANNEL_AFTER_TOOL;
+    return occasion == OCCASION_STOP ? CHANNEL_STOP : CHANNEL_PROMPT;
+}
+
+static bool would_say(const struct finding *finding, const void *arg)
+{
+    const struct answer *answer = arg;
+    enum channel channel = channel_of(answer->question->occasion);
+    return suits(finding, answer->question, channel) && is_due(answer, finding, channel);
+}
+
 static void emit(struct answer *answer, const struct finding *finding, enum channel channel,
                  bool is_shown)
 {
@@ -144,11 +160,14 @@ bool answer_add(struct buf *out, struct scene scene, const struct question *ques
     struct answer answer = {&scene, question, told, .chosen = {&scene, scene.set}};
     scene.omits_told_files = true;
     scene.is_mid_turn = occasion == OCCASION_BEFORE_EDIT || occasion == OCCASION_AFTER_TOOL;
+    scene.edit = occasion == OCCASION_BEFORE_EDIT ? question->step : NULL;
+    /* A full block restates what was said before. */
+    if (scene.is_mid_turn || occasion == OCCASION_STOP || occasion == OCCASION_PROMPT)
+        scene.would_say = would_say;
+    scene.arg = &answer;
     rules_run(&scene, &answer.findings);
-    if (occasion == OCCASION_BEFORE_EDIT) {
-        add_mid_turn(out, &answer, CHANNEL_BEFORE_TOOL);
-    } else if (occasion == OCCASION_AFTER_TOOL) {
-        add_mid_turn(out, &answer, CHANNEL_AFTER_TOOL);
+    if (scene.is_mid_turn) {
+        add_mid_turn(out, &answer, channel_of(occasion));
     } else if (occasion == OCCASION_STOP) {
         add_stop_reason(out, &answer);
     } else if (occasion == OCCASION_PROMPT) {

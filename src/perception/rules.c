@@ -14,6 +14,16 @@ const char *const channel_names[] = {
     [CHANNEL_DASHBOARD] = "dashboard",
 };
 
+bool findings_admit(struct findings *findings, const struct scene *scene,
+                    const struct finding *finding)
+{
+    if (scene->config->rule_modes[finding->rule] == RULE_OFF)
+        return false;
+    bool is_admitted = !scene->would_say || scene->would_say(finding, scene->arg);
+    findings->unsaid += !is_admitted;
+    return is_admitted;
+}
+
 void findings_add(struct findings *findings, const struct scene *scene,
                   const struct finding *finding)
 {
@@ -59,10 +69,11 @@ static void find_context_pressure(const struct scene *scene, struct findings *fi
 
 void rules_run(const struct scene *scene, struct findings *findings)
 {
-    find_repeated_failures(scene, findings);
+    if (!scene->edit)
+        find_repeated_failures(scene, findings);
     if (!scene->is_mid_turn) {
         find_broken_builds(scene, findings);
-        if (findings->count == 0) /* a failing check says it better */
+        if (findings->count + findings->unsaid == 0) /* a failing check says it better */
             find_unverified_edits(scene, findings);
         find_context_pressure(scene, findings);
     }

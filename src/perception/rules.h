@@ -55,6 +55,7 @@ struct findings {
     struct arena arena;
     struct finding items[FINDINGS_MAX]; /* the most severe first */
     size_t count;
+    size_t unsaid; /* more that stand, but that the scene would not say */
 };
 
 struct scene {
@@ -64,7 +65,11 @@ struct scene {
     const struct project_view *project; /* NULL when it is not known */
     moment now;
     bool omits_told_files;
-    bool is_mid_turn; /* what is never said then is left out */
+    bool is_mid_turn;        /* what is never said then is left out */
+    const struct step *edit; /* when this is about to run, only its files matter */
+    /* Wording a finding costs more than finding it, so this may turn one away before that. */
+    bool (*would_say)(const struct finding *finding, const void *arg);
+    const void *arg;
 };
 
 /* Runs every rule that is not switched off. The findings borrow from the scene. */
@@ -77,7 +82,10 @@ void finding_write_files(struct writer *out, const char *name, const struct find
 /* Writes the members of a finding into an open object. */
 void finding_write(struct writer *out, const struct finding *finding, const struct told *told);
 
-/* For the rules themselves. */
+/* For the rules themselves. A finding that is admitted without its words is then added with them.
+ */
+bool findings_admit(struct findings *findings, const struct scene *scene,
+                    const struct finding *finding);
 void findings_add(struct findings *findings, const struct scene *scene,
                   const struct finding *finding);
 void find_stale_files(const struct scene *scene, struct findings *findings);

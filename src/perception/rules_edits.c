@@ -72,7 +72,6 @@ static bool find_broken_file(const struct scene *scene, struct findings *finding
 
     struct arena *arena = &findings->arena;
     const struct run *run = runs->items[latest];
-    const char *path = quote_path(arena, file->path);
     struct finding finding = {
         .rule = RULE_BUILD_BROKEN,
         .severity = failures >= BLOCKING_FAILURES ? SEVERITY_HIGH : SEVERITY_MEDIUM,
@@ -84,6 +83,9 @@ static bool find_broken_file(const struct scene *scene, struct findings *finding
         .news_at = run->at,
         .is_ordinary = true,
     };
+    if (!findings_admit(findings, scene, &finding))
+        return true;
+    const char *path = quote_path(arena, file->path);
     finding.evidence =
         arena_printf(arena, "After %s of %s, %s of %s named it, and none has passed since.",
                      phrase_count(arena, file->edits, "edit"), path,
@@ -149,7 +151,8 @@ void find_unverified_edits(const struct scene *scene, struct findings *findings)
             finding.files[finding.file_count++] = file->path;
     }
     /* An agent that the user cut short has not called anything done. */
-    if (count == 0 || set->told.interrupted_at >= last_edit_at)
+    if (count == 0 || set->told.interrupted_at >= last_edit_at ||
+        !findings_admit(findings, scene, &finding))
         return;
     struct arena *arena = &findings->arena;
     finding.evidence =

@@ -70,37 +70,44 @@ static const struct symptom *lasting_symptom(const struct scene *scene, size_t i
     return NULL;
 }
 
-static struct finding repeated_failure(struct arena *arena, const struct run *run,
-                                       struct streak streak)
+static void add_repeated(const struct scene *scene, struct findings *findings,
+                         struct finding finding, const struct run *run, struct streak streak)
 {
+    if (!findings_admit(findings, scene, &finding))
+        return;
+    struct arena *arena = &findings->arena;
     const char *command = quote_text(arena, run->check.text);
     const char *error =
         run->error_line.len > 0
             ? arena_printf(arena, " Latest error: %s.", quote_text(arena, run->error_line)).ptr
             : "";
     long long count = streak.count;
-    return (struct finding){
-        .rule = RULE_REPEATED_FAILURE,
-        .severity = SEVERITY_HIGH,
-        .channel = CHANNEL_STOP,
-        .evidence = arena_printf(arena, "%s failed %lld times since %s, in %s.%s", command, count,
-                                 phrase_time(arena, MS_OF(streak.first_at)),
-                                 quote_path(arena, run->check.directory), error),
-        .suggestion = arena_printf(arena,
-                                   "%s failed %lld times and has not passed since.%s Fix the cause "
-                                   "before you run it again, or tell the user that it still fails.",
-                                   command, count, error),
-        .subject = run->check.key,
-        .since = streak.since,
-        .news_at = run->at,
-        .agent_id = run->agent_id,
-        .is_ordinary = true,
-    };
+    finding.evidence = arena_printf(arena, "%s failed %lld times since %s, in %s.%s", command,
+                                    count, phrase_time(arena, MS_OF(streak.first_at)),
+                                    quote_path(arena, run->check.directory), error);
+    finding.suggestion =
+        arena_printf(arena,
+                     "%s failed %lld times and has not passed since.%s Fix the cause "
+                     "before you run it again, or tell the user that it still fails.",
+                     command, count, error);
+    findings_add(findings, scene, &finding);
 }
 
-static void make_stuck(struct arena *arena, struct finding *finding, const struct run *run,
-                       const struct symptom *symptom, struct streak streak)
+static void add_stuck(const struct scene *scene, struct findings *findings, struct finding finding,
+                      const struct run *run, const struct symptom *symptom, struct streak streak)
 {
+    finding.is_urgent = true;
+    finding.is_ordinary = false;
+    if (run->check.kind == CHECK_TEST) {
+        finding.rule = RULE_TEST_STUCK;
+        finding.severity = SEVERITY_MEDIUM;
+        finding.channel = CHANNEL_AFTER_TOOL;
+        finding.subject = symptom->hash;
+        finding.since = streak.since;
+    }
+    if (!findings_admit(findings, scene, &finding))
+        return;
+    struct arena *arena = &findings->arena;
     const char *what = arena_printf(arena, "%s %s", symptom->is_test ? "test" : "error",
                                     quote_text(arena, symptom->text))
                            .ptr;
@@ -109,7 +116,7 @@ static void make_stuck(struct arena *arena, struct finding *finding, const struc
                 !str_contains(run->error_line, symptom->text.ptr)
             ? arena_printf(arena, " Latest error: %s.", quote_text(arena, run->error_line)).ptr
             : "";
-    finding->evidence = arena_printf(
+    finding.evidence = arena_printf(
         arena, "The %s has %s %lld times since %s, last in %s.%s", what,
         symptom->is_test ? "failed" : "come back", (long long)streak.count,
         phrase_time(arena, MS_OF(streak.first_at)), quote_text(arena, run->check.text), detail);
@@ -117,9 +124,8 @@ static void make_stuck(struct arena *arena, struct finding *finding, const struc
                              ? "Question your diagnosis: examine the fixture, the mock and what "
                                "the test really receives."
                              : "Question your diagnosis, and find the cause before the next edit.";
-    finding->suggestion = arena_printf(arena, "%s %s", finding->evidence.ptr, advice);
-    finding->is_urgent = true;
-    finding->is_ordinary = false;
+    finding.suggestion = arena_printf(arena, "%s %s", finding.evidence.ptr, advice);
+    findings_add(findings, scene, &finding);
 }
 
 static bool shows_any(const struct run *run, const struct symptom *const reported[], size_t count)
@@ -148,23 +154,22 @@ void find_repeated_failures(const struct scene *scene, struct findings *findings
         if (!symptom && streak.count < REPEATED_FAILURES)
             continue;
         reported[count++] = symptom;
-        if (!symptom && scene->is_mid_turn)
-            continue;
-        struct finding finding = repeated_failure(&findings->arena, run, streak);
-        bool is_stuck_test = symptom && run->check.kind == CHECK_TEST;
+        const struct finding finding = {
+            .rule = RULE_REPEATED_FAILURE,
+            .severity = SEVERITY_HIGH,
+            .channel = CHANNEL_STOP,
+            .subject = run->check.key,
+            .since = streak.since,
+            .news_at = run->at,
+            .agent_id = run->agent_id,
+            .is_ordinary = true,
+        };
         /* The stuck test replaces the waiting finding only where it may say as much. */
-        if (is_stuck_test && modes[RULE_TEST_STUCK] > modes[RULE_REPEATED_FAILURE] &&
-            streak.count >= REPEATED_FAILURES)
-            findings_add(findings, scene, &finding);
+        bool keeps_waiting = run->check.kind == CHECK_TEST && streak.count >= REPEATED_FAILURES &&
+                             modes[RULE_TEST_STUCK] > modes[RULE_REPEATED_FAILURE];
+        if (!symptom || keeps_waiting)
+            add_repeated(scene, findings, finding, run, streak);
         if (symptom)
-            make_stuck(&findings->arena, &finding, run, symptom, lasting);
-        if (is_stuck_test) {
-            finding.rule = RULE_TEST_STUCK;
-            finding.severity = SEVERITY_MEDIUM;
-            finding.channel = CHANNEL_AFTER_TOOL;
-            finding.subject = symptom->hash;
-            finding.since = lasting.since;
-        }
-        findings_add(findings, scene, &finding);
+            add_stuck(scene, findings, finding, run, symptom, lasting);
     }
 }

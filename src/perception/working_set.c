@@ -29,6 +29,14 @@ void working_set_free(struct working_set *set)
     free(set);
 }
 
+static struct str common_prefix(struct str a, struct str b)
+{
+    size_t len = 0;
+    while (len < a.len && len < b.len && a.ptr[len] == b.ptr[len])
+        len++;
+    return str_head(a, len);
+}
+
 /* Finds or adds the file, and makes it the newest. */
 static struct known_file *touch_file(struct working_set *set, struct str path)
 {
@@ -36,6 +44,7 @@ static struct known_file *touch_file(struct working_set *set, struct str path)
     if (!file) {
         file = arena_alloc(&set->arena, sizeof(*file));
         *file = (struct known_file){arena_copy(&set->arena, path), hash_bytes(path_base(path))};
+        set->path_prefix = set->newest_file ? common_prefix(set->path_prefix, path) : file->path;
         map_put(&set->files, path, file);
     }
     if (file == set->newest_file)

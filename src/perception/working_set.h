@@ -77,6 +77,7 @@ struct working_set {
     int64_t edits;
     struct map files;
     struct known_file *newest_file;
+    struct str path_prefix; /* what all of their paths start with */
     struct runs runs;
 
     struct context_size

@@ -8,10 +8,11 @@ from typing import Any
 
 Hook = dict[str, Any]
 FILES = 400
+PROJECT_NAME = "workshop"
 
 
 def new_project(folder: Path) -> Path:
-    project = folder / "shop"
+    project = folder / PROJECT_NAME
     project.mkdir()
     (project / "go.mod").write_text("module shop\n")
     return project

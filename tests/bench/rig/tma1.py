@@ -6,6 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from .homes import BUCKETS, Totals
+from .hooks import PROJECT_NAME
 from .process import Cost, run, wait_until
 from .server import Server, free_port, serving
 
@@ -63,9 +64,9 @@ def count_rows(daemon: Server, source: str) -> int:
     return int(reply["output"][0]["records"]["rows"][0][0])
 
 
-def check_hooks_stored(daemon: Server, sent: int, project: Path) -> None:
+def check_hooks_stored(daemon: Server, sent: int) -> None:
     sync(daemon)
-    stored = count_rows(daemon, f"tma1_hook_events WHERE cwd = '{project}'")
+    stored = count_rows(daemon, f"tma1_hook_events WHERE cwd LIKE '%/{PROJECT_NAME}'")
     dropped = daemon.ask("/status")["ingest"]["dropped"]
     if stored != sent or dropped != 0:
         raise SystemExit(f"of {sent} hooks, {stored} are stored and {dropped} dropped")

@@ -74,7 +74,7 @@ def take_turns(
                 hook = next(sessions[name])
                 times[name].append(time_process(by_name[name], ours.environment, hook))
         sent = sum(len(times[name]) for name in names if name != FLOOR)
-        tma1.check_hooks_stored(daemon, sent, project)
+        tma1.check_hooks_stored(daemon, sent)
     return times
 
 

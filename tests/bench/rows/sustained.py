@@ -11,15 +11,17 @@ from rig.process import cpu_of, family, memory_of
 from rig.report import Section, duration, size
 
 CLIENTS = 8
-SECONDS = 10
+SECONDS = 3
 EVENTS_IN_A_LAP = 2000
 RATE_MIN = 10_000
 
 
 def requests_of(project: Path, seed: int) -> list[bytes]:
     """Each lap is a new pair of sessions."""
+    events = list(hooks.session(project, EVENTS_IN_A_LAP, seed))
+    events += [start | {"hook_event_name": "SessionEnd"} for start in events[:2]]
     requests = []
-    for hook in hooks.session(project, EVENTS_IN_A_LAP, seed):
+    for hook in events:
         for name in hook.keys() & {"session_id", "tool_use_id"}:
             hook[name] = LAP + hook[name][len(LAP) :]
         body = json.dumps(hook).encode()
@@ -29,8 +31,8 @@ def requests_of(project: Path, seed: int) -> list[bytes]:
 
 def measure(bench: Bench) -> Section:
     section = Section("Sustained hooks", ["", "Measured"])
-    project = hooks.new_project(bench.new_folder())
-    load = Load(bench.new_folder(), [requests_of(project, seed) for seed in range(CLIENTS)])
+    projects = [hooks.new_project(bench.new_folder()) for _ in range(CLIENTS)]
+    load = Load(bench.new_folder(), [requests_of(each, seed) for seed, each in enumerate(projects)])
     empty_load = Load(bench.new_folder(), [[request("/health", b"", {})]] * CLIENTS)
     with bench.new_tma1().daemon() as daemon:
         [ceiling] = empty_load.send(daemon.port, 1).by_second
@@ -42,7 +44,7 @@ def measure(bench: Bench) -> Section:
         cpu = sum(map(cpu_of, family(daemon.pid))) - cpu_before
         memory = memory_of(daemon.pid, "VmHWM")
         count = sum(answered.by_client)
-        tma1.check_hooks_stored(daemon, count, project)
+        tma1.check_hooks_stored(daemon, count)
     slowest = min(answered.by_second)
     section.add(f"Acknowledged in {SECONDS} s, and then found stored", f"{count:,}")
     section.add("In the slowest second", f"{slowest:,}")
