@@ -36,6 +36,7 @@ void files_release(struct files *files)
 {
     close_reading(files);
     map_release(&files->by_path, free_file);
+    shelf_release(&files->shelf);
     for (size_t pass = 0; pass < PASS_COUNT; pass++) {
         free((void *)files->queues[pass].items);
         files->queues[pass] = (struct file_queue){0};
@@ -47,7 +48,7 @@ void files_release(struct files *files)
 
 static struct file *file_at(struct files *files, const struct agent *agent, struct str path)
 {
-    struct file *file = map_get(&files->by_path, path);
+    struct file *file = files_find(files, path);
     if (!file) {
         file = xcalloc(1, sizeof(*file));
         file->path = str_dup(path);
@@ -117,6 +118,11 @@ static void dequeue(struct files *files, struct file *file, enum pass pass)
 void files_found(struct files *files, const struct agent *agent, struct str path,
                  struct stamp stamp)
 {
+    struct shelved *shelved = shelf_find(&files->shelf, path);
+    if (shelved && stamp_equal(shelved->stamp, stamp)) {
+        shelved->is_seen = true;
+        return;
+    }
     struct file *file = file_at(files, agent, path);
     if (files->reading_file == file && !stamp_equal(file->stamp, stamp))
         close_reading(files);

@@ -7,6 +7,7 @@
 #define TMA1_INGEST_FILES_H
 
 #include "reading.h"
+#include "shelf.h"
 
 struct file {
     char *path;
@@ -18,7 +19,8 @@ struct file {
     /* A file that changes in place is costly to look at, so it rests between two looks. */
     int64_t rests_until_ms;
     bool was_caught_up;
-    bool is_seen; /* by the scan under way */
+    bool is_seen;          /* by the scan under way */
+    bool is_outside_walks; /* a scan finds it only by its path */
     struct {
         bool is_waiting;
         uint64_t generation;
@@ -37,6 +39,7 @@ struct file_queue {
 struct files {
     struct merger *merger;
     struct map by_path;
+    struct shelf shelf; /* has the others */
     struct file_queue queues[PASS_COUNT];
     uint64_t generation;
     int64_t bytes_read;
@@ -55,6 +58,13 @@ struct files {
 /* Replaces what is known by what the ledger holds. Nothing waits until a scan has looked. */
 void files_load(struct files *files);
 void files_release(struct files *files);
+
+/* NULL when it is not known. Takes it off the shelf. */
+struct file *files_find(struct files *files, struct str path);
+/* Puts the files that need nothing on the shelf, if there are enough of them. */
+void files_shelve(struct files *files);
+/* Takes off the shelf what the scan under way has not seen. */
+void files_unshelve_unseen(struct files *files);
 
 /* The file exists, and waits if it changed. */
 void files_found(struct files *files, const struct agent *agent, struct str path,

@@ -240,7 +240,7 @@ static void report(struct work *work)
     output->journal_read = pump->journal_at;
     output->last_outbox_id = pump->outbox.last_id;
     output->last_numbers_id = pump->last_numbers_id;
-    output->files_total = (int64_t)files->by_path.count;
+    output->files_total = (int64_t)(files->by_path.count + files->shelf.count);
     output->files_pending = (int64_t)files_pending(files);
     output->numbers_pending = (int64_t)files->queues[PASS_NUMBERS].count;
     output->bytes_read = files->bytes_read;
@@ -335,6 +335,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         salvage_expire(pump->ledger, input->ttl_ms);
     report(&work);
     if (input->tidy && !output->has_more) {
+        if (!pump->needs_reload)
+            files_shelve(&pump->files);
         ledger_shrink(pump->ledger);
         alloc_trim();
     }

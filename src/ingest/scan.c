@@ -166,7 +166,7 @@ static void scan_root(const struct scan *scan, const struct root *root)
 static void scan_file(const struct scan *scan, const struct agent *agent, const char *path)
 {
     struct stat info;
-    struct file *known = map_get(&scan->files->by_path, str_of(path));
+    struct file *known = files_find(scan->files, str_of(path));
     const struct root *root = roots_holding(scan->roots, str_of(path));
     bool exists = stat(path, &info) == 0;
     if (exists && S_ISREG(info.st_mode) && is_wanted(root, agent, str_of(path))) {
@@ -181,11 +181,13 @@ static void scan_file(const struct scan *scan, const struct agent *agent, const 
 
 static void scan_unseen_files(const struct scan *scan)
 {
+    files_unshelve_unseen(scan->files);
     const struct map *known = &scan->files->by_path;
     struct file **unseen = (struct file **)xcalloc(known->count, sizeof(struct file *));
     size_t count = 0;
     struct file *file;
     for (size_t at = 0; (file = map_next(known, &at, NULL));) {
+        file->is_outside_walks = !file->is_seen;
         if (!file->is_seen)
             unseen[count++] = file;
     }
@@ -206,6 +208,9 @@ void scan_all(const struct scan *scan)
     struct file *file;
     for (size_t at = 0; (file = map_next(&scan->files->by_path, &at, NULL));)
         file->is_seen = false;
+    struct shelved *shelved;
+    for (size_t at = 0; (shelved = shelf_next(&scan->files->shelf, &at));)
+        shelved->is_seen = false;
     buf_clear(scan->warning);
     for (size_t i = 0; i < scan->roots->count; i++)
         scan_root(scan, &scan->roots->items[i]);
@@ -225,7 +230,7 @@ static const struct file *known_file(const struct scan *scan, struct str path)
 {
     if (str_ends(path, "-wal"))
         path.len -= strlen("-wal");
-    return map_get(&scan->files->by_path, path);
+    return files_find(scan->files, path);
 }
 
 void scan_locked_later(const struct scan *scan)
@@ -300,13 +305,13 @@ void scan_named(const struct scan *scan, const struct agent *agent, const char *
     const struct root *root = roots_holding(scan->roots, str_of(path));
     if (path[0] != '/' || strstr(path, "/../"))
         return;
-    if (!root && !map_get(&scan->files->by_path, str_of(path)) && !bears_mark(agent, path))
+    if (!root && !files_find(scan->files, str_of(path)) && !bears_mark(agent, path))
         return;
     scan_file(scan, root ? root->agent : agent, path);
     /* Its subagents' files are in a folder of the same name, which no root may hold. */
     struct str folder = str_head(str_of(path), strlen(path) - strlen(".jsonl"));
     struct stat info;
-    if (!root && str_ends(str_of(path), ".jsonl") && map_get(&scan->files->by_path, str_of(path)) &&
+    if (!root && str_ends(str_of(path), ".jsonl") && files_find(scan->files, str_of(path)) &&
         is_folder(folder, &info)) {
         char *name = str_dup(folder);
         walk_from(scan, agent, name, &info, false);

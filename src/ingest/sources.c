@@ -32,18 +32,28 @@ static void add_places(struct survey *survey, const struct agent *agent, struct 
     source->places = places;
 }
 
+static void count_file(struct source *source, struct stamp stamp)
+{
+    source->files++;
+    if (stamp.modified_ns / NS_PER_MS > source->newest_ms)
+        source->newest_ms = stamp.modified_ns / NS_PER_MS;
+}
+
 static void add_files(struct survey *survey, const struct agent *agent, struct source *source)
 {
+    const struct shelved *shelved;
+    for (size_t at = 0; (shelved = shelf_next(&survey->files->shelf, &at));) {
+        if (shelved->agent == agent)
+            count_file(source, shelved->stamp);
+    }
     const struct file *file, *troubled = NULL;
     for (size_t at = 0; (file = map_next(&survey->files->by_path, &at, NULL));) {
         if (file->agent != agent)
             continue;
-        source->files++;
+        count_file(source, file->stamp);
         source->files_pending +=
             file->passes[PASS_NUMBERS].is_waiting || file->passes[PASS_TEXT].is_waiting;
         source->skipped_lines += file->skipped_lines;
-        if (file->stamp.modified_ns / NS_PER_MS > source->newest_ms)
-            source->newest_ms = file->stamp.modified_ns / NS_PER_MS;
         source->problem_files += file->problem != NULL;
         if (file->problem && (!troubled || strcmp(file->path, troubled->path) < 0))
             troubled = file;
