@@ -95,6 +95,7 @@ struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct
         free_ingest(ingest);
         return NULL;
     }
+    ingest->found_journal = ingest->journal.bytes > 0;
     ingest->last.prices = pump_prices(ingest->pump);
     ingest->worker = worker_new(loop);
     ingest->watcher = (struct watcher){loop, &ingest->roots, on_path_changed, ingest};

@@ -25,6 +25,9 @@ struct ingest {
     struct journal journal;
     struct pump *pump;
     struct worker *worker;
+    struct worker *side_worker; /* for recalls that should not wait for a turn; else NULL */
+    size_t recalls;             /* under way */
+    bool found_journal;         /* at the start */
     struct watcher watcher;
     struct greeting greeting;
     struct sender sender;

@@ -94,7 +94,8 @@ void perception_remember(struct perception *perception, const struct news *news)
                         record, 0);
     for (const struct session_news *session = news->sessions; session; session = session->next) {
         struct working_set *set = set_of(perception, session->agent_source, session->session_id);
-        working_set_hear(set, session);
+        if (!set->has_news)
+            working_set_hear(set, session);
         told_decode(&set->told, session->memo);
         working_set_note_context(set, (struct context_size){set->told.compacted_at, 0});
         set->is_loaded = true;
@@ -124,6 +125,7 @@ static void on_news(const struct news *news, void *arg)
     for (const struct session_news *session = news->sessions; session; session = session->next) {
         struct working_set *set = set_of(perception, session->agent_source, session->session_id);
         working_set_hear(set, session);
+        set->has_news = true;
         if (!set->is_loaded && !set->is_loading)
             recall(perception, set->agent_source, set->id);
         set->is_loading = true;
