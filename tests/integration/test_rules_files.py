@@ -89,6 +89,21 @@ def test_both_sessions_are_told_of_a_conflict(project, source):
     assert (first.standing(), second.standing()) == (["peer_edit_conflict"], [])
 
 
+def test_a_conflict_is_named_before_its_edit_however_many_others_stand(project):
+    first, second = join(project), join(project)
+    names = [f"part{number}.c" for number in range(8)]
+    for name in names:
+        first.read(name)
+        first.edit(name)
+    for name in names:
+        second.read(name)
+        second.edit(name)
+    edit = {"file_path": str(project.path / names[0])}
+    said = first.hook("PreToolUse", tool_name="Edit", tool_input=edit, tool_use_id=new_id())
+    assert "[HIGH] peer_edit_conflict" in said
+    assert names[0] in said
+
+
 def test_a_reader_hears_of_a_peers_edit_at_its_prompt(project):
     reader, writer = join(project), join(project)
     reader.read("cart.c")

@@ -11,7 +11,7 @@ from rig.process import cpu_of, family, memory_of
 from rig.report import Section, duration, size
 
 CLIENTS = 8
-SECONDS = 3
+SECONDS = 10
 EVENTS_IN_A_LAP = 2000
 RATE_MIN = 10_000
 
