@@ -61,8 +61,6 @@ static void write_kept(struct writer *out, const struct forgetting *work)
     write_open(out, "not_removed", '[');
     for (size_t i = 0; i < COUNT_OF(always); i++)
         write_text(out, NULL, str_of(always[i]));
-    if (!config->temporary)
-        write_text(out, NULL, STR("recent activity in the daemon's memory, until it restarts"));
     if (config->team.url)
         write_text(out, NULL, STR("the calls and sessions that the team's server was sent"));
     if (!work->tables.is_builtin)
@@ -223,6 +221,11 @@ static void on_compacted(const struct store_reply *reply, void *arg)
 static void start_stage(struct forgetting *work)
 {
     struct api *api = work->api;
+    /* Else a new session would be told of it, and that would be stored. Until the store has let go,
+     * it can be read from there again. */
+    if (work->stage == ERASE_KNOWLEDGE || work->stage == COUNT_AFTER)
+        perception_forget(api->perception, buf_str(&work->order.sessions),
+                          buf_str(&work->order.folders));
     switch (work->stage) {
     case CATCH_UP:
     case AWAIT_STORE:

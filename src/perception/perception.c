@@ -146,6 +146,13 @@ struct perception *perception_start(uv_loop_t *loop, const struct config *config
     return perception;
 }
 
+void perception_forget(struct perception *perception, struct str sessions, struct str folders)
+{
+    sensors_forget(perception->sensors, sessions, folders);
+    for (struct str id; str_split(&sessions, '\0', &id);)
+        roster_remove(&perception->roster, id);
+}
+
 void perception_close(struct perception *perception, void (*closed)(void *arg), void *arg)
 {
     perception->closed = closed;

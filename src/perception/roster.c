@@ -56,6 +56,16 @@ struct working_set *roster_get(struct roster *roster, struct str agent_source, s
     return set;
 }
 
+void roster_remove(struct roster *roster, struct str id)
+{
+    for (size_t i = roster->count; i-- > 0;) {
+        if (!str_equal(roster->sets[i]->id, id))
+            continue;
+        working_set_free(roster->sets[i]);
+        roster->sets[i] = roster->sets[--roster->count];
+    }
+}
+
 struct working_set *roster_latest(const struct roster *roster, const struct roster_wish *wish,
                                   int64_t now_ms)
 {

@@ -19,6 +19,8 @@ struct working_set *roster_find(const struct roster *roster, struct str agent_so
  */
 struct working_set *roster_get(struct roster *roster, struct str agent_source, struct str id,
                                int64_t now_ms);
+/* Frees the sets of that id, of any agent. */
+void roster_remove(struct roster *roster, struct str id);
 
 struct roster_wish {
     struct str agent_source; /* empty for any */

@@ -20,6 +20,7 @@ struct build_run {
 struct build_error {
     uint64_t id;
     uint64_t tag_hash;
+    uint64_t session_hash;
     int64_t time_ms;
     bool is_final; /* it is a run's last row, which sums up the others */
     char *text;
@@ -100,6 +101,7 @@ static void note_error(struct builds *builds, const struct build_event *event)
     builds->errors[builds->error_count++] = (struct build_error){
         .id = id,
         .tag_hash = hash_bytes(event->tag),
+        .session_hash = hash_bytes(event->session_id),
         .time_ms = event->time_ms,
         .is_final = str_is(event->type, "completed"),
         .text = str_dup(event->error),
@@ -160,6 +162,21 @@ void builds_add(struct builds *builds, const struct build_event *event, bool is_
     note_error(builds, event);
     if (builds->run_count > BUILD_RUNS_MAX)
         drop_oldest_run(builds);
+}
+
+void builds_remove_session(struct builds *builds, struct str session_id)
+{
+    uint64_t session_hash = hash_bytes(session_id);
+    for (size_t i = builds->error_count; i-- > 0;) {
+        if (builds->errors[i].session_hash == session_hash)
+            remove_error(builds, &builds->errors[i]);
+    }
+    for (size_t i = builds->run_count; i-- > 0;) {
+        if (!str_is(session_id, builds->runs[i].session_id))
+            continue;
+        release_run(&builds->runs[i]);
+        builds->runs[i] = builds->runs[--builds->run_count];
+    }
 }
 
 int64_t builds_completed_ms(const struct builds *builds, struct str run_id)

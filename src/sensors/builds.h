@@ -24,6 +24,7 @@ struct builds {
 void builds_release(struct builds *builds);
 /* An event that is `is_stored` may be older than one of the same id that is here, and yields. */
 void builds_add(struct builds *builds, const struct build_event *event, bool is_stored);
+void builds_remove_session(struct builds *builds, struct str session_id);
 /* When the run was completed, or 0. */
 int64_t builds_completed_ms(const struct builds *builds, struct str run_id);
 /* True when the event, which completes a run, would change nothing. */

@@ -2,6 +2,8 @@
 
 #include "moment.h"
 
+#include "tma1/base/fs.h"
+
 #include <stdlib.h>
 
 struct sensors *sensors_start(uv_loop_t *loop, const struct config *config, struct store *store,
@@ -68,6 +70,22 @@ void sensors_store_changed(struct sensors *sensors)
     for (size_t at = 0; (project = map_next(&sensors->projects, &at, NULL));) {
         project->read_ms = 0;
         history_refresh(project, clock_now_ms());
+    }
+}
+
+void sensors_forget(struct sensors *sensors, struct str sessions, struct str folders)
+{
+    struct project *project;
+    for (size_t at = 0; (project = map_next(&sensors->projects, &at, NULL));) {
+        for (struct str rest = sessions, id; str_split(&rest, '\0', &id);)
+            builds_remove_session(&project->builds, id);
+        for (struct str rest = folders, folder; str_split(&rest, '\0', &folder);) {
+            if (!path_within(project->place.tree, folder) &&
+                !path_within(project->place.root, folder))
+                continue;
+            builds_release(&project->builds);
+            changes_release(&project->changes);
+        }
     }
 }
 

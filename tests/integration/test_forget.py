@@ -91,6 +91,7 @@ def test_a_session_leaves_no_byte_behind_and_does_not_come_back(daemon):
     assert result["rows"].items() >= {"tma1_llm_calls": 3, "tma1_tool_calls": 6}.items()
     raw = {"opentelemetry_logs": 2, "opentelemetry_traces": 1}
     assert result["rows_left"] == (raw if daemon.on_greptime else {})
+    assert text not in Session(daemon, project.path).start() + json.dumps(agent.ask("bundle"))
     assert_gone(daemon, text)
     assert (daemon.data / "memory").exists() and "transcripts" in result["not_removed"][0]
     assert agent.session not in (daemon.data / "forgotten").read_text()
@@ -121,6 +122,7 @@ def test_a_project_goes_with_its_worktrees_and_builds_and_new_work_is_stored(dae
     assert printed.startswith("Forgot 2 sessions:") and "Not removed:" in printed
     assert_gone(daemon, text)
     assert daemon.count("tma1_build_events") == 0
+    assert text not in json.dumps([agent.ask("bundle") for agent in (inside, beside)])
 
     restored, new = Session(daemon, project.path), Session(daemon, project.path)
     old = claude_reply(restored.session, new_id(), at="2020-01-01T00:00:00Z", cwd=restored.cwd)

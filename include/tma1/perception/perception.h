@@ -13,6 +13,9 @@ struct perception *perception_start(uv_loop_t *loop, const struct config *config
                                     struct ingest *ingest, struct sensors *sensors);
 /* Finishes what it has begun, then calls `closed` and frees it. Close it before the sensors. */
 void perception_close(struct perception *perception, void (*closed)(void *arg), void *arg);
+/* Lets go of what it and the sensors remember of these sessions and folders, each ended by a NUL.
+ */
+void perception_forget(struct perception *perception, struct str sessions, struct str folders);
 
 struct hook_answer {
     struct str text; /* empty when there is nothing to say */

@@ -108,6 +108,9 @@ void sensors_await(struct sensors *sensors, struct str cwd, uint64_t limit_ms,
 
 /* Call it after each change of the store's state. */
 void sensors_store_changed(struct sensors *sensors);
+/* Drops the builds of these sessions, and the builds and changes of the projects in these folders.
+ * Each name ends with a NUL. */
+void sensors_forget(struct sensors *sensors, struct str sessions, struct str folders);
 /* Stores an event of `tma1 build`. */
 void sensors_take_build_event(struct sensors *sensors, const struct build_event *event);
 
