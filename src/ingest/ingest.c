@@ -2,6 +2,7 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/log.h"
+#include "tma1/base/priority.h"
 #include "tma1/ingest/own_row.h"
 
 #include <stdlib.h>
@@ -98,6 +99,7 @@ struct ingest *ingest_start(uv_loop_t *loop, const struct config *config, struct
     ingest->found_journal = ingest->journal.bytes > 0;
     ingest->last.prices = pump_prices(ingest->pump);
     ingest->worker = worker_new(loop);
+    priority_lower(ingest->worker);
     ingest->watcher = (struct watcher){loop, &ingest->roots, on_path_changed, ingest};
     ingest->greeting =
         (struct greeting){store, ingest->worker, ingest->pump, on_greeted, ingest, &ingest->sender};

@@ -6,7 +6,7 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/log.h"
-#include "tma1/base/worker.h"
+#include "tma1/base/priority.h"
 
 #include <stdlib.h>
 
@@ -132,6 +132,13 @@ static void close_parts(struct engine *engine)
     }
 }
 
+static void start_worker(struct lane *lane)
+{
+    lane->worker = worker_new(lane->engine->loop);
+    if (lane->catalog)
+        priority_lower(lane->worker);
+}
+
 static void dispatch(struct engine *engine)
 {
     bool any_busy = false;
@@ -142,7 +149,7 @@ static void dispatch(struct engine *engine)
             lane->task = queue->first;
             queue->first = lane->task->next;
             if (!lane->worker)
-                lane->worker = worker_new(engine->loop);
+                start_worker(lane);
             worker_submit(lane->worker, &lane->job);
         }
         any_busy |= lane->busy;
