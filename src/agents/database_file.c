@@ -98,7 +98,7 @@ static int look_at(const char *path, struct condition *condition)
     struct stat info = {0};
     (void)fstat(fd, &info);
     struct stamp stamp = stamp_of(&info);
-    hash_add(&condition->hash, (struct str){(const char *)&stamp, sizeof(stamp)});
+    hash_add(&condition->hash, STR_BYTES_OF(stamp));
     struct buf bytes = BUF_INIT;
     (void)fs_read_at(fd, 0, HEADER_BYTES, &bytes);
     hash_add(&condition->hash, buf_str(&bytes));

@@ -89,8 +89,7 @@ void tokens_exclude_cache(struct tokens *tokens)
 struct maybe leading_number(struct str text)
 {
     size_t len = str_starts(text, "-");
-    while (len < text.len && text.ptr[len] >= '0' && text.ptr[len] <= '9')
-        len++;
+    len += str_leading(str_skip(text, len), DIGITS);
     struct maybe result = {0};
     result.known = str_to_int(str_head(text, len), &result.value);
     return result;

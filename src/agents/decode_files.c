@@ -43,8 +43,7 @@ struct str read_beside(const struct transcript *file, const char *relative, stru
                        : fs_read_file(path, BESIDE_MAX, &content, NULL) == 0;
     if (!is_read)
         buf_clear(&content);
-    struct str kept = arena_copy(&out->arena, buf_str(&content));
-    buf_release(&content);
+    struct str kept = arena_take(&out->arena, &content);
     free(path);
     return kept;
 }

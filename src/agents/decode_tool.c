@@ -51,9 +51,7 @@ static struct str keep_list(struct buf *list, struct records *out)
 {
     if (list->len > 0)
         mask_json(list->data, list->len);
-    struct str kept = arena_copy(&out->arena, buf_str(list));
-    buf_release(list);
-    return kept;
+    return arena_take(&out->arena, list);
 }
 
 /* A hook waits while its output is judged. Of a long one, the first error and the summary do. */

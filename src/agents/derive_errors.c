@@ -11,11 +11,6 @@
 
 #define PARAGRAPH_BYTES 300
 
-static bool is_among(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c);
-}
-
 /* "0 failed", "0 tests failed" and "Failed: 0". */
 static bool counts_zero(struct str before, struct str after)
 {
@@ -26,7 +21,7 @@ static bool counts_zero(struct str before, struct str after)
         str_ends(before, ",0"))
         return true;
     after = str_trim(str_skip(after, str_starts(after, ":") || str_starts(after, "=")));
-    return str_starts(after, "0") && (after.len == 1 || is_among(after.ptr[1], " ,;)"));
+    return str_starts(after, "0") && (after.len == 1 || char_is_any(after.ptr[1], " ,;)"));
 }
 
 /* Each of these is given the text on either side of a marker, and says whether it counts. */
@@ -34,7 +29,7 @@ static bool counts_zero(struct str before, struct str after)
 /* Not the end of a name or a path, as in `on_error:`, nor the start of `error::Kind`. */
 static bool starts_alone(struct str before, struct str after)
 {
-    return (before.len == 0 || !is_among(before.ptr[before.len - 1], "_/-")) &&
+    return (before.len == 0 || !char_is_any(before.ptr[before.len - 1], "_/-")) &&
            !str_starts(after, "::") && !(str_starts(after, ":") && str_ends(before, ":"));
 }
 
@@ -47,7 +42,7 @@ static bool is_whole_word(struct str before, struct str after)
 {
     return starts_alone(before, after) && !counts_zero(before, after) &&
            (before.len == 0 || !isalnum((unsigned char)before.ptr[before.len - 1])) &&
-           (after.len == 0 || is_among(after.ptr[0], ":,;!)] \t") || str_is(after, ".") ||
+           (after.len == 0 || char_is_any(after.ptr[0], ":,;!)] \t") || str_is(after, ".") ||
             str_starts(after, ". "));
 }
 
@@ -155,7 +150,7 @@ static bool is_search_hit(struct str line)
 {
     size_t path_end = 0;
     bool has_extension = false;
-    for (; path_end < line.len && !is_among(line.ptr[path_end], ": \t("); path_end++) {
+    for (; path_end < line.len && !char_is_any(line.ptr[path_end], ": \t("); path_end++) {
         has_extension |= line.ptr[path_end] == '.';
         struct str after = str_skip(line, path_end + 1);
         if (has_extension && line.ptr[path_end] == '-' && leading_digits(after) > 0 &&
@@ -185,7 +180,7 @@ static bool is_source_code(struct str line)
         "private ", "assert ", "at ",   "File \"", NULL,
     };
     struct str text = str_trim(line);
-    bool ends_as_code = is_among(text.ptr[text.len - 1], "{(,;") && text.ptr > line.ptr;
+    bool ends_as_code = char_is_any(text.ptr[text.len - 1], "{(,;") && text.ptr > line.ptr;
     return ends_as_code || str_starts_any(text, openings) || starts_with_line_number(text) ||
            is_search_hit(line);
 }
@@ -219,9 +214,7 @@ static bool is_quoted(struct str before)
 /* A commit's subject or a paragraph may mention a failure without reporting one. */
 static bool is_prose(struct str text)
 {
-    size_t hex_digits = 0;
-    while (hex_digits < text.len && is_among(text.ptr[hex_digits], "0123456789abcdef"))
-        hex_digits++;
+    size_t hex_digits = str_leading(text, "0123456789abcdef");
     bool is_commit = hex_digits >= 7 && hex_digits > leading_digits(text) &&
                      str_starts(str_skip(text, hex_digits), " ");
     return is_commit || (text.len > PARAGRAPH_BYTES && str_ends(text, ".") &&

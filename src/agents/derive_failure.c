@@ -52,14 +52,6 @@ struct str derive_visible_text(struct str line, struct buf *scratch)
     return buf_str(scratch);
 }
 
-static size_t run_of(struct str text, const char *set)
-{
-    size_t len = 0;
-    while (len < text.len && text.ptr[len] != '\0' && strchr(set, text.ptr[len]))
-        len++;
-    return len;
-}
-
 static bool ends_word(struct str text, size_t at)
 {
     return at >= text.len || !(isalnum((unsigned char)text.ptr[at]) || text.ptr[at] == '_');
@@ -71,9 +63,9 @@ static size_t duration_length(struct str text)
     static const char *const units[] = {"seconds", "secs", "sec", "ms", "µs", "us", "ns", "s"};
     if (leading_digits(text) == 0)
         return 0;
-    size_t len = run_of(text, "0123456789.");
+    size_t len = str_leading(text, "0123456789.");
     if (str_starts(str_skip(text, len), "m") && leading_digits(str_skip(text, len + 1)) > 0)
-        len += 1 + run_of(str_skip(text, len + 1), "0123456789.");
+        len += 1 + str_leading(str_skip(text, len + 1), "0123456789.");
     len += str_starts(str_skip(text, len), " ");
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (str_starts(str_skip(text, len), units[i]) && ends_word(text, len + strlen(units[i])))
@@ -88,7 +80,7 @@ static size_t instant_length(struct str text)
     size_t digits = leading_digits(text);
     if (digits != 2 && digits != 4)
         return 0;
-    size_t len = run_of(text, "0123456789-/:.+TZ");
+    size_t len = str_leading(text, "0123456789-/:.+TZ");
     bool has_parts = len >= digits + 6 && text.ptr[digits] == text.ptr[digits + 3];
     return has_parts && strchr(digits == 2 ? ":" : "-/", text.ptr[digits]) ? len : 0;
 }
@@ -103,13 +95,13 @@ static size_t timing_length(struct str text)
         len = leading_digits(inner);
     if (len == 0 || !bracket)
         return len;
-    return run_of(str_skip(inner, len), ")]") > 0 ? len + 2 : 0;
+    return str_leading(str_skip(inner, len), ")]") > 0 ? len + 2 : 0;
 }
 
 /* The length of a leading "0x7ffc1a2b3c40", else 0. */
 static size_t address_length(struct str text)
 {
-    size_t digits = str_starts(text, "0x") ? run_of(str_skip(text, 2), "0123456789abcdef") : 0;
+    size_t digits = str_starts(text, "0x") ? str_leading(str_skip(text, 2), "0123456789abcdef") : 0;
     return digits >= 8 ? digits + 2 : 0;
 }
 

@@ -30,10 +30,7 @@ struct str derive_failed_test(struct test_reader *reader, struct str line);
 /* The number of digits that `text` starts with. */
 static inline size_t leading_digits(struct str text)
 {
-    size_t count = 0;
-    while (count < text.len && text.ptr[count] >= '0' && text.ptr[count] <= '9')
-        count++;
-    return count;
+    return str_leading(text, DIGITS);
 }
 
 #endif

@@ -113,8 +113,7 @@ static bool never_ran(struct str output)
 
 static bool is_path_byte(char c)
 {
-    return isalnum((unsigned char)c) || (unsigned char)c >= 0x80 ||
-           (c != '\0' && strchr("_-./@+~", c));
+    return isalnum((unsigned char)c) || (unsigned char)c >= 0x80 || char_is_any(c, "_-./@+~");
 }
 
 static bool is_own_file(struct str path)

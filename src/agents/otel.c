@@ -1,18 +1,18 @@
 /* Any other sender of spans in OpenTelemetry's GenAI conventions. */
 #include "genai.h"
 
+#include "tma1/base/hex.h"
+
+#define ID_BYTES_MAX 32
+
 /* Spans of these operations enclose model calls, and repeat their sums. */
 static const char *const enclosing_operations[] = {
     "invoke_agent", "create_agent", "invoke_workflow", "agent_call", "tool_call", "retrieval", NULL,
 };
 
-static struct str hex_of(struct str bytes, struct records *out)
+static struct str hex_of(struct str id, struct records *out)
 {
-    for (size_t i = 0; i < bytes.len && i < 32; i++)
-        buf_printf(&out->scratch, "%02x", (unsigned char)bytes.ptr[i]);
-    struct str hex = arena_copy(&out->arena, buf_str(&out->scratch));
-    buf_clear(&out->scratch);
-    return hex;
+    return hex_text(&out->arena, str_head(id, ID_BYTES_MAX));
 }
 
 static struct str session_of(const struct otlp_item *span, struct records *out)

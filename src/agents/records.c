@@ -1,6 +1,7 @@
 #include "tma1/agents/records.h"
 
 #include "tma1/base/mask.h"
+#include "tma1/base/order.h"
 #include "tma1/base/text.h"
 
 #include <string.h>
@@ -103,11 +104,6 @@ struct str records_copy(struct records *records, struct str text, size_t max_byt
 {
     text_add_repaired(&records->scratch, text_cut(text, max_bytes + MASK_LOOKAHEAD));
     return mask_and_keep(records, max_bytes);
-}
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
 }
 
 int origin_compare(const struct origin *a, const struct origin *b)

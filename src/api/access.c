@@ -2,6 +2,7 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
+#include "tma1/base/hex.h"
 #include "tma1/http/form.h"
 
 #include <openssl/crypto.h>
@@ -17,18 +18,12 @@
 #define TOKEN_PREFIX "tma1_1_"
 #define BROWSER_KEY_PURPOSE "tma1 browser key 1"
 
-static void format_secret(const unsigned char bytes[SECRET_BYTES], char text[SECRET_SIZE])
-{
-    for (size_t i = 0; i < SECRET_BYTES; i++)
-        (void)snprintf(text + 2 * i, 3, "%02x", bytes[i]);
-}
-
 static void mint_secret(char text[SECRET_SIZE])
 {
     unsigned char bytes[SECRET_BYTES];
     if (uv_random(NULL, NULL, bytes, sizeof(bytes), 0, NULL) < 0)
         abort();
-    format_secret(bytes, text);
+    hex_format(bytes, SECRET_BYTES, text);
 }
 
 /* One that cannot be saved lets nobody in, and the daemon's own user needs none on loopback. */
@@ -59,7 +54,7 @@ void access_init(struct access *access, const struct config *config,
     if (!HMAC(EVP_sha256(), access->token, (int)strlen(access->token),
               (const unsigned char *)BROWSER_KEY_PURPOSE, strlen(BROWSER_KEY_PURPOSE), key, NULL))
         abort();
-    format_secret(key, access->browser_key);
+    hex_format(key, SECRET_BYTES, access->browser_key);
 }
 
 static bool is_secret(struct str given, const char *secret)

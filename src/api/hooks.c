@@ -55,8 +55,7 @@ static bool repeats_file_change(struct api *api, struct span payload)
     hash_add(&key, span_raw(span_get(payload, "file_path")));
     if (api->file_changes.count >= FILE_CHANGES_REMEMBERED)
         map_release(&api->file_changes, free);
-    int64_t *last_ms =
-        number_for(&api->file_changes, (struct str){(const char *)&key, sizeof(key)});
+    int64_t *last_ms = number_for(&api->file_changes, STR_BYTES_OF(key));
     int64_t now_ms = clock_steady_ms();
     if (*last_ms != 0 && now_ms - *last_ms < FILE_CHANGE_REPEAT_MS)
         return true;

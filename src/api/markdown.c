@@ -23,12 +23,6 @@ static size_t most_backticks(struct str text)
     return most;
 }
 
-static void add_run(struct buf *out, char c, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        buf_add_char(out, c);
-}
-
 void markdown_add_plain(struct buf *out, struct str line)
 {
     static const char special[] = "\\`*_[]<>#|~&";
@@ -43,18 +37,18 @@ void markdown_add_code(struct buf *out, struct str line)
 {
     size_t within = most_backticks(line);
     const char *padding = within > 0 ? " " : "";
-    add_run(out, '`', within + 1);
+    buf_add_repeated(out, '`', within + 1);
     buf_printf(out, "%s%.*s%s", padding, STR_ARG(line), padding);
-    add_run(out, '`', within + 1);
+    buf_add_repeated(out, '`', within + 1);
 }
 
 void markdown_add_block(struct buf *out, const char *language, struct str text)
 {
     size_t within = most_backticks(text);
     size_t fence = within < FENCE_MIN ? FENCE_MIN : within + 1;
-    add_run(out, '`', fence);
+    buf_add_repeated(out, '`', fence);
     buf_printf(out, "%s\n%.*s%s", language, STR_ARG(text), str_ends(text, "\n") ? "" : "\n");
-    add_run(out, '`', fence);
+    buf_add_repeated(out, '`', fence);
     buf_add_char(out, '\n');
 }
 

@@ -75,7 +75,7 @@ static void list_sessions(struct buf *values, struct str body, int64_t since_ms)
             break;
         buf_clear(&id);
         span_add_text(&id, cells[0], SIZE_MAX);
-        filter_add_value(values, buf_str(&id));
+        sql_add_to_list(values, buf_str(&id));
     }
     buf_release(&id);
 }

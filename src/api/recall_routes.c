@@ -34,9 +34,7 @@ static struct str text_of(struct arena *arena, struct str form, const char *name
 {
     struct buf text = BUF_INIT;
     text_add_repaired(&text, str_trim(form_text(arena, form, name)));
-    struct str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }
 
 static bool means_all(struct str word)

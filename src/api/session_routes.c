@@ -217,7 +217,7 @@ static void ask_json(struct slow_reply *reply)
 
 static void write_nothing(struct slow_reply *reply)
 {
-    write_span(&reply->out, NULL, (struct span){0});
+    write_null(&reply->out, NULL);
 }
 
 static void ask_outline(struct slow_reply *reply)

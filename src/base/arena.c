@@ -49,16 +49,27 @@ struct str arena_copy(struct arena *arena, struct str s)
     return (struct str){copy, s.len};
 }
 
-struct str arena_printf(struct arena *arena, const char *format, ...)
+struct str arena_take(struct arena *arena, struct buf *text)
+{
+    struct str copy = arena_copy(arena, buf_str(text));
+    buf_release(text);
+    return copy;
+}
+
+struct str arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     struct buf text = BUF_INIT;
+    buf_vprintf(&text, format, arguments);
+    return arena_take(arena, &text);
+}
+
+struct str arena_printf(struct arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    buf_vprintf(&text, format, arguments);
+    struct str text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    struct str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return text;
 }
 
 void arena_release(struct arena *arena)

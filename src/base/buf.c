@@ -83,6 +83,12 @@ void buf_add_char(struct buf *buf, char c)
     buf_add(buf, &c, 1);
 }
 
+void buf_add_repeated(struct buf *buf, char c, size_t count)
+{
+    memset(buf_reserve(buf, count), c, count);
+    buf_set_len(buf, buf->len + count);
+}
+
 void buf_add_int(struct buf *buf, int64_t value)
 {
     char digits[20];

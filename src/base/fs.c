@@ -60,6 +60,21 @@ int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct err
     return rc;
 }
 
+bool fs_file_holds(const char *path, struct str text)
+{
+    struct buf found = BUF_INIT;
+    bool is_same =
+        fs_read_file(path, text.len, &found, NULL) == 0 && str_equal(buf_str(&found), text);
+    buf_release(&found);
+    return is_same;
+}
+
+bool fs_is_folder(const char *path)
+{
+    struct stat info;
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
 int fs_replace_file(const char *path, struct str content, struct error *err)
 {
     char *sibling = xasprintf("%s.tmp.XXXXXX", path);
@@ -152,6 +167,13 @@ struct str path_parent(struct str path)
 {
     size_t with_slash = path.len - path_base(path).len;
     return str_head(path, with_slash > 1 ? with_slash - 1 : with_slash);
+}
+
+struct str path_without_final_slash(struct str path)
+{
+    while (path.len > 1 && str_ends(path, "/"))
+        path.len--;
+    return path;
 }
 
 bool path_within(struct str path, struct str directory)

@@ -229,6 +229,15 @@ struct span_cursor span_elements(struct span array)
     return inside(array, SPAN_ARRAY);
 }
 
+size_t span_count(struct span array)
+{
+    size_t count = 0;
+    struct span element;
+    for (struct span_cursor at = span_elements(array); span_next_element(&at, &element);)
+        count++;
+    return count;
+}
+
 struct span_cursor span_members(struct span object)
 {
     return inside(object, SPAN_OBJECT);

@@ -37,6 +37,14 @@ void write_text_if_any(struct writer *out, const char *name, struct str text)
         write_text(out, name, text);
 }
 
+void write_texts(struct writer *out, const char *name, const struct str texts[], size_t count)
+{
+    write_open(out, name, '[');
+    for (size_t i = 0; i < count; i++)
+        write_text(out, NULL, texts[i]);
+    write_close(out, ']');
+}
+
 void write_int(struct writer *out, const char *name, int64_t number)
 {
     buf_add_int(begin_value(out, name), number);
@@ -47,12 +55,17 @@ void write_real(struct writer *out, const char *name, double number)
     if (isfinite(number))
         buf_printf(begin_value(out, name), "%.15g", number);
     else
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
 }
 
 void write_bool(struct writer *out, const char *name, bool value)
 {
     buf_add_cstr(begin_value(out, name), value ? "true" : "false");
+}
+
+void write_null(struct writer *out, const char *name)
+{
+    buf_add_cstr(begin_value(out, name), "null");
 }
 
 void write_time(struct writer *out, const char *name, int64_t ms)

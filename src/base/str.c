@@ -86,6 +86,19 @@ bool str_contains(struct str s, const char *needle)
     return str_after(s, needle, &after);
 }
 
+bool char_is_any(char c, const char *set)
+{
+    return c != '\0' && strchr(set, c);
+}
+
+size_t str_leading(struct str s, const char *set)
+{
+    size_t len = 0;
+    while (len < s.len && char_is_any(s.ptr[len], set))
+        len++;
+    return len;
+}
+
 struct str str_head(struct str s, size_t len)
 {
     return (struct str){s.ptr, len < s.len ? len : s.len};
@@ -110,6 +123,11 @@ struct str str_trim(struct str s)
     while (s.len > 0 && is_space(s.ptr[s.len - 1]))
         s.len--;
     return s;
+}
+
+struct str str_skip_bom(struct str s)
+{
+    return str_starts(s, BYTE_ORDER_MARK) ? str_skip(s, strlen(BYTE_ORDER_MARK)) : s;
 }
 
 struct str str_or(struct str a, struct str b)

@@ -5,23 +5,18 @@
 
 #include <string.h>
 
-static bool is_one_of(char c, const char *choices)
-{
-    return c != '\0' && strchr(choices, c);
-}
-
 static bool looks_like_formula(struct str text)
 {
     struct str visible = str_trim(text);
-    return (text.len > 0 && is_one_of(text.ptr[0], "\t\r\n")) ||
-           (visible.len > 0 && is_one_of(visible.ptr[0], "=+-@"));
+    return (text.len > 0 && char_is_any(text.ptr[0], "\t\r\n")) ||
+           (visible.len > 0 && char_is_any(visible.ptr[0], "=+-@"));
 }
 
 /* Some spreadsheets also split fields at semicolons and tabs. */
 static bool needs_quotes(struct str text)
 {
     for (size_t i = 0; i < text.len; i++) {
-        if (is_one_of(text.ptr[i], "\",;\t\r\n"))
+        if (char_is_any(text.ptr[i], "\",;\t\r\n"))
             return true;
     }
     return false;
@@ -41,7 +36,7 @@ void csv_add_text(struct csv *csv, struct str text)
     if (looks_like_formula(text))
         buf_add_char(csv->out, '\'');
     while (text.len > 0) {
-        bool is_layout = is_one_of(text.ptr[0], "\t\n") || str_starts(text, "\r\n");
+        bool is_layout = char_is_any(text.ptr[0], "\t\n") || str_starts(text, "\r\n");
         uint32_t code_point = text_next(&text);
         if (terminal_is_control(code_point) && !is_layout)
             code_point = TEXT_REPLACEMENT;

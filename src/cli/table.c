@@ -180,20 +180,14 @@ static void lay_out(struct table *table, size_t width)
     fits_cut(table, width, true);
 }
 
-static void add_repeated(struct buf *out, char c, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        buf_add_char(out, c);
-}
-
 static void write_rule(const struct table *table, struct buf *out)
 {
     size_t gap = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         if (table->columns[i].omitted)
             continue;
-        add_repeated(out, ' ', gap);
-        add_repeated(out, '-', table->columns[i].width);
+        buf_add_repeated(out, ' ', gap);
+        buf_add_repeated(out, '-', table->columns[i].width);
         gap = GAP;
     }
     buf_add_char(out, '\n');
@@ -209,9 +203,9 @@ static void write_row(struct table *table, const struct cell cells[], struct buf
                          column->given.kind == TABLE_NAME && cells != table->cells);
         size_t padding = column->width - terminal_width(buf_str(&table->scratch));
         size_t before = column->given.kind == TABLE_NUMBER ? padding : 0;
-        add_repeated(out, ' ', before);
+        buf_add_repeated(out, ' ', before);
         buf_add_str(out, buf_str(&table->scratch));
-        add_repeated(out, ' ', padding - before + GAP);
+        buf_add_repeated(out, ' ', padding - before + GAP);
         buf_clear(&table->scratch);
     }
     while (str_ends(buf_str(out), " "))

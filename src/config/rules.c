@@ -19,7 +19,8 @@ const char *const rule_mode_names[RULE_MODE_COUNT] = {
     [RULE_OFF] = "off",
 };
 
-enum rule rule_named(struct str name)
+/* RULE_COUNT for a name that is no rule's. */
+static enum rule rule_named(struct str name)
 {
     enum rule rule = 0;
     while (rule < RULE_COUNT && !str_is_nocase(name, rule_names[rule]))

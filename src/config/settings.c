@@ -106,8 +106,7 @@ int settings_change_read(struct settings_change *change, const struct config *co
     change->values[SETTING_RULES] = arena_copy(&change->arena, buf_str(&list));
     buf_clear(&list);
     features_add_list(&list, trial.knowledge.features);
-    change->values[SETTING_KNOWLEDGE] = arena_copy(&change->arena, buf_str(&list));
-    buf_release(&list);
+    change->values[SETTING_KNOWLEDGE] = arena_take(&change->arena, &list);
     config_release(&trial);
     return rc;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define WEB_SEARCH_KEY "web_search_usd_per_call"
 
 struct entry {
@@ -173,8 +172,7 @@ static int check_outline(json_t *document, struct error *err)
 
 json_t *price_document_parse(struct str text, size_t flags, struct error *err)
 {
-    if (str_starts(text, BYTE_ORDER_MARK))
-        text = str_skip(text, strlen(BYTE_ORDER_MARK));
+    text = str_skip_bom(text);
     if (str_trim(text).len == 0)
         return json_object();
     json_error_t problem;

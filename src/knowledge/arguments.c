@@ -256,8 +256,7 @@ struct span arguments_of_listing(const struct arguments *arguments)
             write_span(&out, passed[i], argument_json(arguments, passed[i]));
     }
     write_close(&out, '}');
-    struct str json = arena_copy(arguments->arena, buf_str(&out.text));
-    buf_release(&out.text);
+    struct str json = arena_take(arguments->arena, &out.text);
     return (struct span){json.ptr, json.len};
 }
 

@@ -48,8 +48,6 @@ struct str error_key(struct arena *arena, struct str text)
             path_start = key.len;
     }
     add_word(&key, word);
-    struct str kept = arena_copy(arena, buf_str(&key));
-    buf_release(&key);
     buf_release(&lower);
-    return kept;
+    return arena_take(arena, &key);
 }

@@ -13,8 +13,7 @@ static int forward(struct errand *errand, const char *operation, struct writer *
 {
     pass_on(arguments, &errand->arguments, "project");
     write_close(arguments, '}');
-    struct str json = arena_copy(errand->corpus->arena, buf_str(&arguments->text));
-    buf_release(&arguments->text);
+    struct str json = arena_take(errand->corpus->arena, &arguments->text);
     return errand_forward(errand, operation, (struct span){json.ptr, json.len});
 }
 

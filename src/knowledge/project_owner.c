@@ -4,8 +4,9 @@
 #include "parts.h"
 #include "projects.h"
 
+#include "tma1/base/fs.h"
+
 #include <errno.h>
-#include <sys/stat.h>
 
 #define PROJECTS_MAX 1000
 
@@ -56,10 +57,9 @@ static int map_folder(struct errand *errand)
 {
     struct corpus *corpus = errand->corpus;
     struct str path, project;
-    struct stat info;
     if (read_path(errand, &path) < 0 || read_named_project(errand, &project) < 0)
         return -1;
-    if (stat(path.ptr, &info) < 0 || !S_ISDIR(info.st_mode))
+    if (!fs_is_folder(path.ptr))
         return error_set_code(&errand->err, EINVAL, "there is no folder '%s'", path.ptr);
     if (project_create(corpus, project, &errand->err) < 0)
         return -1;

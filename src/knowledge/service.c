@@ -85,8 +85,9 @@ static void on_done_alone(struct chore *chore)
     free(chore);
 }
 
-void chore_submit_alone(struct knowledge *knowledge,
-                        int (*run)(struct chore *chore, struct corpus *corpus))
+/* Submits a chore that carries nothing, and that nobody waits for. */
+static void chore_submit_alone(struct knowledge *knowledge,
+                               int (*run)(struct chore *chore, struct corpus *corpus))
 {
     struct chore *chore = xmalloc(sizeof(*chore));
     *chore = (struct chore){run, on_done_alone};

@@ -56,9 +56,6 @@ struct chore {
 };
 
 void chore_submit(struct knowledge *knowledge, struct chore *chore);
-/* Submits a chore that carries nothing, and that nobody waits for. */
-void chore_submit_alone(struct knowledge *knowledge,
-                        int (*run)(struct chore *chore, struct corpus *corpus));
 
 /* For a chore that nobody waits for: logs its failure, unless it is the one last logged. */
 void knowledge_report(const struct chore *chore);

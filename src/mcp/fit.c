@@ -39,15 +39,6 @@ static void add_break(struct draft *draft, size_t depth)
     buf_printf(&draft->out, "\n%*s", (int)(depth * INDENT), "");
 }
 
-static size_t length_of(struct span array)
-{
-    size_t length = 0;
-    struct span element;
-    for (struct span_cursor cursor = span_elements(array); span_next_element(&cursor, &element);)
-        length++;
-    return length;
-}
-
 static void add_string(struct draft *draft, struct span value)
 {
     struct buf text = BUF_INIT;
@@ -65,7 +56,7 @@ static void add_string(struct draft *draft, struct span value)
 static void add_array(struct draft *draft, struct span array, struct span name, size_t depth)
 {
     bool is_the_list = is_named(name, draft->cutting->list);
-    size_t length = length_of(array), kept = length;
+    size_t length = span_count(array), kept = length;
     if ((is_the_list || draft->cuts_every_list) && kept > draft->max_items)
         kept = draft->max_items;
     size_t first = is_the_list && draft->cutting->keeps_end ? length - kept : 0;
@@ -136,7 +127,7 @@ static void write_overrides(struct writer *out, const struct draft *draft, struc
     const struct cutting *cutting = draft->cutting;
     int64_t kept = (int64_t)draft->max_items;
     write_open(out, NULL, '{');
-    if (cutting->count && length_of(span_get(result, cutting->list)) > draft->max_items) {
+    if (cutting->count && span_count(span_get(result, cutting->list)) > draft->max_items) {
         write_int(out, cutting->count, kept);
         if (cutting->is_page) {
             write_bool(out, "has_more", true);

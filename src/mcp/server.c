@@ -126,10 +126,7 @@ static void take_message(struct server *server, struct rpc_replies *replies, str
 
 static bool is_batch(struct span json)
 {
-    size_t count = 0;
-    struct span message;
-    for (struct span_cursor cursor = span_elements(json); span_next_element(&cursor, &message);)
-        count++;
+    size_t count = span_count(json);
     return count > 0 && count <= BATCH_MAX;
 }
 

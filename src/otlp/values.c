@@ -1,6 +1,7 @@
 /* Attribute values: finding them, reading them as a type, and writing them as text. */
 #include "request.h"
 
+#include "tma1/base/hex.h"
 #include "tma1/base/json.h"
 
 #include <float.h>
@@ -113,17 +114,6 @@ void otlp_hash(struct otlp_attributes attributes, struct hash *hash)
     buf_release(&json);
 }
 
-void otlp_add_hex(struct buf *out, struct str bytes)
-{
-    static const char digits[] = "0123456789abcdef";
-    char *room = buf_reserve(out, 2 * bytes.len);
-    for (size_t i = 0; i < bytes.len; i++) {
-        room[2 * i] = digits[(unsigned char)bytes.ptr[i] >> 4];
-        room[2 * i + 1] = digits[(unsigned char)bytes.ptr[i] & 0x0F];
-    }
-    buf_set_len(out, out->len + 2 * bytes.len);
-}
-
 /* `number` is finite and above zero. */
 static void add_decimal(struct buf *out, double number)
 {
@@ -176,7 +166,7 @@ void otlp_add_value_text(struct buf *out, const Otlp__AnyValue *value)
         otlp_add_double(out, value->double_value);
         break;
     case OTLP__ANY_VALUE__VALUE_BYTES_VALUE:
-        otlp_add_hex(out, otlp_str(value->bytes_value));
+        hex_add(out, otlp_str(value->bytes_value));
         break;
     default:
         otlp_add_value_json(out, value);

@@ -101,8 +101,7 @@ bool check_parse(struct arena *arena, struct str command, struct str cwd, struct
     *check = (struct check){0};
     struct parse parse = {arena, check};
     parse_line(&parse, command, cwd, 0);
-    check->text = arena_copy(arena, buf_str(&parse.text));
-    buf_release(&parse.text);
+    check->text = arena_take(arena, &parse.text);
     struct hash key = {0};
     hash_add(&key, check->text);
     hash_add(&key, check->directory);

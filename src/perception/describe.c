@@ -149,7 +149,7 @@ static void write_topic(struct writer *out, const struct inquiry *inquiry,
         if (inquiry->action_limit > 0)
             summary_write_actions(out, set, inquiry->action_limit);
     } else if (inquiry->topic == TOPIC_SESSION) {
-        write_span(out, "session", (struct span){0});
+        write_null(out, "session");
     }
     if (!set && (inquiry->topic == TOPIC_SESSION || inquiry->topic == TOPIC_ANOMALIES))
         write_text(out, "note", note);

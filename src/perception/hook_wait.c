@@ -57,7 +57,7 @@ static void log_emission(const struct emission *emission, void *arg)
     const struct hook_wait *hook = arg;
     const struct finding *finding = emission->finding;
     struct writer files = {0};
-    finding_write_files(&files, NULL, finding);
+    write_texts(&files, NULL, finding->files, finding->file_count);
     const struct sql_arg columns[] = {
         SQL_ARG_TEXT("kind", str_of(rule_names[finding->rule])),
         SQL_ARG_TEXT("severity", str_of(severity_names[finding->severity])),

@@ -49,9 +49,7 @@ static const char *flatten(struct arena *arena, struct str text, size_t max_byte
             text_add_char(&out, is_unseen(c) ? ' ' : c);
     }
     buf_printf(&out, "%s%s", rest.len > 0 ? "…" : "", quote);
-    const char *line = arena_copy(arena, buf_str(&out)).ptr;
-    buf_release(&out);
-    return line;
+    return arena_take(arena, &out).ptr;
 }
 
 const char *quote_line(struct arena *arena, struct str text, size_t max_bytes)

@@ -99,14 +99,6 @@ void finding_add_line(struct buf *out, const struct finding *finding)
                STR_ARG(finding->suggestion));
 }
 
-void finding_write_files(struct writer *out, const char *name, const struct finding *finding)
-{
-    write_open(out, name, '[');
-    for (size_t i = 0; i < finding->file_count; i++)
-        write_text(out, NULL, finding->files[i]);
-    write_close(out, ']');
-}
-
 void finding_write(struct writer *out, const struct finding *finding, const struct told *told)
 {
     write_text(out, "kind", str_of(rule_names[finding->rule]));
@@ -114,7 +106,7 @@ void finding_write(struct writer *out, const struct finding *finding, const stru
     write_text(out, "channel", str_of(channel_names[finding->channel]));
     write_text(out, "evidence", finding->evidence);
     write_text(out, "suggestion", finding->suggestion);
-    finding_write_files(out, "related_files", finding);
+    write_texts(out, "related_files", finding->files, finding->file_count);
     const struct saying *said =
         told_find(told, finding_key(finding, CHANNEL_PROMPT), finding->since);
     if (!said)

@@ -78,7 +78,6 @@ void rules_run(const struct scene *scene, struct findings *findings);
 int64_t finding_key(const struct finding *finding, enum channel channel);
 /* "[HIGH] kind — suggestion". */
 void finding_add_line(struct buf *out, const struct finding *finding);
-void finding_write_files(struct writer *out, const char *name, const struct finding *finding);
 /* Writes the members of a finding into an open object. */
 void finding_write(struct writer *out, const struct finding *finding, const struct told *told);
 
@@ -93,7 +92,5 @@ void find_peer_edits(const struct scene *scene, struct findings *findings);
 void find_repeated_failures(const struct scene *scene, struct findings *findings);
 void find_broken_builds(const struct scene *scene, struct findings *findings);
 void find_unverified_edits(const struct scene *scene, struct findings *findings);
-/* False for documents, data and settings. */
-bool is_source_file(struct str path);
 
 #endif

@@ -13,7 +13,8 @@
 #define UNVERIFIED_WINDOW MINUTES(6 * 60)
 #define FILES_NAMED 3
 
-bool is_source_file(struct str path)
+/* False for documents, data and settings. */
+static bool is_source_file(struct str path)
 {
     static const char *const endings[] = {".md",   ".mdx",   ".rst",  ".adoc", ".txt",
                                           ".json", ".jsonl", ".yml",  ".yaml", ".toml",

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c);
-}
-
 static size_t word_length(struct str text)
 {
     char quote = 0;
@@ -23,13 +18,13 @@ static size_t word_length(struct str text)
             at++;
         else if (quote)
             quote = (char)(c == quote ? 0 : quote);
-        else if (is_one_of(c, "'\"`"))
+        else if (char_is_any(c, "'\"`"))
             quote = c;
         else if (c == '(' && (depth > 0 || (at > 0 && text.ptr[at - 1] == '$')))
             depth++;
         else if (c == ')' && depth > 0)
             depth--;
-        else if (depth == 0 && is_one_of(c, " \t\r\n;&|<>()"))
+        else if (depth == 0 && char_is_any(c, " \t\r\n;&|<>()"))
             break;
     }
     return at < text.len ? at : text.len;
@@ -64,7 +59,7 @@ static bool skip_redirection(struct shell_line *line)
     if (!str_starts(rest, "<") && !str_starts(rest, ">"))
         return false;
     bool is_heredoc = str_starts(rest, "<<") && !str_starts(rest, "<<<");
-    while (rest.len > 0 && is_one_of(rest.ptr[0], is_heredoc ? "<-" : "<>&"))
+    while (rest.len > 0 && char_is_any(rest.ptr[0], is_heredoc ? "<-" : "<>&"))
         rest = str_skip(rest, 1);
     line->rest = rest;
     struct str target = take_word(line);
@@ -96,7 +91,7 @@ static bool take_joint(struct shell_line *line, enum shell_joint *joint)
         *joint = JOINT_PIPE;
     } else if (take(line, "&")) {
         *joint = JOINT_BACKGROUND;
-    } else if (is_one_of(line->rest.ptr[0], "#\n")) {
+    } else if (char_is_any(line->rest.ptr[0], "#\n")) {
         str_split(&line->rest, '\n', &comment);
         skip_heredoc(line);
     } else {
@@ -153,7 +148,7 @@ static size_t skip_wrapper_flags(const struct str words[], size_t count, size_t 
     static const char *const with_value[] = {
         "--with",     "--extra", "--group",    "--python",       "--project", "--package", "--from",
         "--env-file", "--tag",   "--debounce", "--filter-regex", "-u",        "-s",        NULL};
-    while (at < count && is_one_of(words[at].ptr[0], "-0123456789"))
+    while (at < count && char_is_any(words[at].ptr[0], "-0123456789"))
         at += str_is_any(words[at], with_value) ? 2 : 1;
     return at < count ? at : count;
 }
@@ -204,7 +199,7 @@ static bool change_directory(struct shell_line *line, const struct simple_comman
         (!str_is(command->words[0], "cd") && !str_is(command->words[0], "pushd")))
         return false;
     struct str path = shell_unquoted(command->words[command->count - 1]);
-    if (path.len > 0 && (is_in_home(path) || !is_one_of(path.ptr[0], "$`\"-")))
+    if (path.len > 0 && (is_in_home(path) || !char_is_any(path.ptr[0], "$`\"-")))
         line->directory = shell_resolve(line->arena, line->directory, path);
     return true;
 }
@@ -232,7 +227,7 @@ bool shell_next(struct shell_line *line, struct simple_command *command)
 struct str shell_unquoted(struct str word)
 {
     bool is_quoted =
-        word.len >= 2 && is_one_of(word.ptr[0], "'\"") && word.ptr[word.len - 1] == word.ptr[0];
+        word.len >= 2 && char_is_any(word.ptr[0], "'\"") && word.ptr[word.len - 1] == word.ptr[0];
     return is_quoted ? (struct str){word.ptr + 1, word.len - 2} : word;
 }
 
@@ -282,7 +277,7 @@ void shell_find_reads(struct arena *arena, struct str text, struct str directory
         for (size_t i = first; i < command.count; i++) {
             struct str word = shell_unquoted(command.words[i]);
             int64_t number;
-            bool is_path = word.len > 0 && (is_in_home(word) || !is_one_of(word.ptr[0], "-$~"));
+            bool is_path = word.len > 0 && (is_in_home(word) || !char_is_any(word.ptr[0], "-$~"));
             if (is_path && !str_to_int(word, &number))
                 found(shell_resolve(arena, command.directory, word), arg);
         }

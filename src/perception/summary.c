@@ -121,7 +121,7 @@ static void write_last_failure(struct writer *out, const char *name, const struc
     struct failure check = last_failed_check(&set->runs), other = last_other_failure(set);
     const struct failure *last = other.at > check.at ? &other : &check;
     if (last->at == 0) {
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
         return;
     }
     write_open(out, name, '{');
@@ -136,7 +136,7 @@ static void write_last_failure(struct writer *out, const char *name, const struc
 void summary_write(struct writer *out, const char *name, const struct working_set *set)
 {
     if (set->step_count == 0) {
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
         return;
     }
     struct summary summary = summary_of(set);
@@ -163,10 +163,7 @@ void summary_write(struct writer *out, const char *name, const struct working_se
         write_close(out, '}');
     }
     write_close(out, ']');
-    write_open(out, "RecentFiles", '[');
-    for (size_t i = 0; i < summary.file_count; i++)
-        write_text(out, NULL, summary.files[i]);
-    write_close(out, ']');
+    write_texts(out, "RecentFiles", summary.files, summary.file_count);
     write_text(out, "CurrentFocus", summary.focus ? summary.focus->path : STR_EMPTY);
     write_last_failure(out, "LastFailingCommand", set);
     write_close(out, '}');

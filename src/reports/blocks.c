@@ -1,6 +1,7 @@
 #include "tma1/reports/blocks.h"
 
 #include "tma1/base/map.h"
+#include "tma1/base/order.h"
 #include "tma1/reports/calendar.h"
 #include "tma1/store/result.h"
 
@@ -23,11 +24,6 @@ struct spends {
     size_t count;
     size_t capacity;
 };
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
 
 static int compare_series(const struct limit_window *a, const struct limit_window *b)
 {
@@ -127,23 +123,18 @@ void blocks_add_reports(struct blocks *blocks, struct str reports)
         join_reports(blocks);
 }
 
-static struct str key_of(const int64_t *quarter)
-{
-    return (struct str){(const char *)quarter, sizeof(*quarter)};
-}
-
 /* The keys are the numbers of the quarter hours. */
 static struct map cut_quarters(const struct blocks *blocks)
 {
     struct map cut = {0};
     int64_t quarter = blocks->now_ms / BLOCK_QUARTER_MS;
-    map_put(&cut, key_of(&quarter), blocks->arena);
+    map_put(&cut, STR_BYTES_OF(quarter), blocks->arena);
     for (size_t i = 0; i < blocks->count; i++) {
         const int64_t edges[] = {blocks->windows[i].start_ms, blocks->windows[i].end_ms};
         for (size_t j = 0; j < COUNT_OF(edges); j++) {
             quarter = edges[j] / BLOCK_QUARTER_MS;
             if (edges[j] % BLOCK_QUARTER_MS != 0 && edges[j] < blocks->now_ms)
-                map_put(&cut, key_of(&quarter), blocks->arena);
+                map_put(&cut, STR_BYTES_OF(quarter), blocks->arena);
         }
     }
     return cut;
@@ -176,7 +167,7 @@ static void read_spends(struct spends *spends, struct str body, const struct map
     for (struct span_cursor rows = result_rows(body); result_next_row(&rows, cells, CELLS);) {
         struct spend spend = {span_raw(cells[AGENT]), span_int_or(cells[AT], 0)};
         int64_t quarter = spend.at_ms / BLOCK_QUARTER_MS;
-        if (map_get(left_out, key_of(&quarter)))
+        if (map_get(left_out, STR_BYTES_OF(quarter)))
             continue;
         for (size_t i = 0; i < BLOCK_MEASURES; i++)
             spend.sums[i] = span_int_or(cells[SUMS + i], 0);

@@ -2,15 +2,6 @@
 #include "tma1/reports/filter.h"
 #include "tma1/store/sql.h"
 
-#define QUARTER_HOUR (15 * MS_PER_MINUTE)
-
-void filter_add_value(struct buf *values, struct str value)
-{
-    if (values->len > 0)
-        buf_add_cstr(values, ", ");
-    sql_add_value(values, &(struct sql_value){.type = SQL_TEXT, .text = value});
-}
-
 void filter_add_among(struct buf *out, struct str column, struct str values)
 {
     buf_add_char(out, ' ');
@@ -23,7 +14,7 @@ static void add_list_condition(struct buf *out, const char *column, struct str c
     struct buf values = BUF_INIT;
     struct str item;
     while (str_split(&comma_list, ',', &item))
-        filter_add_value(&values, item);
+        sql_add_to_list(&values, item);
     if (values.len > 0)
         filter_add_among(out, sql_text(column), buf_str(&values));
     buf_release(&values);
@@ -31,7 +22,7 @@ static void add_list_condition(struct buf *out, const char *column, struct str c
 
 static void add_root(struct str root, void *values)
 {
-    filter_add_value(values, root);
+    sql_add_to_list(values, root);
 }
 
 static bool add_project_condition(struct buf *out, const struct filter *filter)
@@ -90,9 +81,9 @@ void filter_add_usage_source(struct buf *out, const struct filter *filter)
     /* The whole quarter hours are first up to end. */
     int64_t first = filter->from_ms, end = filter->before_ms;
     if (first != INT64_MIN)
-        first = calendar_floor(first + QUARTER_HOUR - 1, QUARTER_HOUR);
+        first = calendar_floor(first + MS_PER_QUARTER_HOUR - 1, MS_PER_QUARTER_HOUR);
     if (end != INT64_MAX)
-        end = calendar_floor(end, QUARTER_HOUR);
+        end = calendar_floor(end, MS_PER_QUARTER_HOUR);
     if (first > end)
         first = end = filter->before_ms;
 

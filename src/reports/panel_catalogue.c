@@ -22,9 +22,9 @@ void raw_tables_release(struct raw_tables *tables)
 const struct raw_column *raw_tables_find(struct raw_tables *tables, struct str name)
 {
     struct buf literal = BUF_INIT;
-    filter_add_value(&literal, name);
+    sql_add_to_list(&literal, name);
     if (!str_contains(buf_str(&tables->wanted), buf_cstr(&literal)))
-        filter_add_value(&tables->wanted, name);
+        sql_add_to_list(&tables->wanted, name);
     buf_release(&literal);
     return map_get(&tables->columns, name);
 }

@@ -14,7 +14,7 @@ static void add_series(struct buf *out, const struct raw_column *columns)
             continue;
         if (labels.len > 0)
             buf_add_cstr(&labels, ", ");
-        panel_sql_add_name(&labels, columns->name);
+        sql_add_name(&labels, columns->name);
     }
     if (labels.len > 0)
         SQL_RENDER(out, "panels/parts#series", SQL_ARG_FRAGMENT("labels", buf_str(&labels)));
@@ -30,7 +30,7 @@ static void add_label(struct buf *out, const struct raw_column *columns, struct 
         sql_add_value(out, &(struct sql_value){.type = SQL_TEXT, .text = STR_EMPTY});
     } else {
         struct buf name = BUF_INIT;
-        panel_sql_add_name(&name, wanted);
+        sql_add_name(&name, wanted);
         SQL_RENDER(out, "panels/parts#label_value", SQL_ARG_FRAGMENT("column", buf_str(&name)));
         buf_release(&name);
     }
@@ -40,7 +40,7 @@ static void add_metric(struct panel_sql *sql, struct str metric, const struct ra
 {
     struct buf wanted = BUF_INIT, table = BUF_INIT, label = BUF_INIT, series = BUF_INIT;
     form_get(sql->form, "label", &wanted);
-    panel_sql_add_name(&table, metric);
+    sql_add_name(&table, metric);
     add_label(&label, columns, buf_str(&wanted));
     add_series(&series, columns);
     bool is_cumulative = form_int(sql->form, "cumulative", 0, 0, 1);

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define SPAN_COLUMN "span.\""
-#define QUARTER_HOUR (15 * MS_PER_MINUTE)
 #define IDS_MAX 500
 
 static const struct {
@@ -45,17 +44,6 @@ static const char *const numbers[] = {"skip", "threshold", NULL};
 
 static void add_statement(struct panel_sql *sql, struct str statement);
 
-void panel_sql_add_name(struct buf *out, struct str name)
-{
-    buf_add_char(out, '"');
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.ptr[i] == '"')
-            buf_add_char(out, '"');
-        buf_add_char(out, name.ptr[i]);
-    }
-    buf_add_char(out, '"');
-}
-
 static void add_text(struct panel_sql *sql, struct str text)
 {
     sql_add_value(&sql->text, &(struct sql_value){.type = SQL_TEXT, .text = text});
@@ -74,7 +62,8 @@ static void add_usage(struct panel_sql *sql)
 
 static bool has_whole_quarters(const struct filter *filter)
 {
-    return filter->bucket_ms % QUARTER_HOUR == 0 && filter->offset_ms % QUARTER_HOUR == 0;
+    return filter->bucket_ms % MS_PER_QUARTER_HOUR == 0 &&
+           filter->offset_ms % MS_PER_QUARTER_HOUR == 0;
 }
 
 /* The rollup serves only buckets that are made of its quarter hours. */
@@ -87,7 +76,7 @@ static void add_bucketed_usage(struct panel_sql *sql)
 /* A width of time that no bucket's edge cuts. */
 static void add_slot_ms(struct panel_sql *sql)
 {
-    buf_add_int(&sql->text, has_whole_quarters(sql->filter) ? QUARTER_HOUR : 1);
+    buf_add_int(&sql->text, has_whole_quarters(sql->filter) ? MS_PER_QUARTER_HOUR : 1);
 }
 
 static void add_nano_range(struct panel_sql *sql)
@@ -107,9 +96,9 @@ static void add_ids(struct panel_sql *sql)
     struct buf list = BUF_INIT, values = BUF_INIT;
     form_get(sql->form, "ids", &list);
     struct str rest = buf_str(&list), id;
-    filter_add_value(&values, STR_EMPTY); /* a list may not be empty */
+    sql_add_to_list(&values, STR_EMPTY); /* a list may not be empty */
     for (size_t i = 0; i < IDS_MAX && str_split(&rest, '\n', &id); i++)
-        filter_add_value(&values, id);
+        sql_add_to_list(&values, id);
     buf_add_str(&sql->text, buf_str(&values));
     buf_release(&list);
     buf_release(&values);
@@ -207,7 +196,7 @@ static void add_span_column(struct panel_sql *sql, struct str name)
     if (!has_spans(sql))
         sql->lacks_table = true;
     struct buf quoted = BUF_INIT;
-    panel_sql_add_name(&quoted, name);
+    sql_add_name(&quoted, name);
     if (!column)
         buf_add_str(&sql->text, sql_text("panels/parts#absent_column"));
     else if (column->is_json)

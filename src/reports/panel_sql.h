@@ -23,8 +23,6 @@ struct panel_sql {
 
 void panel_sql_write(struct panel_sql *sql, struct str statement);
 
-/* Appends a quoted name. */
-void panel_sql_add_name(struct buf *out, struct str name);
 /* Appends a query for the points of the metrics that the request names. */
 void panel_sql_add_points(struct panel_sql *sql);
 

@@ -37,9 +37,7 @@ static struct str local_time(struct arena *arena, const struct zone *zone, int64
     clock_format(ms + offset_ms, clock);
     buf_add(&text, clock, sizeof("2026-01-02T03:04:05") - 1);
     calendar_add_offset(&text, offset_ms);
-    struct str time = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return time;
+    return arena_take(arena, &text);
 }
 
 static int read_from(struct str *from, struct span value, struct span zone_name,
@@ -110,8 +108,7 @@ static int read_keys(struct str *keys, struct span object, struct arena *arena, 
             write_span(&out, key.ptr, value);
     }
     write_close(&out, '}');
-    *keys = arena_copy(arena, buf_str(&out.text));
-    buf_release(&out.text);
+    *keys = arena_take(arena, &out.text);
     return count > 0 ? rc : error_set(err, "give at least one price, such as the input's");
 }
 

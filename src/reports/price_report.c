@@ -83,7 +83,7 @@ static void write_models(struct writer *out, const struct price_report *report,
         prices_write_model(out, prices, models[i].id);
         write_int(out, "calls", use->calls);
         if (use->cost == 0 && use->unpriced_calls > 0 && use->unpriced_calls >= use->calls)
-            write_span(out, "cost_usd", (struct span){0});
+            write_null(out, "cost_usd");
         else
             write_real(out, "cost_usd", (double)use->cost / NANOS_PER_DOLLAR);
         write_int(out, "unpriced_calls", use->unpriced_calls);

@@ -58,7 +58,7 @@ static void ask_titles(struct report *report, struct buf *sql)
     struct buf sessions = BUF_INIT, conditions = BUF_INIT;
     if (rows->count <= MAX_NAMED_SESSIONS) {
         for (size_t i = 0; i < rows->count; i++)
-            filter_add_value(&sessions, rows->items[i]->session_id);
+            sql_add_to_list(&sessions, rows->items[i]->session_id);
         filter_add_among(&conditions, sql_text("reports/usage#session"), buf_str(&sessions));
     }
     SQL_RENDER(sql, "reports/usage#titles", SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));

@@ -1,5 +1,6 @@
 #include "usage_rows.h"
 
+#include "tma1/base/order.h"
 #include "tma1/store/sql.h"
 
 #include <stdlib.h>
@@ -21,11 +22,6 @@ const struct usage_labelling usage_labels[USAGE_LABEL_COUNT] = {
     [USAGE_SUBAGENT_TYPE] = {USAGE_SUBAGENT, "subagent_type"},
     [USAGE_SUBAGENT_TASK] = {USAGE_SUBAGENT, "subagent_task"},
 };
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
 
 /* Earliest first, then dearest first, then by key. */
 static int compare_rows(const void *left, const void *right)

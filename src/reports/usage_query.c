@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #define OPTION_MAX_BYTES 4096
-#define QUARTER_HOUR (15 * MS_PER_MINUTE)
 /* The arguments for quoting a bad value with "%.*s". */
 #define SHOWN(value) STR_ARG(text_cut(value, 100))
 
@@ -95,8 +94,10 @@ static int parse_zone(struct usage_query *query, struct str name, struct error *
         return name.len > 0 ? -1 : error_wrap(err, "cannot use the local time zone");
     int64_t now = clock_now_ms();
     int64_t next_change = zone_next_change(query->zone, now);
-    if (zone_offset(query->zone, now) % QUARTER_HOUR != 0 ||
-        zone_offset(query->zone, next_change == INT64_MAX ? now : next_change) % QUARTER_HOUR != 0)
+    if (zone_offset(query->zone, now) % MS_PER_QUARTER_HOUR != 0 ||
+        zone_offset(query->zone, next_change == INT64_MAX ? now : next_change) %
+                MS_PER_QUARTER_HOUR !=
+            0)
         return error_set(err, "time zone '%s' is not a whole number of quarter hours from UTC",
                          zone_name(query->zone));
     return 0;

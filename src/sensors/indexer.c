@@ -200,9 +200,7 @@ static size_t find_stacks(const struct survey *survey, struct stack found[])
 static struct str close_list(struct arena *arena, struct writer *list)
 {
     write_close(list, ']');
-    struct str json = arena_copy(arena, buf_str(&list->text));
-    buf_release(&list->text);
-    return json;
+    return arena_take(arena, &list->text);
 }
 
 static void read_names(const struct survey *survey, struct project_index *index)
@@ -221,11 +219,10 @@ static void read_names(const struct survey *survey, struct project_index *index)
     write_open(&folders, NULL, '[');
     for (size_t i = 0; i < survey->count; i++) {
         struct str name = str_of(survey->names[i]);
-        struct stat info;
         if (str_is_any(name, key_names) && has_file(survey, name.ptr)) {
             write_text(&files, NULL, name);
         } else if (folder_count < TOP_FOLDERS_MAX && !is_generated(name) &&
-                   stat(path_of(survey, name.ptr), &info) == 0 && S_ISDIR(info.st_mode)) {
+                   fs_is_folder(path_of(survey, name.ptr))) {
             write_text(&folders, NULL, name);
             folder_count++;
         }

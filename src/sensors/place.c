@@ -23,7 +23,7 @@ struct place place_find(struct arena *arena, struct str folder, struct str home)
     folder = arena_copy(arena, folder);
     struct place place = {.root = folder, .tree = folder};
     struct stat info;
-    if (!str_starts(folder, "/") || stat(folder.ptr, &info) < 0 || !S_ISDIR(info.st_mode))
+    if (!str_starts(folder, "/") || !fs_is_folder(folder.ptr))
         return place;
     struct str checkout = STR_EMPTY;
     struct str at = folder;

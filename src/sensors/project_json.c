@@ -23,7 +23,7 @@ static void write_build_members(struct writer *out, const struct build_status *b
     if (build->last_error_ms > 0)
         write_time(out, "last_error_at", build->last_error_ms);
     else
-        write_span(out, "last_error_at", (struct span){0});
+        write_null(out, "last_error_at");
     /* Where the exit code would mislead, or there is none to go by. */
     if (!build->is_running && build->has_failed && build->exit_code.value == 0)
         write_bool(out, "failed", true);

@@ -153,9 +153,7 @@ static void start_lookup(struct lookup *lookup)
 
 static struct str folder_of(struct str cwd)
 {
-    while (cwd.len > 1 && str_ends(cwd, "/"))
-        cwd.len--;
-    return str_head(cwd, PATH_MAX_BYTES);
+    return str_head(path_without_final_slash(cwd), PATH_MAX_BYTES);
 }
 
 /* Returns false when all are busy. */

@@ -43,20 +43,11 @@ static void parse_again(struct document *doc)
     }
 }
 
-const char *scrap_vprintf(struct arena *arena, const char *format, va_list arguments)
-{
-    struct buf text = BUF_INIT;
-    buf_vprintf(&text, format, arguments);
-    struct str kept = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return kept.ptr;
-}
-
 const char *document_path(struct document *doc, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *path = scrap_vprintf(&doc->arena, format, arguments);
+    const char *path = arena_vprintf(&doc->arena, format, arguments).ptr;
     va_end(arguments);
     return path;
 }

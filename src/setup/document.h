@@ -39,8 +39,6 @@ void document_open(struct document *doc, struct str text);
 int document_close(struct document *doc, struct buf *text, struct error *err);
 void document_release(struct document *doc);
 
-const char *scrap_vprintf(struct arena *arena, const char *format, va_list arguments)
-    PRINTF_LIKE(2, 0);
 /* A path, in the document's arena. */
 const char *document_path(struct document *doc, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Valid until the next edit. A TOML table reads as {}, and a number or date as null. */

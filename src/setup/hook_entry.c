@@ -22,9 +22,7 @@ static struct str take_word(struct site *site, struct str *command)
             buf_add_char(&word, c);
     }
     *command = str_trim(str_skip(*command, at));
-    struct str kept = arena_copy(&site->arena, buf_str(&word));
-    buf_release(&word);
-    return kept;
+    return arena_take(&site->arena, &word);
 }
 
 const char *hook_program_of(struct site *site, struct str command)

@@ -9,9 +9,7 @@ static struct str command_json(struct site *site, const struct adapter *adapter,
     struct buf json = BUF_INIT;
     const char *script = shell_word(site, script_path(site, adapter));
     json_add_string(&json, str_of(takes_arguments ? site->hook_program : script));
-    struct str kept = arena_copy(&site->arena, buf_str(&json));
-    buf_release(&json);
-    return kept;
+    return arena_take(&site->arena, &json);
 }
 
 static struct str arguments_json(struct site *site, const struct adapter *adapter)

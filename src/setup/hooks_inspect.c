@@ -2,6 +2,8 @@
 #include "program.h"
 #include "user_file.h"
 
+#include "tma1/base/fs.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
@@ -52,7 +54,7 @@ static const char *fault_of(struct site *site, const struct adapter *adapter, st
     if (hook_entry_is_current(site, adapter, doc, entry, true))
         return NULL;
     if (hook_entry_is_current(site, adapter, doc, entry, false) &&
-        file_holds(entry->program, script_text(site, adapter)))
+        fs_file_holds(entry->program, script_text(site, adapter)))
         return NULL;
     return "they name another port, data directory or copy of tma1";
 }

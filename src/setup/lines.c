@@ -4,7 +4,7 @@
 
 size_t lines_first(struct str text)
 {
-    return str_starts(text, "\xEF\xBB\xBF") ? 3 : 0;
+    return text.len - str_skip_bom(text).len;
 }
 
 const char *lines_ending(struct str text)

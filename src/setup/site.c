@@ -27,7 +27,7 @@ const char *site_format(struct site *site, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = scrap_vprintf(&site->arena, format, arguments);
+    const char *text = arena_vprintf(&site->arena, format, arguments).ptr;
     va_end(arguments);
     return text;
 }
@@ -162,10 +162,8 @@ struct str site_fill(struct site *site, const struct adapter *adapter, const cha
         buf_add(&out, quoted.data + 1, quoted.len - 2);
         rest = str_skip(rest, strlen(values[i].path));
     }
-    struct str json = arena_copy(&site->arena, buf_str(&out));
-    buf_release(&out);
     buf_release(&quoted);
-    return json;
+    return arena_take(&site->arena, &out);
 }
 
 bool site_read(struct site *site, const struct agent_file *file, struct document *doc)

@@ -148,7 +148,7 @@ void skills_inspect(struct site *site, const struct adapter *adapter, struct wir
         for (const struct embedded_file *file = skill_files; file->name; file++) {
             const char *path = path_on(shelf, file);
             has_any |= path && path_exists(path);
-            if (path && !different && !file_holds(path, file->content))
+            if (path && !different && !fs_file_holds(path, file->content))
                 different = path;
         }
     }

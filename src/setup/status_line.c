@@ -24,9 +24,7 @@ static const char *command_json(struct site *site)
     json_add_string(&json, str_of(site_format(site, "%s statusline --data-dir %s",
                                               shell_word(site, site->program),
                                               shell_word(site, site->config->data_dir))));
-    const char *kept = arena_copy(&site->arena, buf_str(&json)).ptr;
-    buf_release(&json);
-    return kept;
+    return arena_take(&site->arena, &json).ptr;
 }
 
 bool status_line_add(struct site *site, const struct adapter *adapter, struct document *doc)

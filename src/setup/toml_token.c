@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 
 static const char *read_code_point(const char **at, size_t digits, struct buf *text)

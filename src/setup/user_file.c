@@ -60,15 +60,6 @@ void user_file_release(struct user_file *file)
     buf_release(&file->text);
 }
 
-bool file_holds(const char *path, struct str text)
-{
-    struct buf found = BUF_INIT;
-    bool is_same =
-        fs_read_file(path, text.len, &found, NULL) == 0 && str_equal(buf_str(&found), text);
-    buf_release(&found);
-    return is_same;
-}
-
 bool file_mentions(const char *path, const char *text)
 {
     struct buf found = BUF_INIT;
@@ -88,7 +79,7 @@ int64_t user_file_age_ms(const struct user_file *file)
 static bool is_found_at(const struct user_file *file, const char *path)
 {
     struct stat now;
-    return file_holds(path, buf_str(&file->text)) && stat(path, &now) == 0 &&
+    return fs_file_holds(path, buf_str(&file->text)) && stat(path, &now) == 0 &&
            now.st_ino == file->info.st_ino && (size_t)now.st_size == file->text.len &&
            MODIFIED(now).tv_sec == MODIFIED(file->info).tv_sec &&
            MODIFIED(now).tv_nsec == MODIFIED(file->info).tv_nsec;
@@ -205,7 +196,7 @@ static int swap_in(const struct user_file *file, const char *sibling, struct str
     if (is_found_at(file, sibling))
         return 0;
     /* If the way back does not yield our text, a still newer one had replaced it, which stands. */
-    if (exchange(sibling, file->path) == 0 && !file_holds(sibling, text))
+    if (exchange(sibling, file->path) == 0 && !fs_file_holds(sibling, text))
         (void)exchange(sibling, file->path);
     return changed(err);
 }

@@ -23,7 +23,6 @@ void user_file_release(struct user_file *file);
 bool user_file_is_current(const struct user_file *file);
 /* How long ago it was modified, as it was read. */
 int64_t user_file_age_ms(const struct user_file *file);
-bool file_holds(const char *path, struct str text);
 bool file_mentions(const char *path, const char *text);
 
 /* Both fail with the code EAGAIN when another program has written the file since, and then leave

@@ -1,7 +1,9 @@
 #include "tma1/store/credentials.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/hex.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,8 +38,8 @@ static int ensure_user(struct buf *users, const char *prefix, char *password, si
     int rc = uv_random(NULL, NULL, random, sizeof(random), 0, NULL);
     if (rc < 0)
         return error_set(err, "cannot generate a password: %s", uv_strerror(rc));
-    for (size_t i = 0; i < sizeof(random); i++)
-        (void)snprintf(password + 2 * i, size - 2 * i, "%02x", random[i]);
+    assert(size >= HEX_TEXT_SIZE(sizeof(random)));
+    hex_format(random, sizeof(random), password);
     if (users->len == 0)
         buf_add_cstr(users, FORMAT_LINE);
     if (!str_ends(buf_str(users), "\n"))

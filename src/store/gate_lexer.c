@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK 0xFEFF
+#define ZERO_WIDTH_NO_BREAK_SPACE 0xFEFF
 
 static bool is_unicode_space(uint32_t c)
 {
@@ -58,7 +58,7 @@ static void skip_blanks(struct gate_lexer *lexer)
         struct str after = lexer->rest;
         struct str comment;
         uint32_t c = text_next(&after);
-        if (is_space(lexer, c) || c == BYTE_ORDER_MARK)
+        if (is_space(lexer, c) || c == ZERO_WIDTH_NO_BREAK_SPACE)
             lexer->rest = after;
         else if (str_starts(lexer->rest, "--"))
             str_split(&lexer->rest, '\n', &comment);

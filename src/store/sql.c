@@ -197,3 +197,21 @@ void sql_add_value(struct buf *out, const struct sql_value *value)
         break;
     }
 }
+
+void sql_add_to_list(struct buf *list, struct str text)
+{
+    if (list->len > 0)
+        buf_add_cstr(list, ", ");
+    sql_add_value(list, &(struct sql_value){.type = SQL_TEXT, .text = text});
+}
+
+void sql_add_name(struct buf *out, struct str name)
+{
+    buf_add_char(out, '"');
+    for (size_t i = 0; i < name.len; i++) {
+        if (name.ptr[i] == '"')
+            buf_add_char(out, '"');
+        buf_add_char(out, name.ptr[i]);
+    }
+    buf_add_char(out, '"');
+}

@@ -75,7 +75,7 @@ static void a_write_since_the_read_is_never_replaced(void **state)
         assert_int_equal(user_file_replace(&file, STR("ours"), 0600, &err), -1);
         assert_int_equal(err.code, EAGAIN);
         assert_int_equal(user_file_delete(&file, &err), -1);
-        assert_true(file_holds(paths[i], STR("new")));
+        assert_true(fs_file_holds(paths[i], STR("new")));
         user_file_release(&file);
     }
 }
@@ -120,7 +120,7 @@ static void an_edit_is_made_again_on_what_another_wrote(void **state)
     struct error err;
     assert_int_equal(site_open(&site, &home->config, &request, &err), 0);
     assert_int_equal(change_file(&site, &change), STEP_UPDATED);
-    assert_true(file_holds(change.path, STR("first second ours")));
+    assert_true(fs_file_holds(change.path, STR("first second ours")));
     site_close(&site);
 }
 

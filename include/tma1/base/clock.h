@@ -6,11 +6,13 @@
 
 #define MS_PER_SECOND INT64_C(1000)
 #define MS_PER_MINUTE (60 * MS_PER_SECOND)
+#define MS_PER_QUARTER_HOUR (15 * MS_PER_MINUTE)
 #define MS_PER_HOUR (60 * MS_PER_MINUTE)
 #define MS_PER_DAY (24 * MS_PER_HOUR)
 #define NS_PER_MS INT64_C(1000000)
 
 #define CLOCK_TEXT_SIZE 40
+#define CLOCK_DATE_LENGTH 10 /* of "2026-01-02" */
 
 int64_t clock_now_ms(void);
 /* A clock that never jumps, for measuring intervals. */

@@ -11,6 +11,10 @@
 int fs_make_dirs(const char *path, struct error *err);
 /* Appends a regular file to `out`. The code is ENOENT when missing, EFBIG past `max_bytes`. */
 int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err);
+/* True when the file can be read, and holds just `text`. */
+bool fs_file_holds(const char *path, struct str text);
+/* Follows links. */
+bool fs_is_folder(const char *path);
 /* Replaces a file whole or not at all, and syncs it. */
 int fs_replace_file(const char *path, struct str content, struct error *err);
 /* Removes a file, or a folder and all below it, following no link. Returns -1 with errno set when
@@ -35,6 +39,8 @@ bool stamp_equal(struct stamp a, struct stamp b);
 /* What follows the last slash, and what precedes it ("/" for a top-level name). */
 struct str path_base(struct str path);
 struct str path_parent(struct str path);
+/* "/" stays as it is. */
+struct str path_without_final_slash(struct str path);
 /* True when `path` is `directory` or lies beneath it. */
 bool path_within(struct str path, struct str directory);
 

@@ -60,6 +60,8 @@ struct span_cursor {
 
 struct span_cursor span_elements(struct span array);
 bool span_next_element(struct span_cursor *cursor, struct span *element);
+/* How many elements an array has. */
+size_t span_count(struct span array);
 struct span_cursor span_members(struct span object);
 /* `name` is a string value. */
 bool span_next_member(struct span_cursor *cursor, struct span *name, struct span *value);

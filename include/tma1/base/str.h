@@ -13,6 +13,8 @@ struct str {
 
 #define STR(literal) ((struct str){"" literal, sizeof(literal) - 1})
 #define STR_EMPTY STR("")
+/* The memory of a variable, as the key of a map or a part of a hash. */
+#define STR_BYTES_OF(object) ((struct str){(const char *)&(object), sizeof(object)})
 /* The arguments for a "%.*s" conversion. */
 #define STR_ARG(s) (int)(s).len, ((s).ptr ? (s).ptr : "")
 
@@ -36,10 +38,20 @@ bool str_starts_any(struct str s, const char *const prefixes[]);
 bool str_ends(struct str s, const char *suffix);
 bool str_contains(struct str s, const char *needle);
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define DIGITS "0123456789"
+
+/* NUL is in no set. */
+bool char_is_any(char c, const char *set);
+/* How many bytes of `set` it starts with, as strspn counts. */
+size_t str_leading(struct str s, const char *set);
+
 /* The first `len` bytes, and what follows them; `len` may exceed the length. */
 struct str str_head(struct str s, size_t len);
 struct str str_skip(struct str s, size_t len);
 struct str str_trim(struct str s);
+/* Without the UTF-8 byte order mark that it may start with. */
+struct str str_skip_bom(struct str s);
 /* `a` unless it is empty, else `b`. */
 struct str str_or(struct str a, struct str b);
 /* Sets `*after` to what follows the first `needle`. Returns false when there is none. */

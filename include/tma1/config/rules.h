@@ -27,8 +27,6 @@ enum rule_mode {
 extern const char *const rule_names[RULE_COUNT];
 extern const char *const rule_mode_names[RULE_MODE_COUNT];
 
-/* RULE_COUNT for a name that is no rule's. */
-enum rule rule_named(struct str name);
 /* Applies a list such as "all=notify,test_stuck=inject". On false, `modes` is as it was. */
 bool rule_modes_parse(struct str list, enum rule_mode modes[RULE_COUNT]);
 

@@ -55,7 +55,6 @@ bool otlp_point_value(const Otlp__NumberPoint *point, double *value);
 /* `value` may be NULL here and below. */
 Otlp__AnyValue__ValueCase otlp_value_kind(const Otlp__AnyValue *value);
 
-void otlp_add_hex(struct buf *out, struct str bytes);
 /* The shortest digits that read back alike, with no exponent; or `inf`, `-inf`, `NaN`. */
 void otlp_add_double(struct buf *out, double number);
 /* A string as it is, bytes as hex, an array or map as JSON, and no value as nothing. */

@@ -60,8 +60,7 @@ void filter_add_bucket(struct buf *out, const struct filter *filter);
  * range cuts. */
 void filter_add_usage_source(struct buf *out, const struct filter *filter);
 
-/* Appends a literal to a comma list, and " AND <column> IN (<values>)". `column` is SQL. */
-void filter_add_value(struct buf *values, struct str value);
+/* Appends " AND <column> IN (<values>)". `column` is SQL, and `values` from sql_add_to_list. */
 void filter_add_among(struct buf *out, struct str column, struct str values);
 
 #endif

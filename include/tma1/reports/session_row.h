@@ -49,8 +49,6 @@ struct session_row {
 
 /* Takes the next row of "reports/sessions#rows". Its texts are in `arena`. */
 bool session_row_next(struct span_cursor *rows, struct arena *arena, struct session_row *row);
-/* It is at work or waits for a permission, and was heard from in the last ten minutes. */
-bool session_row_is_live(const struct session_row *row, int64_t now_ms);
 /* Writes members of the open object. */
 void session_row_write(struct writer *out, const struct session_row *row,
                        const struct projects *projects, int64_t now_ms);

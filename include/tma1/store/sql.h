@@ -52,5 +52,9 @@ void sql_fill(struct buf *out, struct str text, const struct sql_arg args[], siz
 bool sql_next_parameter(struct str *rest, struct str *before, struct str *name);
 /* Appends a literal. In text, NUL and invalid bytes become U+FFFD. */
 void sql_add_value(struct buf *out, const struct sql_value *value);
+/* Appends a literal to a list for IN, after a comma unless it is the first. */
+void sql_add_to_list(struct buf *list, struct str text);
+/* Appends the name of a table or column, in double quotes. */
+void sql_add_name(struct buf *out, struct str name);
 
 #endif

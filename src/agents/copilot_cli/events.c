@@ -84,9 +84,7 @@ static struct str metadata_of(const struct detail details[], size_t count, struc
                               : records_text(out, value, METADATA_VALUE_MAX));
     }
     write_close(&writer, '}');
-    struct str metadata = arena_copy(&out->arena, buf_str(&writer.text));
-    buf_release(&writer.text);
-    return metadata;
+    return arena_take(&out->arena, &writer.text);
 }
 
 static void read_start(struct copilot_event *event)

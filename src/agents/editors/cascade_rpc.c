@@ -78,7 +78,7 @@ static void read_step(struct asking *asking, struct span json, int64_t index)
         step.role = STEP_REPLY;
         step.text = chat_text(out, chat_first(reply, "modifiedResponse response"));
         step.thinking = chat_text(out, span_get(reply, "thinking"));
-        step.calls_tools = chat_count(span_get(reply, "toolCalls")) > 0;
+        step.calls_tools = span_count(span_get(reply, "toolCalls")) > 0;
         asking->planned = span_elements(span_get(reply, "toolCalls"));
     } else {
         read_tool(asking, json, &step);

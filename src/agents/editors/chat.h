@@ -9,14 +9,11 @@
 
 /* Messages without a time of their own are dated this far apart, which leaves room for parts. */
 #define CHAT_STEP_MS 16
-/* Of subagents. */
-#define CHAT_DEPTH_MAX 16
 
 /* The value at a path of names with dots between them. */
 struct span chat_get(struct span object, const char *path);
 /* The first that is given and not "", of several such paths with spaces between them. */
 struct span chat_first(struct span object, const char *paths);
-size_t chat_count(struct span array);
 /* For finding many values in one container: an object's members by their names as written, or an
  * array's elements by their `id_member`, unless that is NULL. The first of an id counts. The caller
  * releases the map, with no function for its values. */

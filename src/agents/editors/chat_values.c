@@ -36,15 +36,6 @@ struct span chat_first(struct span object, const char *paths)
     return (struct span){0};
 }
 
-size_t chat_count(struct span array)
-{
-    size_t count = 0;
-    struct span element;
-    for (struct span_cursor at = span_elements(array); span_next_element(&at, &element);)
-        count++;
-    return count;
-}
-
 static void index_value(struct records *out, struct map *index, struct span id, struct span value)
 {
     if (map_get(index, span_raw(id)))
@@ -80,18 +71,11 @@ struct span chat_unquote(struct records *out, struct span value)
     return holds_json ? inner : value;
 }
 
-static struct str keep(struct records *out, struct buf *text)
-{
-    struct str kept = arena_copy(&out->arena, buf_str(text));
-    buf_release(text);
-    return kept;
-}
-
 struct span chat_quote(struct records *out, struct str text)
 {
     struct buf quoted = BUF_INIT;
     json_add_string(&quoted, text);
-    struct str kept = keep(out, &quoted);
+    struct str kept = arena_take(&out->arena, &quoted);
     return (struct span){kept.ptr, kept.len};
 }
 
@@ -99,7 +83,7 @@ struct str chat_text(struct records *out, struct span content)
 {
     struct buf text = BUF_INIT;
     add_content_text(&text, content, DATABASE_VALUE_MAX);
-    return keep(out, &text);
+    return arena_take(&out->arena, &text);
 }
 
 bool chat_time(struct str stamp, int64_t *ms)
@@ -136,7 +120,7 @@ struct str chat_uri_path(struct records *out, struct str uri)
         uri.len--;
     text_add_repaired(&path, text_cut(uri, PATH_MAX_BYTES));
     buf_release(&field);
-    return text_cut(keep(out, &path), PATH_MAX_BYTES);
+    return text_cut(arena_take(&out->arena, &path), PATH_MAX_BYTES);
 }
 
 struct str chat_path(struct records *out, struct span uri)

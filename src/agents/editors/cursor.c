@@ -111,9 +111,9 @@ static void read_head(struct transcript *file, const struct feed_row *at, struct
 {
     struct span json = chat_json(at);
     struct span bubbles = span_get(json, "conversation");
-    size_t listed = chat_count(span_get(json, "fullConversationHeadersOnly"));
+    size_t listed = span_count(span_get(json, "fullConversationHeadersOnly"));
     /* Each tab that was opened is a chat. */
-    if (listed + chat_count(bubbles) == 0)
+    if (listed + span_count(bubbles) == 0)
         return;
     load(file, at, json, out);
     struct dialogue chat = chat_of(file, at, out);

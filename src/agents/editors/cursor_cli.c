@@ -3,6 +3,8 @@
 #include "cursor.h"
 #include "wire.h"
 
+#include "tma1/base/hex.h"
+
 #include <openssl/crypto.h>
 #include <string.h>
 
@@ -23,14 +25,7 @@ static struct span header_of(struct records *out, struct str hex)
 
 static struct str hex_of(struct records *out, struct str id)
 {
-    static const char digits[] = "0123456789abcdef";
-    id = str_head(id, BLOB_ID_BYTES);
-    char *hex = arena_alloc(&out->arena, 2 * id.len + 1);
-    for (size_t i = 0; i < id.len; i++) {
-        hex[2 * i] = digits[(unsigned char)id.ptr[i] >> 4];
-        hex[2 * i + 1] = digits[id.ptr[i] & 0xF];
-    }
-    return (struct str){hex, 2 * id.len};
+    return hex_text(&out->arena, str_head(id, BLOB_ID_BYTES));
 }
 
 /* What the person typed stands between tags, among what the CLI adds. */

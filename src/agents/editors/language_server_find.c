@@ -27,9 +27,7 @@ static struct str read_whole(struct arena *arena, const char *folder, const char
     }
     if (fd >= 0)
         close(fd);
-    struct str kept = arena_copy(arena, buf_str(&content));
-    buf_release(&content);
-    return kept;
+    return arena_take(arena, &content);
 }
 
 /* Of `name=value` or `name` and then `value`, among words that each end with a NUL. */

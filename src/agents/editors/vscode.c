@@ -67,7 +67,7 @@ static void read_call(struct dialogue *turn, struct span request, bool has_reply
     int64_t prompt = count_of(chat_first(request, "promptTokens result.metadata.promptTokens"));
     int64_t output = count_of(chat_first(request, "completionTokens result.metadata.outputTokens"));
     /* The prompt is the last call's, which is the turn's input only when there was no other. */
-    bool is_whole = chat_count(chat_get(result, "metadata.toolCallRounds")) <= 1;
+    bool is_whole = span_count(chat_get(result, "metadata.toolCallRounds")) <= 1;
     struct call call = chat_call(turn, (struct tokens){is_whole ? prompt : 0, output});
     call.lacks_counts = call.tokens.input == 0 || output == 0;
     call.context_tokens = prompt;
@@ -145,7 +145,7 @@ static int read_state(const struct transcript *file, struct str text, struct rec
     if (span_int_or(version, 0) > LATEST_VERSION ||
         (span_type(requests) != SPAN_ARRAY && !str_is(span_source(state), "{}")))
         return error_set(err, "its version is unknown; a newer tma1 may read it");
-    int64_t count = (int64_t)chat_count(requests);
+    int64_t count = (int64_t)span_count(requests);
     if (count == 0)
         return 0;
     struct str name = path_base(file->path), stem;

@@ -92,7 +92,7 @@ static bool apply(struct arena *arena, struct node *node, struct span change, in
 {
     struct span step, path, value, kept;
     SPAN_PICK(change, {"k", &path}, {"v", &value}, {"i", &kept});
-    size_t steps = chat_count(path);
+    size_t steps = span_count(path);
     if (steps > PATH_STEPS_MAX || (steps == 0) != (kind == CHANGE_WHOLE))
         return false;
     for (struct span_cursor at = span_elements(path); node && span_next_element(&at, &step);)

@@ -248,7 +248,7 @@ bool vscode_read_reply(const struct dialogue *turn, struct span request)
     bool has_tools = false;
     struct span item;
     for (struct span_cursor at = span_elements(rounds); span_next_element(&at, &item);)
-        has_tools |= chat_count(span_get(item, "toolCalls")) > 0;
+        has_tools |= span_count(span_get(item, "toolCalls")) > 0;
     bool has_text = any_has(rounds, "response");
     if (has_tools && has_text && !any_has(rounds, "thinking.text")) {
         for (struct span_cursor at = span_elements(reply.parts); span_next_element(&at, &item);) {
@@ -256,7 +256,7 @@ bool vscode_read_reply(const struct dialogue *turn, struct span request)
                 say(&reply, MESSAGE_THINKING, span_get(item, "value"));
         }
     }
-    if (has_tools || chat_count(reply.parts) == 0)
+    if (has_tools || span_count(reply.parts) == 0)
         read_rounds(&reply, rounds, span_get(metadata, "toolCallResults"));
     if (!has_tools || !has_text)
         read_parts(&reply, has_tools);

@@ -123,7 +123,7 @@ static void read_messages(const struct dialogue *chat, struct span thread, int64
 {
     struct span message, messages = span_get(thread, "messages");
     struct map usages = chat_index(chat->out, span_get(thread, "request_token_usage"), NULL);
-    size_t count = chat_count(messages);
+    size_t count = span_count(messages);
     struct span turn_id = {0};
     size_t place = 0, turn_start = 0;
     for (struct span_cursor at = span_elements(messages); span_next_element(&at, &message);
@@ -171,7 +171,7 @@ static void read_thread(struct transcript *file, const struct feed_row *at, stru
     struct span thread = row_json(row, "data");
     struct span messages = span_get(thread, "messages");
     file->skipped += span_given(thread) && span_type(messages) != SPAN_ARRAY;
-    size_t count = chat_count(messages);
+    size_t count = span_count(messages);
     if (count == 0)
         return;
     int64_t saved_ms = file->created_ms, created_ms = INT64_MAX;

@@ -2,11 +2,9 @@
 #include "gemini_cli.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/sha256.h"
 
-#include <openssl/evp.h>
 #include <stdio.h>
-
-#define SHA256_BYTES 32
 
 struct str gemini_parent_of(const struct transcript *file)
 {
@@ -16,13 +14,8 @@ struct str gemini_parent_of(const struct transcript *file)
 
 static bool hashes_to(struct str folder, struct str hex)
 {
-    unsigned char digest[SHA256_BYTES];
-    char text[2 * SHA256_BYTES + 1];
-    if (!EVP_Digest(folder.ptr, folder.len, digest, NULL, EVP_sha256(), NULL))
-        return false;
-    for (size_t i = 0; i < SHA256_BYTES; i++)
-        (void)snprintf(text + 2 * i, 3, "%02x", digest[i]);
-    return str_is(hex, text);
+    char text[SHA256_TEXT_SIZE];
+    return str_equal(sha256_format(folder, text), hex);
 }
 
 /* The chats are under a short name for the project, or in older releases its path's hash. */

@@ -212,9 +212,7 @@ struct str pick_line(struct corpus *corpus, const struct pick *pick, const char 
     struct str changes = cited_refresh(corpus, pick->id);
     if (changes.len > 0)
         buf_printf(&line, " [may be stale: %s]", quote_line(arena, changes, CHANGES_MAX_BYTES));
-    struct str kept = arena_copy(arena, buf_str(&line));
-    buf_release(&line);
-    return kept;
+    return arena_take(arena, &line);
 }
 
 struct str pick_name(struct corpus *corpus, const struct pick *pick)

@@ -14,7 +14,6 @@
 #define TEXT_MAX_BYTES 1000
 #define CLASSES_MAX 100
 #define CLASS_MAX_BYTES 100
-#define DATE_LENGTH 10
 /* What indenting adds to a row or a class, and room for the members that follow the last row. */
 #define ROW_INDENT_BYTES 160
 #define CLASS_INDENT_BYTES 8
@@ -59,7 +58,7 @@ static int read_since(const struct arguments *arguments, struct db_arg *since, s
     *since = TEXT_ARG(STR_EMPTY);
     if (text.len == 0)
         return 0;
-    if (text.len == DATE_LENGTH)
+    if (text.len == CLOCK_DATE_LENGTH)
         text = arena_printf(arguments->arena, "%sT00:00:00Z", text.ptr);
     if (!clock_parse(text, &ms))
         return error_set_code(err, EINVAL, "'since' must be a time such as 2026-01-02T03:04:05Z");

@@ -13,9 +13,7 @@ static struct str lowered(struct arena *arena, struct str text)
 {
     struct buf lower = BUF_INIT;
     words_add_lower(&lower, text);
-    text = arena_copy(arena, buf_str(&lower));
-    buf_release(&lower);
-    return text;
+    return arena_take(arena, &lower);
 }
 
 struct str docket_text(const struct arguments *arguments, const char *name)

@@ -22,14 +22,6 @@ struct deed {
     struct error *err;
 };
 
-static void write_list(struct writer *out, const char *name, struct text_list list)
-{
-    write_open(out, name, '[');
-    for (size_t i = 0; i < list.count; i++)
-        write_text(out, NULL, list.items[i]);
-    write_close(out, ']');
-}
-
 static struct text_list list_of(struct arena *arena, struct span array)
 {
     /* Each string takes two bytes at least. */
@@ -78,8 +70,8 @@ static int restore(struct deed *deed)
 static int verify(struct deed *deed)
 {
     struct item *item = &deed->item;
-    write_list(&deed->replaced, "files", item->files);
-    write_list(&deed->replaced, "hashes", item->hashes);
+    write_texts(&deed->replaced, "files", item->files.items, item->files.count);
+    write_texts(&deed->replaced, "hashes", item->hashes.items, item->hashes.count);
     write_text(&deed->replaced, "commit", item->commit);
     write_text(&deed->replaced, "verified", item->verified);
     cited_stamp(deed->corpus, deed->by, item, item->files);
@@ -122,9 +114,7 @@ static struct str gotcha_name(struct corpus *corpus, struct str key)
     buf_add_cstr(&name, "fix");
     for (struct str word; str_split(&key, ' ', &word) && name.len + word.len < GOTCHA_NAME_MAX;)
         buf_printf(&name, "-%.*s", STR_ARG(word));
-    struct str kept = arena_copy(corpus->arena, buf_str(&name));
-    buf_release(&name);
-    return kept;
+    return arena_take(corpus->arena, &name);
 }
 
 static int write_gotcha(struct deed *deed)
@@ -219,8 +209,7 @@ int proposal_apply(struct corpus *corpus, const struct visit *by, struct proposa
     int rc = find_target(&deed) < 0 ? -1 : deeds[proposal->action].apply(&deed);
     write_close(&deed.replaced, '}');
     proposal->result = deed.proposal.result;
-    proposal->undo = arena_copy(corpus->arena, buf_str(&deed.replaced.text));
-    buf_release(&deed.replaced.text);
+    proposal->undo = arena_take(corpus->arena, &deed.replaced.text);
     return rc;
 }
 

@@ -95,9 +95,7 @@ static struct str body_of(struct corpus *corpus, const struct fix fixes[], size_
             buf_printf(&body, "%s%.*s", i == 0 ? "\n- " : ", ", STR_ARG(fix->files[i]));
         buf_printf(&body, " (session %.*s)", STR_ARG(fix->session));
     }
-    struct str kept = arena_copy(corpus->arena, buf_str(&body));
-    buf_release(&body);
-    return kept;
+    return arena_take(corpus->arena, &body);
 }
 
 static struct str evidence_of(struct corpus *corpus, const struct fix fixes[], size_t count)
@@ -111,17 +109,12 @@ static struct str evidence_of(struct corpus *corpus, const struct fix fixes[], s
         write_open(&out, NULL, '{');
         write_text(&out, "session", fix->session);
         write_text(&out, "passed_at", fix->passed_at);
-        write_open(&out, "files", '[');
-        for (size_t i = 0; i < fix->file_count; i++)
-            write_text(&out, NULL, fix->files[i]);
-        write_close(&out, ']');
+        write_texts(&out, "files", fix->files, fix->file_count);
         write_close(&out, '}');
     }
     write_close(&out, ']');
     write_close(&out, '}');
-    struct str kept = arena_copy(corpus->arena, buf_str(&out.text));
-    buf_release(&out.text);
-    return kept;
+    return arena_take(corpus->arena, &out.text);
 }
 
 static void consider(struct pass *pass, struct str project, struct str key, struct span sessions)

@@ -16,7 +16,6 @@
 
 #define ID_PREFIX_MIN 8
 #define QUOTED_MAX 100
-#define DATE_LENGTH 10
 #define TOMBSTONE "> Superseded by [["
 
 const char *const item_kinds[] = {"constraint", "convention", "runbook", "protocol",
@@ -204,7 +203,7 @@ int item_supersede(struct corpus *corpus, const struct visit *by, struct item *i
     item->superseded_by = replacement->id;
     item->body =
         arena_printf(corpus->arena, "%.*s\n\n" TOMBSTONE "%.*s]] on %.*s.", STR_ARG(item->body),
-                     STR_ARG(replacement->name), STR_ARG(str_head(corpus->now, DATE_LENGTH)));
+                     STR_ARG(replacement->name), STR_ARG(str_head(corpus->now, CLOCK_DATE_LENGTH)));
     return item_save(corpus, by, item, "superseded", err);
 }
 

@@ -10,8 +10,6 @@
 #define FRONT_MAX_BYTES 65536
 /* libyaml's time grows with the square of the depth. */
 #define BRACKETS_MAX 2000
-#define DATE_LENGTH 10
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 struct reading {
     struct arena *arena;
@@ -50,7 +48,7 @@ static struct str scalar_of(const struct reading *reading, const yaml_node_t *no
 static int read_time(struct reading *reading, yaml_node_t *node, struct str key, struct str *time)
 {
     struct str text = *time;
-    if (text.len == DATE_LENGTH)
+    if (text.len == CLOCK_DATE_LENGTH)
         text = arena_printf(reading->arena, "%sT00:00:00Z", text.ptr);
     int64_t ms;
     char fixed[CLOCK_TEXT_SIZE];
@@ -282,7 +280,7 @@ int markdown_read(struct arena *arena, struct str text, bool is_note, struct ite
         return error_set_code(err, EINVAL, "line %zu is not UTF-8; save the file as UTF-8",
                               count_of_any(str_head(text, clean), "\n") + 1);
     while (str_starts(text, BYTE_ORDER_MARK))
-        text = str_skip(text, strlen(BYTE_ORDER_MARK));
+        text = str_skip_bom(text);
     struct str tidy = body_tidy(arena, text), rest = tidy, line;
     if (!str_split(&rest, '\n', &line))
         return error_set_code(err, EINVAL, "the file is empty");

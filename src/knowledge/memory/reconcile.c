@@ -62,8 +62,7 @@ static void list(struct corpus *corpus, struct str folder,
 
 static bool is_folder(struct corpus *corpus, struct str path)
 {
-    struct stat info;
-    return stat(source_absolute(corpus, path), &info) == 0 && S_ISDIR(info.st_mode);
+    return fs_is_folder(source_absolute(corpus, path));
 }
 
 static void take_file(struct corpus *corpus, struct str path, void *seen)

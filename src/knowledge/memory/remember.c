@@ -65,10 +65,8 @@ static struct str kebab_of(struct arena *arena, struct str name)
         gap = 0;
     }
     words_add_lower(&lower, buf_str(&words));
-    struct str kebab = arena_copy(arena, buf_str(&lower));
     buf_release(&words);
-    buf_release(&lower);
-    return kebab;
+    return arena_take(arena, &lower);
 }
 
 static bool is_new(const struct item *item)

@@ -11,7 +11,8 @@ static struct db_arg text_or_null(struct str text)
     return text.len > 0 ? TEXT_ARG(text) : NULL_ARG;
 }
 
-struct str item_summary(struct corpus *corpus, const struct item *item)
+/* What indexes show of it. */
+static struct str item_summary(struct corpus *corpus, const struct item *item)
 {
     struct str line = one_line(corpus->arena, item->description);
     return str_or(text_head(line, DESCRIPTION_MAX_CHARS), body_opening(corpus->arena, item->body));
@@ -20,10 +21,7 @@ struct str item_summary(struct corpus *corpus, const struct item *item)
 static void put_row(struct corpus *corpus, const struct item *item, const struct searched *shown)
 {
     struct writer tags = {0};
-    write_open(&tags, NULL, '[');
-    for (size_t i = 0; i < item->tags.count; i++)
-        write_text(&tags, NULL, item->tags.items[i]);
-    write_close(&tags, ']');
+    write_texts(&tags, NULL, item->tags.items, item->tags.count);
     struct str stage = str_is(item->kind, "stage") ? item->body : STR_EMPTY;
     CORPUS_RUN(corpus, "knowledge/items#put", TEXT_ARG(item->id), TEXT_ARG(item->project),
                TEXT_ARG(item->kind), TEXT_ARG(item->name), TEXT_ARG(shown->title),

@@ -6,14 +6,13 @@
 
 #include "tma1/base/fs.h"
 #include "tma1/base/hash.h"
+#include "tma1/base/sha256.h"
 #include "tma1/knowledge/ulid.h"
 
 #include <errno.h>
-#include <openssl/evp.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SHA256_BYTES 32
 #define ID_MAX_BYTES 64
 #define DEFAULT_KIND "reference"
 
@@ -61,23 +60,15 @@ static struct address address_of(struct corpus *corpus, struct str path)
 
 static struct str hash_of(struct corpus *corpus, struct str text)
 {
-    unsigned char digest[SHA256_BYTES];
-    struct buf hex = BUF_INIT;
-    if (!EVP_Digest(text.ptr, text.len, digest, NULL, EVP_sha256(), NULL))
-        abort();
-    for (size_t i = 0; i < SHA256_BYTES; i++)
-        buf_printf(&hex, "%02x", digest[i]);
-    struct str kept = arena_copy(corpus->arena, buf_str(&hex));
-    buf_release(&hex);
-    return kept;
+    char hex[SHA256_TEXT_SIZE];
+    return arena_copy(corpus->arena, sha256_format(text, hex));
 }
 
 static int load(struct corpus *corpus, struct str path, struct str *text, struct error *err)
 {
     struct buf content = BUF_INIT;
     int rc = fs_read_file(source_absolute(corpus, path), ITEM_FILE_MAX, &content, err);
-    *text = arena_copy(corpus->arena, buf_str(&content));
-    buf_release(&content);
+    *text = arena_take(corpus->arena, &content);
     return rc;
 }
 

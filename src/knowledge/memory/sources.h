@@ -25,7 +25,5 @@ struct str source_hash(struct corpus *corpus, struct str path);
 /* rows.c: an item's rows in all tables. */
 void item_rows_put(struct corpus *corpus, const struct item *item);
 void item_rows_remove(struct corpus *corpus, struct str id);
-/* What indexes show of it. */
-struct str item_summary(struct corpus *corpus, const struct item *item);
 
 #endif

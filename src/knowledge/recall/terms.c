@@ -37,9 +37,7 @@ struct str terms_spaced(struct arena *arena, struct str text)
     if (out.len == 0)
         return text;
     buf_add_str(&out, uncopied);
-    struct str spaced = arena_copy(arena, buf_str(&out));
-    buf_release(&out);
-    return spaced;
+    return arena_take(arena, &out);
 }
 
 struct gathering {

@@ -104,15 +104,6 @@ static int note_ours(void *arg, const char *path, struct error *err)
     return 0;
 }
 
-static bool holds_same(const char *path, struct str text)
-{
-    struct buf ours = BUF_INIT;
-    bool is_same =
-        fs_read_file(path, text.len, &ours, NULL) == 0 && str_equal(buf_str(&ours), text);
-    buf_release(&ours);
-    return is_same;
-}
-
 static int put_file(struct file_merge *merge, const char *source, const char *target,
                     struct error *err)
 {
@@ -136,7 +127,7 @@ static int take_theirs(void *arg, const char *path, struct error *err)
     struct tally *tally =
         str_starts(str_of(path), NOTES_FOLDER) ? &import->notes : &import->memories;
     const char *target = path_in(merge, import->config->data_dir, path);
-    if ((id.len > 0 && map_get(&merge->ids, id)) || holds_same(target, buf_str(&merge->text))) {
+    if ((id.len > 0 && map_get(&merge->ids, id)) || fs_file_holds(target, buf_str(&merge->text))) {
         tally->known++;
         return 0;
     }

@@ -85,9 +85,8 @@ static int read_plan(struct capture *capture, struct str path, struct str *text)
     text_add_repaired(&repaired, buf_str(&file));
     if (repaired.len > 0)
         mask_text(repaired.data, repaired.len);
-    *text = arena_copy(arena, buf_str(&repaired));
+    *text = arena_take(arena, &repaired);
     buf_release(&file);
-    buf_release(&repaired);
     return rc;
 }
 

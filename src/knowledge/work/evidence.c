@@ -165,10 +165,8 @@ struct str evidence_gather(struct corpus *corpus, struct str session, struct str
     gather_commits(&work);
     write_text(&work.out, "summary", buf_str(&work.summary));
     write_close(&work.out, '}');
-    struct str json = arena_copy(corpus->arena, buf_str(&work.out.text));
-    buf_release(&work.out.text);
     buf_release(&work.summary);
-    return json;
+    return arena_take(corpus->arena, &work.out.text);
 }
 
 struct str evidence_of_red_test(struct corpus *corpus, struct str session)

@@ -53,7 +53,7 @@ static void write_plan(struct writer *out, const struct waiting_plan *plan, cons
     buf_add_str(&out->text, plan->members);
     write_span(out, "sessions", plan->sessions);
     if (!body) {
-        write_span(out, "spent", (struct span){0});
+        write_null(out, "spent");
         return;
     }
     struct arena arena = {0};

@@ -214,7 +214,7 @@ static void ask_about_sessions(const struct blame *blame, struct buf statements[
     for (size_t i = 0; i < blame->line_count; i++) {
         const struct hunk *hunk = blame->lines[i].hunk;
         if (hunk && !map_put(&seen, hunk->edit->session_id, &seen))
-            filter_add_value(&sessions, hunk->edit->session_id);
+            sql_add_to_list(&sessions, hunk->edit->session_id);
         has_subagents |= hunk && hunk->edit->subagent.len > 0;
     }
     struct sql_arg among = SQL_ARG_FRAGMENT("sessions", buf_str(&sessions));

@@ -61,7 +61,7 @@ static void write_text_or_null(struct writer *out, const char *name, struct str 
     if (text.len > 0)
         write_text(out, name, text);
     else
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
 }
 
 static void write_edit(struct sheet *sheet, const struct hunk *hunk)
@@ -90,7 +90,7 @@ static void write_edit(struct sheet *sheet, const struct hunk *hunk)
 static int64_t edit_number(struct sheet *sheet, const struct hunk *hunk)
 {
     uintptr_t address = (uintptr_t)hunk;
-    struct str key = {(const char *)&address, sizeof(address)};
+    struct str key = STR_BYTES_OF(address);
     int64_t *number = map_get(&sheet->edit_numbers, key);
     if (!number) {
         number = xmalloc(sizeof(*number));
@@ -116,7 +116,7 @@ static void write_line(struct writer *out, struct sheet *sheet, int64_t number, 
     write_open(out, NULL, '{');
     write_int(out, "line", number);
     if (sheet->blame->is_private && !line->hunk)
-        write_span(out, "text", (struct span){0});
+        write_null(out, "text");
     else
         write_text(out, "text", str_head(text, text.len - str_ends(text, "\r")));
     write_text_or_null(out, "commit", line->commit ? line->commit->id : STR_EMPTY);
@@ -126,7 +126,7 @@ static void write_line(struct writer *out, struct sheet *sheet, int64_t number, 
         write_int(out, "edit", edit_number(sheet, line->hunk));
         write_int(out, "matched_lines", (int64_t)line->run);
     } else {
-        write_span(out, "edit", (struct span){0});
+        write_null(out, "edit");
         write_text(out, "reason", str_of(doubt_names[line->doubt]));
     }
     write_close(out, '}');

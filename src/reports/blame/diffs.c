@@ -73,7 +73,7 @@ static int on_line(const git_diff_delta *delta, const git_diff_hunk *hunk,
     if (origins->removed && line->origin == GIT_DIFF_LINE_DELETION &&
         str_split(&rest, '\n', &text)) {
         struct line_key key = line_key_of(text, &origins->scratch);
-        map_put(origins->removed, line_hash_bytes(&key.hash), origins->removed);
+        map_put(origins->removed, STR_BYTES_OF(key.hash), origins->removed);
     }
     return 0;
 }

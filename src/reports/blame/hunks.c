@@ -238,7 +238,7 @@ void trace_add_edit(struct trace *trace, const struct edit_row *row, path_namer 
 
 static void note_undone(struct hunk_line *line, const struct map *removals, uint64_t mark)
 {
-    const struct recorded_edit *remover = mark ? map_get(removals, line_hash_bytes(&mark)) : NULL;
+    const struct recorded_edit *remover = mark ? map_get(removals, STR_BYTES_OF(mark)) : NULL;
     if (remover && remover->at_ms < line->undone_ms)
         line->undone_ms = remover->at_ms;
 }
@@ -250,12 +250,12 @@ static void add_removals(struct map *removals, const struct hunk *hunk)
         const struct removed_line *line = &hunk->removed[i];
         bool is_alone = line->marks[0] == 0 && line->marks[1] == 0;
         if (line->key.letters >= (is_alone ? 1 : 2 * TELLING_LETTERS))
-            map_put(removals, line_hash_bytes(&line->key.hash), hunk->edit);
+            map_put(removals, STR_BYTES_OF(line->key.hash), hunk->edit);
         /* Which of a pair was removed is told apart by adding its side. */
         for (size_t side = 0; side < COUNT_OF(line->marks); side++) {
             uint64_t mark = line->marks[side] + side;
             if (line->marks[side] != 0)
-                map_put(removals, line_hash_bytes(&mark), hunk->edit);
+                map_put(removals, STR_BYTES_OF(mark), hunk->edit);
         }
     }
 }

@@ -5,13 +5,11 @@
 #include <ctype.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define BINARY_PROBE_BYTES 8000
 
 struct line_key line_key_of(struct str line, struct buf *scratch)
 {
-    if (str_starts(line, BYTE_ORDER_MARK))
-        line = str_skip(line, strlen(BYTE_ORDER_MARK));
+    line = str_skip_bom(line);
     buf_clear(scratch);
     char *kept = buf_reserve(scratch, line.len);
     size_t len = 0;
@@ -29,11 +27,6 @@ struct line_key line_key_of(struct str line, struct buf *scratch)
         after_space = is_space;
     }
     return (struct line_key){hash_bytes((struct str){kept, len}), letters};
-}
-
-struct str line_hash_bytes(const uint64_t *hash)
-{
-    return (struct str){(const char *)hash, sizeof(*hash)};
 }
 
 struct keyed_lines keyed_lines_of(struct str text)

@@ -15,8 +15,6 @@ struct line_key {
 };
 
 struct line_key line_key_of(struct str line, struct buf *scratch);
-/* A hash as the key of a map. It points into `*hash`. */
-struct str line_hash_bytes(const uint64_t *hash);
 
 struct keyed_lines {
     struct line_key *items;

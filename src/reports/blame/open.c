@@ -65,8 +65,7 @@ static int read_content(struct blame *blame, struct error *err)
 {
     struct buf content = BUF_INIT;
     int rc = fs_read_file(blame->path.ptr, BLAME_FILE_MAX, &content, err);
-    blame->content = arena_copy(blame->arena, buf_str(&content));
-    buf_release(&content);
+    blame->content = arena_take(blame->arena, &content);
     if (rc < 0 && err->code != EFBIG)
         return -1;
     if (rc < 0 || content_is_too_large(blame->content))

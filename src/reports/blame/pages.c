@@ -87,15 +87,14 @@ static bool name_sessions(struct commits *commits)
         for (struct span_cursor rows = result_rows(page->body);
              seen.count <= NAMED_SESSIONS_MAX && result_next_row(&rows, cells, COUNT_OF(cells));) {
             if (!map_put(&seen, span_raw(cells[CALL_SESSION]), &seen))
-                filter_add_value(&sessions, span_text(commits->arena, cells[CALL_SESSION]));
+                sql_add_to_list(&sessions, span_text(commits->arena, cells[CALL_SESSION]));
         }
     }
     size_t count = seen.count;
     if (count <= NAMED_SESSIONS_MAX)
         filter_add_among(&condition, sql_text("reports/usage#session"), buf_str(&sessions));
-    commits->of_sessions = arena_copy(commits->arena, buf_str(&condition));
+    commits->of_sessions = arena_take(commits->arena, &condition);
     buf_release(&sessions);
-    buf_release(&condition);
     map_release(&seen, NULL);
     return count > 0;
 }

@@ -57,7 +57,7 @@ bool landing_is_sure(const struct landing *landing)
 
 static size_t first_place(const struct places *places, const struct line_key *key)
 {
-    const size_t *first = map_get(&places->first, line_hash_bytes(&key->hash));
+    const size_t *first = map_get(&places->first, STR_BYTES_OF(key->hash));
     return first ? (size_t)(first - places->next) : NONE;
 }
 
@@ -71,7 +71,7 @@ static struct places places_of(struct keyed_lines lines)
         size_t next = first_place(&places, &lines.items[i]);
         places.next[i] = next;
         places.remaining[i] = next == NONE ? 1 : places.remaining[next] + 1;
-        map_put(&places.first, line_hash_bytes(&lines.items[i].hash), &places.next[i]);
+        map_put(&places.first, STR_BYTES_OF(lines.items[i].hash), &places.next[i]);
     }
     return places;
 }
@@ -221,8 +221,7 @@ static void match_removals(const struct file_change *change, struct hunk *hunk)
         return;
     for (size_t i = 0; i < hunk->removed_count; i++) {
         const struct line_key *key = &hunk->removed[i].key;
-        if (key->letters >= TELLING_LETTERS &&
-            map_get(&change->removed, line_hash_bytes(&key->hash)))
+        if (key->letters >= TELLING_LETTERS && map_get(&change->removed, STR_BYTES_OF(key->hash)))
             hunk->removed_in = change->revision;
     }
 }

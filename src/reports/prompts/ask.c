@@ -28,7 +28,7 @@ static bool add_sessions(struct buf *conditions, struct str reply, size_t column
     for (struct span cells[3]; result_next_row(&rows, cells, COUNT_OF(cells));) {
         struct str session = span_text(&arena, cells[column]);
         if (!map_put(&seen, session, &seen))
-            filter_add_value(&values, session);
+            sql_add_to_list(&values, session);
     }
     bool has_any = seen.count > 0;
     if (has_any)

@@ -62,7 +62,7 @@ static void write_mean(struct writer *out, const char *name, double sum, int64_t
     if (count > 0)
         write_real(out, name, sum / (double)count);
     else
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
 }
 
 /* It is unknown when no call has a price. */
@@ -82,10 +82,7 @@ static void write_work(struct writer *out, const struct prompt_work *work)
     write_int(out, "tool_failures", work->tools_failed);
     write_real(out, "exploration_ratio",
                work->tools > 0 ? (double)work->tools_exploring / (double)work->tools : 0);
-    write_open(out, "tools_used", '[');
-    for (size_t i = 0; i < work->tool_name_count; i++)
-        write_text(out, NULL, work->tool_names[i]);
-    write_close(out, ']');
+    write_texts(out, "tools_used", work->tool_names, work->tool_name_count);
     write_open(out, "patterns", '[');
     for (enum advice pattern = 0; pattern < PATTERN_COUNT; pattern++) {
         if (work->patterns[pattern])

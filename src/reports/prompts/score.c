@@ -1,6 +1,8 @@
 /* The points that docs/reference/prompts.md lists. */
 #include "prompt.h"
 
+#include "tma1/base/order.h"
+
 #define HIGH_COST_TOKENS 100000
 #define TOO_LONG_CHARS 3000
 
@@ -8,16 +10,6 @@ static const int64_t weights[DIMENSION_COUNT] = {
     [DIMENSION_SPECIFICITY] = 20, [DIMENSION_CONTEXT] = 15, [DIMENSION_CLARITY] = 30,
     [DIMENSION_COST] = 20,        [DIMENSION_TOOLS] = 15,
 };
-
-static int64_t at_most(int64_t points, int64_t most)
-{
-    return points < most ? points : most;
-}
-
-static int64_t at_least(int64_t points, int64_t least)
-{
-    return points > least ? points : least;
-}
 
 static int64_t rounded_percent(int64_t part, int64_t whole)
 {
@@ -41,7 +33,7 @@ static int64_t specificity(const struct wording *wording)
 static int64_t context(const struct wording *wording, const struct prompt_work *work)
 {
     static const size_t lengths[] = {100, 250, 500, 1000};
-    int64_t points = at_most(7 * (int64_t)wording->behaviour_words, 20);
+    int64_t points = least_of(7 * (int64_t)wording->behaviour_words, 20);
     if (wording->has_fence)
         points += wording->fenced_length > 200 ? 30 : 20;
     if (wording->has_stack_trace)
@@ -62,8 +54,8 @@ static int64_t clarity(const struct prompt_work *work)
     static const int64_t by_turns[] = {100, 85, 70, 50, 50};
     int64_t points = work->turns <= (int64_t)COUNT_OF(by_turns)
                          ? by_turns[work->turns - 1]
-                         : at_least(60 - 6 * work->turns, 15);
-    return points - at_most(4 * work->tools_failed, 20) -
+                         : greatest_of(60 - 6 * work->turns, 15);
+    return points - least_of(4 * work->tools_failed, 20) -
            (work->patterns[ADVICE_EXPLORATION_LOOP] ? 10 : 0) -
            (work->patterns[ADVICE_EDIT_RETRY] ? 8 : 0);
 }
@@ -128,7 +120,7 @@ static void score(struct prompt *prompt, const struct prompt_list *list)
     };
     int64_t hundredths = 0;
     for (enum dimension dimension = 0; dimension < DIMENSION_COUNT; dimension++) {
-        prompt->dimensions[dimension] = at_least(points[dimension], 0);
+        prompt->dimensions[dimension] = greatest_of(points[dimension], 0);
         hundredths += weights[dimension] * prompt->dimensions[dimension];
     }
     prompt->score = (hundredths + 50) / 100;

@@ -12,7 +12,6 @@
 #define QUOTATION_MIN_CHARS 15
 #define OPENING_WORDS 5
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS "0123456789"
 
 static const char *const verbs[] = {
     "fix",     "add",    "implement", "refactor", "debug", "explain", "update",   "remove",
@@ -43,19 +42,11 @@ static const char *const trace_marks[] = {
     "Traceback (most recent call last)", "panicked at ", "[running]:", "\n#0 ", NULL,
 };
 
-static size_t leading(struct str text, const char *set)
-{
-    size_t count = 0;
-    while (count < text.len && text.ptr[count] != '\0' && strchr(set, text.ptr[count]))
-        count++;
-    return count;
-}
-
 /* Takes the next run of characters of `set` off `*rest`. */
 static bool next_run(struct str *rest, const char *set, struct str *run)
 {
     for (; rest->len > 0; *rest = str_skip(*rest, 1)) {
-        *run = str_head(*rest, leading(*rest, set));
+        *run = str_head(*rest, str_leading(*rest, set));
         if (run->len > 0) {
             *rest = str_skip(*rest, run->len);
             return true;
@@ -78,7 +69,7 @@ static bool take_until(struct str *rest, const char *mark, struct str *before)
 static bool has_number_after(struct str text, const char *mark)
 {
     while (str_after(text, mark, &text)) {
-        if (leading(text, DIGITS) > 0)
+        if (str_leading(text, DIGITS) > 0)
             return true;
     }
     return false;
@@ -99,7 +90,7 @@ static bool is_path(struct str word)
         stem--;
     for (size_t i = 0; i < word.len; i++)
         slashes += word.ptr[i] == '/';
-    if (leading(word, DIGITS "./-") == word.len)
+    if (str_leading(word, DIGITS "./-") == word.len)
         return false;
     /* One slash may be "and/or", or a command such as /clear. */
     return (stem > 1 && str_is_any(str_skip(word, stem), extensions)) || slashes > 1 ||
@@ -121,7 +112,8 @@ static bool is_code_like(struct str name)
 static bool is_error_name(struct str name)
 {
     static const char *const prefixes[] = {"E", "TS", "CS", "C", NULL};
-    size_t letters = leading(name, LETTERS), digits = leading(str_skip(name, letters), DIGITS);
+    size_t letters = str_leading(name, LETTERS),
+           digits = str_leading(str_skip(name, letters), DIGITS);
     return str_ends(name, "Error") || str_ends(name, "Exception") ||
            (digits >= 3 && str_is_any(str_head(name, letters), prefixes));
 }
@@ -191,7 +183,7 @@ static bool has_stack_trace(struct str text)
             return true;
     }
     for (struct str line; str_split(&text, '\n', &line);) {
-        struct str frame = str_skip(line, leading(line, " \t"));
+        struct str frame = str_skip(line, str_leading(line, " \t"));
         if ((frame.len < line.len && str_starts(frame, "at ") && has_number_after(frame, ":")) ||
             (str_starts(frame, "File \"") && has_number_after(frame, ", line ")))
             return true;
@@ -207,7 +199,7 @@ static bool names_line(struct str lower)
             return true;
     }
     for (struct str rest = lower; str_after(rest, "第", &rest);) {
-        size_t number = leading(rest, DIGITS " ");
+        size_t number = str_leading(rest, DIGITS " ");
         if (number > 0 && str_starts(str_skip(rest, number), "行"))
             return true;
     }
@@ -223,7 +215,7 @@ static const char *verb_of(struct str lower)
             word.len++;
         lower = str_skip(lower, word.len);
         /* Punctuation may surround a verb, but test.py is none. */
-        if (!next_run(&word, LETTERS, &letters) || leading(word, ".,:;!?*\"')") < word.len)
+        if (!next_run(&word, LETTERS, &letters) || str_leading(word, ".,:;!?*\"')") < word.len)
             continue;
         for (const char *const *verb = verbs; *verb; verb++) {
             if (str_is(letters, *verb))

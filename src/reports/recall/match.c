@@ -14,20 +14,13 @@
 #define INDEXED_WORDS_MAX 4
 #define ELLIPSIS "…"
 
-static struct str take(struct arena *arena, struct buf *sql)
-{
-    struct str text = arena_copy(arena, buf_str(sql));
-    buf_release(sql);
-    return text;
-}
-
 static struct str condition(struct arena *arena, const char *name, const char *column,
                             struct str term)
 {
     struct buf sql = BUF_INIT;
     struct str quoted = sql_text(arena_printf(arena, "reports/search#%s", column).ptr);
     SQL_RENDER(&sql, name, SQL_ARG_FRAGMENT("column", quoted), SQL_ARG_TEXT("term", term));
-    return take(arena, &sql);
+    return arena_take(arena, &sql);
 }
 
 static struct str both(struct arena *arena, struct str first, struct str second)
@@ -35,7 +28,7 @@ static struct str both(struct arena *arena, struct str first, struct str second)
     struct buf sql = BUF_INIT;
     SQL_RENDER(&sql, "reports/search#both", SQL_ARG_FRAGMENT("first", first),
                SQL_ARG_FRAGMENT("second", second));
-    return take(arena, &sql);
+    return arena_take(arena, &sql);
 }
 
 static bool wants_same_case(const struct match *match)
@@ -137,7 +130,7 @@ static struct str or_in_input(struct arena *arena, const struct match *match, st
         struct buf either = BUF_INIT;
         SQL_RENDER(&either, "reports/search#or_in_input", SQL_ARG_FRAGMENT("first", sql),
                    SQL_ARG_FRAGMENT("second", in_input));
-        sql = take(arena, &either);
+        sql = arena_take(arena, &either);
     }
     return sql;
 }
@@ -152,7 +145,7 @@ struct str match_in_content(struct arena *arena, const struct match *match, bool
         return sql;
     struct buf filter = BUF_INIT;
     SQL_RENDER(&filter, "reports/search#as_filter", SQL_ARG_FRAGMENT("condition", sql));
-    return take(arena, &filter);
+    return arena_take(arena, &filter);
 }
 
 /* Sets how many characters precede the first hit; 0 when there is none. */

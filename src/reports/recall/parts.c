@@ -19,13 +19,6 @@ void recall_answer(struct recall *recall, struct writer *out, const struct error
     arena_release(&recall->arena);
 }
 
-void recall_list_add(struct buf *list, struct str text)
-{
-    if (list->len > 0)
-        buf_add_cstr(list, ", ");
-    sql_add_value(list, &(struct sql_value){.type = SQL_TEXT, .text = text});
-}
-
 void recall_add_facts_query(struct buf *sql, struct str ids)
 {
     SQL_RENDER(sql, "reports/recall#facts", SQL_ARG_FRAGMENT("ids", ids));

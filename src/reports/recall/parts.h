@@ -19,8 +19,6 @@ void recall_read(struct recall *recall, struct buf statements[], size_t count, r
                  void *arg);
 /* Answers with `failure`, or else with `out`, and releases that and the arena. */
 void recall_answer(struct recall *recall, struct writer *out, const struct error *failure);
-/* Appends a quoted text to a list for IN. */
-void recall_list_add(struct buf *list, struct str text);
 
 /* The start of the scope's time. */
 int64_t recall_since_ms(const struct recall_scope *scope);

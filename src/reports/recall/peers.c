@@ -4,6 +4,7 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/map.h"
+#include "tma1/store/sql.h"
 
 #include <stdlib.h>
 
@@ -184,7 +185,7 @@ static void ask_for_details(struct peer *peer)
     struct peers *peers = peer->peers;
     struct str id = peer->facts.id;
     struct buf ids = BUF_INIT, statements[DETAILS] = {0};
-    recall_list_add(&ids, id);
+    sql_add_to_list(&ids, id);
     recall_add_facts_query(&statements[FACTS], buf_str(&ids));
     buf_release(&ids);
     SQL_RENDER(&statements[TOOLS], "reports/peers#tools", SQL_ARG_TEXT("session", id),

@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/store/sql.h"
 
 #include <ctype.h>
 
@@ -67,14 +68,13 @@ struct narrowing recall_narrow(struct arena *arena, const struct recall_scope *s
     for (size_t count = 0; result_next_row(&rows, &id, 1); count++) {
         narrowing.is_truncated = count >= SCOPE_SESSIONS_MAX;
         if (!narrowing.is_truncated)
-            recall_list_add(&ids, span_text(arena, id));
+            sql_add_to_list(&ids, span_text(arena, id));
     }
     narrowing.is_empty = scope->project.len > 0 && ids.len == 0;
     if (ids.len > 0)
         SQL_RENDER(&conditions, "reports/recall#among", SQL_ARG_FRAGMENT("ids", buf_str(&ids)));
     add_agent_condition(&conditions, scope);
-    narrowing.conditions = arena_copy(arena, buf_str(&conditions));
-    buf_release(&conditions);
+    narrowing.conditions = arena_take(arena, &conditions);
     buf_release(&ids);
     return narrowing;
 }

@@ -5,6 +5,7 @@
 #include "parts.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/store/sql.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -151,7 +152,7 @@ static void ask_for_snippets(struct search *search)
     const struct match *match = &search->match;
     struct buf ids = BUF_INIT, statements[2] = {0};
     for (size_t i = 0; i < shown_count(search); i++)
-        recall_list_add(&ids, search->found[i].session_id);
+        sql_add_to_list(&ids, search->found[i].session_id);
     recall_add_facts_query(&statements[0], buf_str(&ids));
     SQL_RENDER(&statements[1], "reports/search#snippets", SQL_ARG_INT("since", search->since_ms),
                SQL_ARG_FRAGMENT("ids", buf_str(&ids)),

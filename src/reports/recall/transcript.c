@@ -1,6 +1,8 @@
 /* One session's conversation, a page at a time. */
 #include "parts.h"
 
+#include "tma1/store/sql.h"
+
 #include <stdlib.h>
 
 #define CANDIDATES_MAX 6
@@ -121,7 +123,7 @@ static void on_candidates(const struct str bodies[], const struct error *failure
     }
     transcript->facts.id = id;
     struct buf ids = BUF_INIT, statements[2] = {0};
-    recall_list_add(&ids, id);
+    sql_add_to_list(&ids, id);
     recall_add_facts_query(&statements[0], buf_str(&ids));
     recall_add_messages_query(&statements[1], id, &transcript->query.page);
     buf_release(&ids);

@@ -54,7 +54,7 @@ static void write_count(struct writer *out, const char *name, int64_t count, boo
     if (is_known)
         write_int(out, name, count);
     else
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
 }
 
 void spending_write(struct writer *out, const struct spending *spending)
@@ -70,7 +70,7 @@ void spending_write(struct writer *out, const struct spending *spending)
     if (spending_knows_cost(spending))
         write_dollars(out, "cost_usd", spending->cost);
     else
-        write_span(out, "cost_usd", (struct span){0});
+        write_null(out, "cost_usd");
     write_int(out, "unpriced_calls", spending->unpriced_calls);
     write_int(out, "failed_calls", spending->failed_calls);
 }
@@ -130,7 +130,8 @@ bool session_row_next(struct span_cursor *rows, struct arena *arena, struct sess
     return true;
 }
 
-bool session_row_is_live(const struct session_row *row, int64_t now_ms)
+/* It is at work or waits for a permission, and was heard from in the last ten minutes. */
+static bool session_row_is_live(const struct session_row *row, int64_t now_ms)
 {
     bool is_busy = str_is(row->state, "running") || str_is(row->state, "waiting");
     return is_busy && now_ms - row->last_ms < LIVE_MS;

@@ -82,7 +82,7 @@ void session_spans_ask(const struct session_row *session, struct str columns, st
     struct buf ids = BUF_INIT, during = BUF_INIT, names = BUF_INIT, is_operation = BUF_INIT;
     struct span id;
     for (struct span_cursor rows = result_rows(traces); result_next_row(&rows, &id, 1);)
-        filter_add_value(&ids, span_raw(id));
+        sql_add_to_list(&ids, span_raw(id));
     if (ids.len == 0)
         return;
     add_during(&during, session);

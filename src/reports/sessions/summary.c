@@ -21,9 +21,7 @@ struct str story_line(struct arena *arena, struct str text)
     }
     if (head.len < text.len)
         buf_add_cstr(&line, "…");
-    struct str kept = arena_copy(arena, buf_str(&line));
-    buf_release(&line);
-    return kept;
+    return arena_take(arena, &line);
 }
 
 /* Finds a string member in compact JSON that may be cut anywhere. */
@@ -69,9 +67,7 @@ static struct str list_files(struct arena *arena, struct span files, struct str 
             path = str_skip(path, cwd.len + 1);
         buf_printf(&list, "%s%s", list.len > 0 ? ", " : "", path.ptr);
     }
-    struct str kept = arena_copy(arena, buf_str(&list));
-    buf_release(&list);
-    return kept;
+    return arena_take(arena, &list);
 }
 
 struct str story_summary(struct arena *arena, const struct step_tool *tool, struct str cwd)

@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "tma1/base/alloc.h"
+#include "tma1/base/order.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,7 +59,7 @@ static int compare_calls(const void *left, const void *right)
         return a->time_ms < b->time_ms ? -1 : 1;
     if (a->context != b->context)
         return a->context < b->context ? -1 : 1;
-    return (a->cost > b->cost) - (a->cost < b->cost);
+    return compare_numbers(a->cost, b->cost);
 }
 
 /* Titles, advisors and the like have prompts of their own. */

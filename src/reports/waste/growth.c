@@ -86,7 +86,7 @@ static void write_row(struct writer *out, const struct growth *growth)
     write_int(out, "times", growth->times);
     write_int(out, "tokens", growth->tokens);
     if (growth->cost == 0 && growth->lacks_prices)
-        write_span(out, "cost_usd", (struct span){0});
+        write_null(out, "cost_usd");
     else
         write_dollars(out, "cost_usd", growth->cost);
     write_bool(out, "lacks_prices", growth->lacks_prices);

@@ -2,6 +2,7 @@
 #include "tally.h"
 
 #include "tma1/base/money.h"
+#include "tma1/base/order.h"
 #include "tma1/reports/session_row.h"
 
 #include <math.h>
@@ -57,7 +58,7 @@ static int compare_cases(const void *left, const void *right)
     const struct tally_case *a = left, *b = right;
     int order = compare_claims(&a->found.claim, &b->found.claim);
     if (order == 0)
-        order = (a->found.time_ms > b->found.time_ms) - (a->found.time_ms < b->found.time_ms);
+        order = compare_numbers(a->found.time_ms, b->found.time_ms);
     if (order == 0)
         order = str_compare(a->session->id, b->session->id);
     return order != 0 ? order : str_compare(a->step, b->step);
@@ -66,7 +67,7 @@ static int compare_cases(const void *left, const void *right)
 static void write_cost(struct writer *out, const struct waste_claim *claim)
 {
     if (claim->cost == 0 && claim->unpriced_calls > 0)
-        write_span(out, "cost_usd", (struct span){0});
+        write_null(out, "cost_usd");
     else
         write_dollars(out, "cost_usd", claim->cost);
     write_int(out, "unpriced_calls", claim->unpriced_calls);

@@ -3,12 +3,8 @@
 #define TMA1_REPORTS_WASTE_PARTS_H
 
 #include "tma1/base/clock.h"
+#include "tma1/base/order.h"
 #include "tma1/reports/audit.h"
-
-static inline int64_t least_of(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 /* The tokens of its prompt that a call was charged for. */
 static inline int64_t billed_tokens(const struct audit_call *call)

@@ -93,7 +93,7 @@ static void ask_round(struct waste *waste, struct buf statements[WASTE_READS])
         struct member *member = waste->members[waste->round_end++];
         member->is_in_round = true;
         tally_sum(&row_count, member->row_count);
-        filter_add_value(&sessions, member->session.id);
+        sql_add_to_list(&sessions, member->session.id);
     }
     filter_add_conditions(&selected, waste->filter, FILTER_PROJECT | FILTER_MODEL);
     SQL_RENDER(&statements[0], "reports/waste#calls",

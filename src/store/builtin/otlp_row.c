@@ -1,6 +1,8 @@
 /* The values of a row, and their types. */
 #include "otlp_row.h"
 
+#include "tma1/base/hex.h"
+
 #include <stdlib.h>
 
 void otlp_row_release(struct otlp_row *row)
@@ -41,7 +43,7 @@ void otlp_row_add_string(struct otlp_row *row, const char *name, struct str text
 
 void otlp_row_add_id(struct otlp_row *row, const char *name, ProtobufCBinaryData id)
 {
-    otlp_add_hex(&row->text, otlp_str(id));
+    hex_add(&row->text, otlp_str(id));
     otlp_row_add_field(row, name, COLUMN_STRING, otlp_row_take_text(row));
 }
 

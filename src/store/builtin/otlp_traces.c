@@ -2,6 +2,7 @@
  * list the services and operations that have been seen. */
 #include "otlp_row.h"
 
+#include "tma1/base/hex.h"
 #include "tma1/base/json.h"
 #include "tma1/base/map.h"
 
@@ -75,9 +76,9 @@ static void add_links(struct buf *out, const Otlp__Span *span)
         buf_add_cstr(out, i > 0 ? ",{\"attributes\":" : "{\"attributes\":");
         otlp_add_attributes_json(out, OTLP_ATTRIBUTES(link));
         buf_add_cstr(out, ",\"span_id\":\"");
-        otlp_add_hex(out, otlp_str(link->span_id));
+        hex_add(out, otlp_str(link->span_id));
         buf_add_cstr(out, "\",\"trace_id\":\"");
-        otlp_add_hex(out, otlp_str(link->trace_id));
+        hex_add(out, otlp_str(link->trace_id));
         buf_add_cstr(out, "\",\"trace_state\":");
         json_add_string(out, otlp_str(link->trace_state));
         buf_add_char(out, '}');
@@ -132,7 +133,7 @@ static void add_ids(struct otlp_row *row, const Otlp__Span *span)
         otlp_row_add_id(row, "parent_span_id", span->parent_span_id);
     else
         otlp_row_add_field(row, "parent_span_id", COLUMN_STRING, (struct cell){0});
-    otlp_add_hex(&row->text, otlp_str(span->trace_id));
+    hex_add(&row->text, otlp_str(span->trace_id));
     otlp_row_add(row, trace_id, otlp_row_take_text(row));
     otlp_row_add_id(row, "span_id", span->span_id);
 }

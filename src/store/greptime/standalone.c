@@ -89,8 +89,7 @@ static const char laptop_configuration[] =
 /* Takes the line that gives the version, if any, off the text. */
 static int64_t take_version(struct str *text)
 {
-    if (str_starts(*text, "\xEF\xBB\xBF"))
-        *text = str_skip(*text, 3);
+    *text = str_skip_bom(*text);
     int64_t version = 1;
     struct str line;
     if (str_starts(*text, VERSION_MARK) && str_split(text, '\n', &line))

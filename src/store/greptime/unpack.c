@@ -44,8 +44,7 @@ static int verify(struct unpack *unpack, int fd, struct error *err)
     EVP_MD_CTX_free(context);
 
     char actual[SHA256_TEXT_SIZE];
-    for (size_t i = 0; 2 * i + 1 < sizeof(actual); i++)
-        (void)snprintf(actual + 2 * i, 3, "%02x", digest[i]);
+    hex_format(digest, SHA256_BYTES, actual);
     if (rc == 0 && !str_is_nocase(str_of(actual), unpack->sha256))
         return error_set_code(err, EBADMSG, "wrong checksum: the archive's SHA-256 is %s, not %s",
                               actual, unpack->sha256);

@@ -3,10 +3,9 @@
 #define TMA1_STORE_GREPTIME_UNPACK_H
 
 #include "tma1/base/error.h"
+#include "tma1/base/sha256.h"
 
 #include <stdatomic.h>
-
-#define SHA256_TEXT_SIZE 65
 
 struct unpack {
     const char *archive;
