@@ -16,7 +16,8 @@ DROP INDEX :index;
 -- segment for each.
 CREATE VIRTUAL TABLE :index
 USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = tma1);
-INSERT INTO :index (:index, rank) VALUES ('automerge', 8), ('crisismerge', 32), ('pgsz', 8100);
+INSERT INTO :index (:index, rank)
+VALUES ('automerge', 16), ('crisismerge', 32), ('pgsz', 8100), ('hashsize', 8388608);
 INSERT INTO :index (rowid, words) SELECT _rowid_, :column FROM :table WHERE :column IS NOT NULL;
 CREATE TRIGGER :on_delete AFTER DELETE ON :table WHEN old.:column IS NOT NULL BEGIN
   INSERT INTO :index (:index, rowid, words) VALUES ('delete', old._rowid_, old.:column);

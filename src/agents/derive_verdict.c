@@ -12,31 +12,24 @@
 #define EXTENSION_MAX_BYTES 6
 #define SUMMARY_BYTES 1024
 
-/* True when `word` follows a number above 0, as in "3 failed". */
-static bool counts_some(struct str line, const char *word)
+static bool ends_phrase(struct str after)
 {
-    struct str after;
-    for (struct str rest = line; str_after(rest, word, &after); rest = after) {
-        size_t end = line.len - after.len - strlen(word);
-        size_t start = end;
-        while (start > 0 && isdigit((unsigned char)line.ptr[start - 1]))
-            start--;
-        bool stands_alone = start == 0 || strchr(" (,=\t", line.ptr[start - 1]);
-        bool ends_phrase = after.len == 0 || strchr(",;.:)|", after.ptr[0]) ||
-                           str_starts(after, " in ") || str_starts(after, " |") ||
-                           str_starts(after, " (") || str_starts(after, " =") ||
-                           str_starts(after, " generated") || str_starts(after, " out of ");
-        if (start < end && line.ptr[start] != '0' && stands_alone && ends_phrase)
-            return true;
-    }
-    return false;
+    static const char *const sequels[] = {" in ", " |", " (", " =", " generated", " out of ", NULL};
+    return after.len == 0 || strchr(",;.:)|", after.ptr[0]) || str_starts_any(after, sequels);
 }
 
+/* True when one of `words` follows a number above 0, as in "3 failed". */
 static bool counts_any(struct str line, const char *const words[])
 {
-    for (size_t i = 0; words[i]; i++) {
-        if (counts_some(line, words[i]))
-            return true;
+    for (size_t at = 0; at < line.len; at++) {
+        if (line.ptr[at] < '1' || line.ptr[at] > '9' ||
+            (at > 0 && !strchr(" (,=\t", line.ptr[at - 1])))
+            continue;
+        struct str rest = str_skip(line, at + leading_digits(str_skip(line, at)));
+        for (size_t i = 0; words[i]; i++) {
+            if (str_starts(rest, words[i]) && ends_phrase(str_skip(rest, strlen(words[i]))))
+                return true;
+        }
     }
     return false;
 }
@@ -162,6 +155,8 @@ static void list_place(struct places *places, struct str path, struct str number
 static bool list_places(struct places *places, struct str line, bool is_error)
 {
     bool has_number = false;
+    if (!str_contains(line, "."))
+        return false;
     while (line.len > 0) {
         size_t len = 0;
         while (len < line.len && is_path_byte(line.ptr[len]))
@@ -169,7 +164,7 @@ static bool list_places(struct places *places, struct str line, bool is_error)
         struct str path = str_head(line, len);
         struct str number = line_number_at(str_skip(line, len));
         path.len -= str_ends(path, ".");
-        if (is_own_file(path) && (is_error || number.len > 0)) {
+        if ((is_error || number.len > 0) && is_own_file(path)) {
             list_place(places, path, number);
             has_number |= number.len > 0;
         }

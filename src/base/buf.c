@@ -80,7 +80,10 @@ void buf_add_cstr(struct buf *buf, const char *text)
 
 void buf_add_char(struct buf *buf, char c)
 {
-    buf_add(buf, &c, 1);
+    char *room = buf_reserve(buf, 1);
+    room[0] = c;
+    room[1] = '\0';
+    buf->len++;
 }
 
 void buf_add_repeated(struct buf *buf, char c, size_t count)

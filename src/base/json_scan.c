@@ -1,7 +1,9 @@
 /* Finding values. span_parse checks a document once; everything else relies on that check and
  * only has to find where a value ends. Nearly all bytes of a transcript lie inside strings,
- * which memchr crosses. */
+ * which are crossed a block at a time. */
 #include "tma1/base/json.h"
+
+#include "tma1/base/block.h"
 
 #include <errno.h>
 #include <math.h>
@@ -14,16 +16,33 @@ static inline const char *skip_space(const char *at, const char *end)
     return at;
 }
 
-/* `at` is an opening quote. Returns what follows the closing one, or NULL when there is none. */
-static const char *skip_string(const char *at, const char *end)
+/* `quote` lies within a string, whose opening quote ends the count. */
+static bool is_escaped(const char *quote)
 {
-    const char *quote = at;
-    while ((quote = memchr(quote + 1, '"', (size_t)(end - quote - 1)))) {
-        size_t backslashes = 0;
-        while (*(quote - 1 - backslashes) == '\\')
-            backslashes++;
-        if (backslashes % 2 == 0)
-            return quote + 1;
+    size_t backslashes = 0;
+    while (*(quote - 1 - backslashes) == '\\')
+        backslashes++;
+    return backslashes % 2 == 1;
+}
+
+/* `at` is an opening quote. Returns what follows the closing one, or NULL when there is none. */
+static inline const char *skip_string(const char *at, const char *end)
+{
+    uint32_t backslashes = 0; /* of this block, above those of the one before */
+    for (at++; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        backslashes = block_equal(at, '\\') << BLOCK_BYTES | backslashes >> BLOCK_BYTES;
+        uint32_t after_only_one =
+            backslashes >> (BLOCK_BYTES - 1) & ~(backslashes >> (BLOCK_BYTES - 2));
+        for (uint32_t quotes = block_equal(at, '"') & ~after_only_one; quotes;
+             quotes &= quotes - 1) {
+            const char *quote = at + block_first(quotes);
+            if (!is_escaped(quote))
+                return quote + 1;
+        }
+    }
+    for (; at < end; at++) {
+        if (*at == '"' && !is_escaped(at))
+            return at + 1;
     }
     return NULL;
 }
@@ -59,7 +78,7 @@ static const char *skip_word(const char *at, const char *end, struct str word)
     return matches ? at + word.len : NULL;
 }
 
-static const char *skip_scalar(const char *at, const char *end)
+static inline const char *skip_scalar(const char *at, const char *end)
 {
     switch (*at) {
     case '"':
@@ -165,25 +184,26 @@ int span_parse(struct str text, struct span *value, struct error *err)
     return 0;
 }
 
-/* The value that starts at `at`, in a document that has been checked. */
-static struct span value_at(const char *at, const char *end)
+/* What follows the array or object at `at`, in a document that has been checked. */
+static const char *skip_container(const char *at, const char *end)
 {
-    const char *start = at;
-    if (*at != '{' && *at != '[')
-        return (struct span){start, (size_t)(skip_scalar(at, end) - start)};
     size_t depth = 0;
     do {
         if (*at == '"') {
             at = skip_string(at, end);
             continue;
         }
-        if (*at == '{' || *at == '[')
-            depth++;
-        else if (*at == '}' || *at == ']')
-            depth--;
+        depth += (*at == '{') + (*at == '[');
+        depth -= (*at == '}') + (*at == ']');
         at++;
     } while (depth > 0);
-    return (struct span){start, (size_t)(at - start)};
+    return at;
+}
+
+static inline struct span value_at(const char *at, const char *end)
+{
+    const char *after = *at == '{' || *at == '[' ? skip_container(at, end) : skip_scalar(at, end);
+    return (struct span){at, (size_t)(after - at)};
 }
 
 enum span_type span_type(struct span value)
@@ -300,17 +320,27 @@ struct span span_get(struct span object, const char *name)
     return value;
 }
 
+static inline bool is_named(struct span name, const char *wanted)
+{
+    size_t same = 0;
+    while (wanted[same] == name.ptr[same + 1] && same + 2 < name.len && wanted[same] != '\0')
+        same++;
+    return same + 2 == name.len && wanted[same] == '\0';
+}
+
 void span_pick(struct span object, const struct span_member members[], size_t count)
 {
     for (size_t i = 0; i < count; i++)
         *members[i].value = (struct span){0};
     struct span_cursor cursor = span_members(object);
-    struct span name, value;
     size_t missing = count;
-    while (missing > 0 && span_next_member(&cursor, &name, &value)) {
+    for (const char *at; missing > 0 && (at = next_start(cursor));) {
+        cursor.at = skip_string(at, cursor.end);
+        struct span name = {at, (size_t)(cursor.at - at)};
+        struct span value = value_at(next_start(cursor), cursor.end);
+        cursor.at = value.ptr + value.len;
         for (size_t i = 0; i < count; i++) {
-            bool may_match = members[i].name[0] == name.ptr[1] || name.len == 2;
-            if (may_match && !members[i].value->ptr && span_is(name, members[i].name)) {
+            if (is_named(name, members[i].name) && !members[i].value->ptr) {
                 *members[i].value = value;
                 missing--;
                 break;

@@ -1,6 +1,7 @@
 /* Turning JSON strings into text, and text into JSON strings. */
 #include "tma1/base/json.h"
 
+#include "tma1/base/block.h"
 #include "tma1/base/text.h"
 
 #include <string.h>
@@ -74,23 +75,61 @@ static uint32_t take_escape(struct str *rest)
     return '\\';
 }
 
+/* Takes ASCII and one-letter escapes off `*rest`, until something else comes or at least
+ * `wanted` bytes have been added. */
+static void add_simple_text(struct buf *out, struct str *rest, size_t wanted)
+{
+    const char *at = rest->ptr, *end = at + rest->len;
+    wanted = wanted < rest->len ? wanted : rest->len;
+    char *to = buf_reserve(out, wanted + BLOCK_BYTES);
+    for (const char *enough = to + wanted; at < end && to < enough;) {
+        if (end - at >= BLOCK_BYTES) {
+            size_t plain = block_first(block_equal(at, '\\') | block_outside(at, 1));
+            memcpy(to, at, BLOCK_BYTES);
+            at += plain;
+            to += plain;
+            if (plain == BLOCK_BYTES)
+                continue;
+        }
+        bool is_escape = *at == '\\';
+        uint32_t character = is_escape ? 0 : (unsigned char)*at;
+        if (is_escape && end - at > 1)
+            character = simple_escape(at[1]);
+        if (character == 0 || character >= 0x80)
+            break;
+        *to++ = (char)character;
+        at += 1 + is_escape;
+    }
+    buf_set_len(out, (size_t)(to - out->data));
+    *rest = (struct str){at, (size_t)(end - at)};
+}
+
+/* Takes the first byte off `*rest`, and what follows it beyond ASCII, up to about `wanted`. */
+static void add_wide_text(struct buf *out, struct str *rest, size_t wanted)
+{
+    /* A whole character past the limit, so that the cut afterwards finds a boundary. */
+    size_t most = wanted < rest->len ? str_head(*rest, wanted + 4).len : rest->len;
+    size_t len = 1;
+    while (len < most && (unsigned char)rest->ptr[len] >= 0x80)
+        len++;
+    text_add_repaired(out, str_head(*rest, len));
+    *rest = str_skip(*rest, len);
+}
+
 void span_add_text(struct buf *out, struct span value, size_t max_bytes)
 {
     struct str rest = span_raw(value);
     size_t start = out->len;
     while (rest.len > 0 && out->len - start < max_bytes) {
-        if (rest.ptr[0] == '\\') {
-            text_add_char(out, take_escape(&rest));
-            continue;
-        }
-        /* Look a whole character past the limit, so that the cut below finds a boundary. */
         size_t room = max_bytes - (out->len - start);
-        struct str run = room < rest.len ? str_head(rest, room + 4) : rest;
-        const char *backslash = memchr(run.ptr, '\\', run.len);
-        if (backslash)
-            run.len = (size_t)(backslash - run.ptr);
-        text_add_repaired(out, run);
-        rest = str_skip(rest, run.len);
+        size_t len_before = rest.len;
+        add_simple_text(out, &rest, room);
+        if (rest.len < len_before)
+            continue;
+        if (rest.ptr[0] == '\\')
+            text_add_char(out, take_escape(&rest));
+        else
+            add_wide_text(out, &rest, room);
     }
     buf_set_len(out, start + text_cut(str_skip(buf_str(out), start), max_bytes).len);
 }
@@ -111,24 +150,17 @@ static bool needs_escape(unsigned char c)
     return c < 0x20 || c == '"' || c == '\\';
 }
 
-/* True when all eight bytes are ASCII and none needs an escape. A subtraction sets the top bit of
- * a byte that was below what it takes. */
-static bool is_verbatim_word(const char *bytes)
-{
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    uint64_t word;
-    memcpy(&word, bytes, sizeof(word));
-    uint64_t marks =
-        word | (word - ones * 0x20) | ((word ^ ones * '"') - ones) | ((word ^ ones * '\\') - ones);
-    return (marks & ones * 0x80) == 0;
-}
-
 /* The length of the start of `text` that reads the same as text and within a JSON string. */
 static size_t verbatim_length(struct str text)
 {
     size_t at = 0;
-    while (text.len - at >= sizeof(uint64_t) && is_verbatim_word(text.ptr + at))
-        at += sizeof(uint64_t);
+    for (; text.len - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        const char *block = text.ptr + at;
+        uint32_t others =
+            block_outside(block, ' ') | block_equal(block, '"') | block_equal(block, '\\');
+        if (others)
+            return at + block_first(others);
+    }
     while (at < text.len && (unsigned char)text.ptr[at] < 0x80 &&
            !needs_escape((unsigned char)text.ptr[at]))
         at++;

@@ -1,11 +1,14 @@
 #include "tma1/base/str.h"
 
 #include "tma1/base/alloc.h"
+#include "tma1/base/block.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+#define SHORT_NEEDLE_MAX 32
 
 struct str str_of(const char *text)
 {
@@ -61,8 +64,10 @@ int str_compare(struct str a, struct str b)
 
 bool str_starts(struct str s, const char *prefix)
 {
-    struct str wanted = str_of(prefix);
-    return str_equal(str_head(s, wanted.len), wanted);
+    size_t same = 0;
+    while (prefix[same] != '\0' && same < s.len && s.ptr[same] == prefix[same])
+        same++;
+    return prefix[same] == '\0';
 }
 
 bool str_starts_any(struct str s, const char *const prefixes[])
@@ -135,13 +140,37 @@ struct str str_or(struct str a, struct str b)
     return a.len ? a : b;
 }
 
+/* Compares only where the first and the last byte fit. memmem would prepare a table for each
+ * call, but bounds the time for any input, so it takes over from a long needle. */
+static const char *find(struct str s, struct str needle)
+{
+    if (needle.len == 0 || needle.len > SHORT_NEEDLE_MAX)
+        return memmem(s.ptr, s.len, needle.ptr, needle.len);
+    size_t last = needle.len - 1;
+    size_t at = 0;
+    for (; at + last + BLOCK_BYTES <= s.len; at += BLOCK_BYTES) {
+        uint32_t fitting = block_equal(s.ptr + at, needle.ptr[0]) &
+                           block_equal(s.ptr + at + last, needle.ptr[last]);
+        for (; fitting; fitting &= fitting - 1) {
+            const char *place = s.ptr + at + block_first(fitting);
+            if (memcmp(place, needle.ptr, last) == 0)
+                return place;
+        }
+    }
+    for (; at + last < s.len; at++) {
+        if (s.ptr[at] == needle.ptr[0] && memcmp(s.ptr + at, needle.ptr, needle.len) == 0)
+            return s.ptr + at;
+    }
+    return NULL;
+}
+
 bool str_after(struct str s, const char *needle, struct str *after)
 {
-    size_t needle_len = strlen(needle);
-    const char *found = s.len ? memmem(s.ptr, s.len, needle, needle_len) : NULL;
+    struct str wanted = str_of(needle);
+    const char *found = s.len ? find(s, wanted) : NULL;
     if (!found)
         return false;
-    *after = str_skip(s, (size_t)(found - s.ptr) + needle_len);
+    *after = str_skip(s, (size_t)(found - s.ptr) + wanted.len);
     return true;
 }
 

@@ -1,6 +1,6 @@
 #include "tma1/base/text.h"
 
-#include <string.h>
+#include "tma1/base/block.h"
 
 static bool is_continuation(char byte)
 {
@@ -53,21 +53,18 @@ void text_add_char(struct buf *out, uint32_t code_point)
     buf_add(out, bytes, len);
 }
 
-/* True when all eight bytes are between 1 and 127. */
-static bool is_plain_word(const char *bytes)
-{
-    uint64_t word;
-    memcpy(&word, bytes, sizeof(word));
-    return ((word | (word - UINT64_C(0x0101010101010101))) & UINT64_C(0x8080808080808080)) == 0;
-}
-
 size_t text_clean_length(struct str text)
 {
     size_t at = 0;
     while (at < text.len) {
-        if (text.len - at >= sizeof(uint64_t) && is_plain_word(text.ptr + at)) {
-            at += sizeof(uint64_t);
-            continue;
+        if (text.len - at >= BLOCK_BYTES) {
+            size_t plain = block_first(block_outside(text.ptr + at, 1));
+            at += plain;
+            if (plain == BLOCK_BYTES)
+                continue;
+        } else if (text.len >= BLOCK_BYTES &&
+                   block_outside(text.ptr + text.len - BLOCK_BYTES, 1) == 0) {
+            return text.len;
         }
         uint32_t code_point = 0;
         size_t len = decode((struct str){text.ptr + at, text.len - at}, &code_point);
@@ -112,9 +109,9 @@ size_t text_count(struct str text)
 {
     size_t count = 0;
     for (size_t at = 0; at < text.len;) {
-        if (text.len - at >= sizeof(uint64_t) && is_plain_word(text.ptr + at)) {
-            at += sizeof(uint64_t);
-            count += sizeof(uint64_t);
+        if (text.len - at >= BLOCK_BYTES && block_outside(text.ptr + at, 0) == 0) {
+            at += BLOCK_BYTES;
+            count += BLOCK_BYTES;
             continue;
         }
         uint32_t code_point;

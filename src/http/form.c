@@ -1,5 +1,7 @@
 #include "tma1/http/form.h"
 
+#include "tma1/base/block.h"
+
 #include <limits.h>
 #include <string.h>
 
@@ -80,14 +82,26 @@ size_t form_get(struct str form, const char *name, struct buf *value)
     return count;
 }
 
+/* The length of the start of `text` that needs no escape. */
+static size_t plain_length(struct str text, unsigned place)
+{
+    size_t len = 0;
+    for (; place == ESCAPED_IN_VALUE && text.len - len >= BLOCK_BYTES; len += BLOCK_BYTES) {
+        const char *block = text.ptr + len;
+        if (block_equal(block, '\0') | block_between(block, '#', '&') | block_equal(block, '+'))
+            break;
+    }
+    while (len < text.len && !(escaped[(unsigned char)text.ptr[len]] & place))
+        len++;
+    return len;
+}
+
 static void encode(struct buf *form, struct str text, unsigned place)
 {
     static const char digits[] = "0123456789ABCDEF";
     buf_reserve(form, text.len);
     while (text.len > 0) {
-        size_t run = 0;
-        while (run < text.len && !(escaped[(unsigned char)text.ptr[run]] & place))
-            run++;
+        size_t run = plain_length(text, place);
         buf_add(form, text.ptr, run);
         if (run < text.len) {
             unsigned char byte = (unsigned char)text.ptr[run];

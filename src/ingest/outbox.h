@@ -10,13 +10,17 @@
 /* An entry's kind is this, or the otlp_signal of an OTLP request. The values are stored. */
 #define OUTBOX_SQL 10
 
+/* About the most that one statement holds. */
+#define OUTBOX_BATCH_BYTES ((size_t)4 * 1024 * 1024)
+
 struct outbox_entry {
     struct outbox_entry *next;
     int64_t id;
     int kind;
     int64_t row_count;
-    char *head;      /* the statement up to its rows */
-    struct buf body; /* rows, each ended by a NUL; or an OTLP request */
+    char *head;          /* the statement up to its rows */
+    struct buf body;     /* rows, each ended by a NUL; or an OTLP request */
+    bool has_gone_ahead; /* the sender moved its rows to an earlier entry */
 };
 
 /* The values are stored. */

@@ -9,11 +9,11 @@
 #include "tma1/base/spooling.h"
 
 /* How much of the transcripts one turn reads in each pass. */
-static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)16 * 1024 * 1024,
-                                                (int64_t)4 * 1024 * 1024};
+static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)96 * 1024 * 1024,
+                                                (int64_t)24 * 1024 * 1024};
 
 /* Files can be read later, so they pause long before the outbox is full. */
-#define READ_AHEAD_BYTES ((int64_t)8 * 1024 * 1024)
+#define READ_AHEAD_BYTES ((int64_t)24 * 1024 * 1024)
 
 /* One turn under way. */
 struct work {

@@ -2,7 +2,12 @@
 
 #include "tma1/base/log.h"
 
-#define HELD_BYTES_MAX ((size_t)4 * 1024 * 1024)
+#include <string.h>
+
+/* About what a turn queues at most, so that the store has work until the next one ends. */
+#define HELD_BYTES_MAX ((size_t)12 * 1024 * 1024)
+/* From this many entries on, rows of one table are sent together, ahead of their turn. */
+#define BACKLOG_ENTRIES 32
 #define RETRY_FIRST_MS 50
 #define RETRY_LONGEST_MS 5000
 
@@ -36,6 +41,7 @@ void sender_add(struct sender *sender, struct outbox_entry *entries)
         sender->last->next = entries;
     for (; entries; entries = entries->next) {
         sender->held_bytes += entries->body.len;
+        sender->held_entries++;
         sender->last = entries;
     }
     send_next(sender);
@@ -66,14 +72,14 @@ void sender_allow_through(struct sender *sender, int64_t id)
     send_next(sender);
 }
 
-static bool may_send_first(const struct sender *sender)
+static bool may_send(const struct sender *sender, const struct outbox_entry *entry)
 {
-    return sender->first && (sender->is_enabled || sender->first->id <= sender->allowed_id);
+    return entry && (sender->is_enabled || entry->id <= sender->allowed_id);
 }
 
 static void retry_later(struct sender *sender, const struct store_reply *reply)
 {
-    if (!may_send_first(sender)) {
+    if (!may_send(sender, sender->first)) {
         sender->is_busy = false;
         return;
     }
@@ -96,16 +102,20 @@ static void carry_on(struct sender *sender)
     send_next(sender);
 }
 
+/* Also lets go of the entries after it whose rows have gone ahead. */
 static void finish_first(struct sender *sender)
 {
-    struct outbox_entry *entry = sender->first;
-    sender->first = entry->next;
-    sender->held_bytes -= entry->body.len;
-    sender->stored_id = entry->id;
+    do {
+        struct outbox_entry *entry = sender->first;
+        sender->first = entry->next;
+        sender->held_bytes -= entry->body.len;
+        sender->held_entries--;
+        sender->stored_id = entry->id;
+        entry->next = NULL;
+        outbox_entries_free(entry);
+    } while (sender->first && sender->first->has_gone_ahead);
     sender->done_bytes = 0;
     sender->max_rows = 0;
-    entry->next = NULL;
-    outbox_entries_free(entry);
 }
 
 static void report_refusal(struct sender *sender, const struct store_reply *reply)
@@ -148,12 +158,52 @@ static void on_sent(const struct store_reply *reply, void *arg)
         sender->events.advanced(sender->events.arg);
 }
 
+/* The table of a statement that starts with `verb`, or else "". */
+static struct str table_after(struct str statement, const char *verb)
+{
+    if (!str_starts(statement, verb))
+        return STR_EMPTY;
+    struct str rest = str_skip(statement, strlen(verb));
+    return str_head(rest, strcspn(rest.ptr, " \n("));
+}
+
+/* Whether rows for `table` must stay behind this entry. */
+static bool holds_back(const struct outbox_entry *entry, struct str table)
+{
+    if (entry->kind != OUTBOX_SQL || entry->has_gone_ahead)
+        return false;
+    struct str changed = entry->head[0] != '\0'
+                             ? table_after(str_of(entry->head), "INSERT INTO ")
+                             : table_after(buf_str(&entry->body), "DELETE FROM ");
+    return changed.len == 0 || str_equal(changed, table);
+}
+
+/* Moves later rows for the same statement into the first entry. Each table's changes keep their
+ * order, and the ledger keeps every entry until all before it are stored. */
+static void gather_rows(struct sender *sender)
+{
+    struct outbox_entry *first = sender->first;
+    struct str table = table_after(str_of(first->head), "INSERT INTO ");
+    for (struct outbox_entry *later = first->next; table.len > 0 && may_send(sender, later);
+         later = later->next) {
+        if (!holds_back(later, table))
+            continue;
+        if (strcmp(later->head, first->head) != 0 ||
+            first->body.len + later->body.len > OUTBOX_BATCH_BYTES)
+            return;
+        buf_add_str(&first->body, buf_str(&later->body));
+        buf_release(&later->body);
+        later->has_gone_ahead = true;
+    }
+}
+
 static void send_rows(struct sender *sender, const struct outbox_entry *entry)
 {
     struct str rows = str_skip(buf_str(&entry->body), sender->done_bytes);
     struct str rest = rows;
     struct str row;
     struct buf sql = BUF_INIT;
+    buf_reserve(&sql, strlen(entry->head) + rows.len);
     buf_add_cstr(&sql, entry->head);
     sender->flight_rows = 0;
     while ((sender->max_rows == 0 || sender->flight_rows < sender->max_rows) &&
@@ -170,10 +220,12 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
 static void send_next(struct sender *sender)
 {
     const struct outbox_entry *entry = sender->first;
-    if (sender->is_busy || !may_send_first(sender))
+    if (sender->is_busy || !may_send(sender, entry))
         return;
     sender->is_busy = true;
     if (entry->kind == OUTBOX_SQL) {
+        if (sender->held_entries >= BACKLOG_ENTRIES && sender->max_rows == 0)
+            gather_rows(sender);
         send_rows(sender, entry);
         return;
     }

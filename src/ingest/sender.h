@@ -1,6 +1,6 @@
-/* Sends the outbox to the store, one request at a time and in order. What may work later is
- * tried again; a statement that the store refuses is halved until the bad row stands alone.
- * Loop thread only. */
+/* Sends the outbox to the store, one request at a time, and in order for each table. What may work
+ * later is tried again; a statement that the store refuses is halved until the bad row stands
+ * alone. Loop thread only. */
 #ifndef TMA1_INGEST_SENDER_H
 #define TMA1_INGEST_SENDER_H
 
@@ -26,6 +26,7 @@ struct sender {
     struct outbox_entry *first;
     struct outbox_entry *last;
     size_t held_bytes;
+    size_t held_entries;
     int64_t stored_id;
     struct error problem; /* why the last attempt failed; empty after a success */
 

@@ -141,14 +141,18 @@ void sql_render(struct buf *out, const char *name, const struct sql_arg args[], 
 static void add_text(struct buf *out, struct str text)
 {
     buf_add_char(out, '\'');
-    const char *quote;
-    while (text.len > 0 && (quote = memchr(text.ptr, '\'', text.len))) {
-        size_t len = (size_t)(quote - text.ptr) + 1;
-        text_add_repaired(out, str_head(text, len));
-        buf_add_char(out, '\'');
-        text = str_skip(text, len);
+    bool is_clean = text_clean_length(text) == text.len;
+    while (text.len > 0) {
+        const char *quote = memchr(text.ptr, '\'', text.len);
+        struct str piece = quote ? str_head(text, (size_t)(quote - text.ptr) + 1) : text;
+        if (is_clean)
+            buf_add_str(out, piece);
+        else
+            text_add_repaired(out, piece);
+        if (quote)
+            buf_add_char(out, '\'');
+        text = str_skip(text, piece.len);
     }
-    text_add_repaired(out, text);
     buf_add_char(out, '\'');
 }
 

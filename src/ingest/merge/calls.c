@@ -94,9 +94,10 @@ static struct maybe cost_of(const struct merger *merger, const struct call_entry
     return prices_cost(merger->prices, &billable, &nanos) ? KNOWN(nanos) : (struct maybe){0};
 }
 
-static void write_entry(struct ledger *ledger, const struct call_entry *old,
+static void write_entry(struct merger *merger, const struct call_entry *old,
                         const struct call_entry *entry)
 {
+    struct ledger *ledger = merger->ledger;
     const struct call_entry *either = entry ? entry : old;
     struct db_arg id = TEXT_ARG(either->call.id);
     struct db_arg agent = TEXT_ARG(either->origin.agent_source);
@@ -107,7 +108,7 @@ static void write_entry(struct ledger *ledger, const struct call_entry *old,
     const struct call *call = &entry->call;
     struct db_arg body = ledger_pack(ledger, &call_fields, entry);
     struct db_arg session =
-        INT_ARG(session_key(entry->origin.agent_source, entry->place.session_id));
+        INT_ARG(session_get(merger, entry->origin.agent_source, entry->place.session_id)->key);
     if (!old) {
         LEDGER_RUN(ledger, "ledger/calls#insert", id, agent, body, session,
                    INT_ARG(call->match_key), INT_ARG(call->match_class));
@@ -139,7 +140,7 @@ void call_save(struct merger *merger, const struct call_entry *old, struct call_
     bool is_same_call = old && entry && differs_only_in_messages(old, entry);
     bool is_same = is_same_call && old->is_in_messages == entry->is_in_messages;
     if (!is_same)
-        write_entry(merger->ledger, old, entry);
+        write_entry(merger, old, entry);
     if (!is_same_call || resend) {
         if (old && !old->is_hidden) {
             usage_account(merger, old, -1, false);
@@ -209,19 +210,11 @@ static void identify(struct merger *merger, struct call_entry *entry)
     }
 }
 
-void call_merge(struct merger *merger, const struct record *record, bool numbers_only)
+static void merge_offer(struct merger *merger, struct call_entry offered)
 {
-    if (record->call.id.len == 0 && record->call.request_id.len == 0)
-        return;
-    struct call_entry offered = {
-        .origin = record->origin,
-        .call = record->call,
-        .is_in_messages = !numbers_only,
-    };
-    offered.call.match_key = standing_key(record);
     identify(merger, &offered);
     struct call_entry old;
-    bool is_known = find(merger, record->origin.agent_source, offered.call.id, &old);
+    bool is_known = find(merger, offered.origin.agent_source, offered.call.id, &old);
     struct call_entry entry = is_known ? old : offered;
     combine(&entry, &offered);
     call_save(merger, is_known ? &old : NULL, &entry, false);
@@ -237,4 +230,40 @@ void call_merge(struct merger *merger, const struct record *record, bool numbers
                                  LEDGER_RUN(merger->ledger, "ledger/calls#other_class",
                                             INT_ARG(call->match_key), INT_ARG(call->match_class))))
         matching_note(merger, call->match_key);
+}
+
+void calls_flush(struct merger *merger)
+{
+    const struct call_entry *held = merger->held_call;
+    merger->held_call = NULL;
+    if (held)
+        merge_offer(merger, *held);
+    arena_clear(&merger->held_call_arena);
+}
+
+static bool has_same_ids(const struct call_entry *a, const struct call_entry *b)
+{
+    return str_equal(a->call.id, b->call.id) && str_equal(a->call.request_id, b->call.request_id) &&
+           str_equal(a->origin.agent_source, b->origin.agent_source);
+}
+
+void call_merge(struct merger *merger, const struct record *record, bool numbers_only)
+{
+    if (record->call.id.len == 0 && record->call.request_id.len == 0)
+        return;
+    struct call_entry offered = {
+        .origin = record->origin,
+        .call = record->call,
+        .is_in_messages = !numbers_only,
+    };
+    offered.call.match_key = standing_key(record);
+    if (merger->held_call && !has_same_ids(merger->held_call, &offered))
+        calls_flush(merger);
+    fields_keep(&merger->held_call_arena, &call_fields, &offered);
+    if (merger->held_call) {
+        combine(merger->held_call, &offered);
+        return;
+    }
+    merger->held_call = arena_alloc(&merger->held_call_arena, sizeof(offered));
+    *merger->held_call = offered;
 }

@@ -43,6 +43,10 @@ static bool stake(struct merger *merger, int64_t scope, struct str subject,
 {
     struct ledger *ledger = merger->ledger;
     struct db_arg key = INT_ARG(hash_bytes(subject));
+    *rival = (struct claim){0};
+    if (LEDGER_RUN(ledger, "ledger/claims#add", INT_ARG(scope), key, INT_ARG(claim->time_ms),
+                   ledger_pack(ledger, &claim_fields, claim)))
+        return true;
     sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/claims#find", INT_ARG(scope), key);
     if (ledger_load(ledger, query, &merger->arena, &claim_fields, rival) && is_weaker(claim, rival))
         return false;
@@ -74,7 +78,7 @@ static bool claim_message(struct merger *merger, const struct record *record)
         .strength = 2 * origin->rank + (origin->agent_id.len == 0),
         .file_created_ms = origin->file_created_ms,
         .time_ms = origin->time_ms,
-        .session_key = session_key(origin->agent_source, origin->session_id),
+        .session_key = session_get(merger, origin->agent_source, origin->session_id)->key,
     };
     struct claim rival;
     const struct message *message = &record->message;

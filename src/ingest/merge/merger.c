@@ -48,12 +48,15 @@ void merger_add(struct merger *merger, const struct records *records, bool numbe
 
 void merger_flush(struct merger *merger)
 {
+    calls_flush(merger);
+    tools_flush(merger);
     matching_flush(merger);
     sessions_flush(merger);
     usage_flush(merger);
     rows_flush(&merger->rows, merger->outbox);
     map_release(&merger->projects, NULL);
     gate_end_transaction(&merger->gate);
+    arena_release(&merger->held_call_arena);
     arena_release(&merger->arena);
 }
 

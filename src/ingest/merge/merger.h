@@ -32,6 +32,12 @@ struct merger {
     /* The rest lasts for one transaction, and starts zeroed. */
     struct rows rows;
     struct map sessions;
+    struct session *last_session;
+    struct call_entry *held_call;
+    struct arena held_call_arena;
+    struct map tools;
+    struct held_tool *first_tool;
+    struct held_tool *last_tool;
     struct map usage;
     struct map projects;
     struct map match_keys;

@@ -66,6 +66,7 @@ struct session {
     int64_t totalled_ms;    /* its file gives a total of the calls up to this time */
 
     /* Not packed. */
+    int64_t key;    /* its session_key, once session_get has given it */
     bool has_moved; /* what was filed must be placed again */
     bool resend;
 };
@@ -107,7 +108,10 @@ struct call_entry {
 
 extern const struct fields call_fields;
 
+/* A call is often reported several times in a row, so the last one is held back until another
+ * comes, or calls_flush. */
 void call_merge(struct merger *merger, const struct record *record, bool numbers_only);
+void calls_flush(struct merger *merger);
 /* Replaces `old` by `entry`; either may be NULL. With `resend`, queues its rows in any case. */
 void call_save(struct merger *merger, const struct call_entry *old, struct call_entry *entry,
                bool resend);
@@ -160,7 +164,9 @@ struct tool_entry {
 
 extern const struct fields tool_fields;
 
+/* The result is held until tools_flush, so that a start and its end are written once. */
 void tool_merge(struct merger *merger, const struct record *record);
+void tools_flush(struct merger *merger);
 /* Sets what is known of a tool call. Zeroed when nothing is. */
 void tool_find(struct merger *merger, const struct origin *origin, struct str id,
                struct tool *tool);

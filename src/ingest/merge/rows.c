@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#define BATCH_BYTES ((size_t)1024 * 1024)
 #define DELETE_BATCH_ROWS 200
 
 static const struct {
@@ -96,17 +95,47 @@ static void put_without_text(struct rows *team, enum table table, const struct s
     rows_put(team, table, shared, count);
 }
 
+static void learn_statement(struct table_changes *changes, enum table table)
+{
+    struct str insert = rows_statement(table, "insert"), row = STR_EMPTY, before, name;
+    str_after(insert, "VALUES ", &row);
+    changes->insert_head = str_head(insert, insert.len - row.len);
+    while (sql_next_parameter(&row, &before, &name)) {
+        assert(changes->column_count < ROW_COLUMNS_MAX);
+        changes->columns[changes->column_count++] = name;
+    }
+}
+
+static const struct sql_value *value_named(struct str name, const struct sql_arg args[],
+                                           size_t count, size_t likely)
+{
+    if (likely < count && str_is(name, args[likely].name))
+        return &args[likely].value;
+    size_t at = 0;
+    while (at < count && !str_is(name, args[at].name))
+        at++;
+    assert(at < count);
+    return &args[at].value;
+}
+
+static void add_row(struct buf *out, const struct table_changes *changes,
+                    const struct sql_arg args[], size_t count)
+{
+    for (size_t i = 0; i < changes->column_count; i++) {
+        buf_add_char(out, i == 0 ? '(' : ',');
+        sql_add_value(out, value_named(changes->columns[i], args, count, i));
+    }
+    buf_add_char(out, ')');
+}
+
 void rows_put(struct rows *rows, enum table table, const struct sql_arg args[], size_t count)
 {
     struct table_changes *changes = &rows->tables[table];
-    if (changes->insert_head.len == 0) {
-        struct str insert = rows_statement(table, "insert");
-        str_after(insert, "VALUES ", &changes->insert_row);
-        changes->insert_head = str_head(insert, insert.len - changes->insert_row.len);
-    }
+    if (changes->insert_head.len == 0)
+        learn_statement(changes, table);
     struct change *change = change_of(rows, table, args, count);
     buf_clear(&rows->scratch);
-    sql_fill(&rows->scratch, changes->insert_row, args, count);
+    add_row(&rows->scratch, changes, args, count);
     change->values = arena_copy(&rows->arena, buf_str(&rows->scratch));
     change->is_due = false;
     if (is_for_team(rows, table))
@@ -165,7 +194,7 @@ static void flush_inserts(const struct table_changes *changes, struct buf *body,
             buf_add_char(body, '\0');
             count++;
         }
-        if (count > 0 && (body->len >= BATCH_BYTES || !change->next)) {
+        if (count > 0 && (body->len >= OUTBOX_BATCH_BYTES || !change->next)) {
             outbox_add(outbox, OUTBOX_SQL, changes->insert_head, buf_str(body), count);
             buf_clear(body);
             count = 0;

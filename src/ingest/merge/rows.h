@@ -11,6 +11,8 @@
 /* 2024-01-01, the time that every row of the price and ledger tables has. */
 #define TIMELESS_MS INT64_C(1704067200000)
 
+#define ROW_COLUMNS_MAX 48
+
 /* Each has a file in sql/rows/. They are sent in this order. */
 enum table {
     TABLE_USAGE,
@@ -34,8 +36,9 @@ enum table {
 /* A zeroed one is empty. */
 struct rows {
     struct table_changes {
-        struct str insert_head; /* the statement up to its rows */
-        struct str insert_row;
+        struct str insert_head;              /* the statement up to its rows */
+        struct str columns[ROW_COLUMNS_MAX]; /* its parameters, which are all that a row holds */
+        size_t column_count;
         struct map by_identity;
         struct change *first;
         struct change *last;

@@ -52,7 +52,7 @@ int64_t session_key(struct str agent_source, struct str id)
     return (int64_t)identity_of(agent_source, id).low;
 }
 
-struct session *session_get(struct merger *merger, struct str agent_source, struct str id)
+static struct session *find_or_load(struct merger *merger, struct str agent_source, struct str id)
 {
     struct hash identity = identity_of(agent_source, id);
     struct str key = {(const char *)&identity, sizeof(identity)};
@@ -66,9 +66,19 @@ struct session *session_get(struct merger *merger, struct str agent_source, stru
         &merger->arena, &session_fields, &cached->session);
     cached->session.opening.agent_source = arena_copy(&merger->arena, agent_source);
     cached->session.opening.session_id = arena_copy(&merger->arena, id);
+    cached->session.key = (int64_t)identity.low;
     cached->as_loaded = cached->session;
     map_put(&merger->sessions, key, cached);
     return &cached->session;
+}
+
+struct session *session_get(struct merger *merger, struct str agent_source, struct str id)
+{
+    const struct session *last = merger->last_session;
+    if (!last || !str_equal(last->opening.session_id, id) ||
+        !str_equal(last->opening.agent_source, agent_source))
+        merger->last_session = find_or_load(merger, agent_source, id);
+    return merger->last_session;
 }
 
 struct session *session_of(struct merger *merger, const struct origin *origin)
@@ -320,4 +330,5 @@ void sessions_flush(struct merger *merger)
             save(merger, &cached->session);
     }
     map_release(&merger->sessions, NULL);
+    merger->last_session = NULL;
 }

@@ -38,6 +38,7 @@ int64_t standing_in(struct ledger *ledger, const struct record *record)
 
 static void remove_calls(struct merger *merger, int64_t key)
 {
+    calls_flush(merger);
     struct ledger *ledger = merger->ledger;
     struct ledger_rows rows =
         ledger_load_all(ledger, LEDGER_BIND(ledger, "ledger/calls#matching", INT_ARG(key)),

@@ -119,7 +119,7 @@ static void save(struct merger *merger, const struct tool_entry *old, struct too
         return;
     LEDGER_RUN(merger->ledger, "ledger/tools#put", key_of(merger, origin, entry->tool.id),
                TEXT_ARG(origin->agent_source), ledger_pack(merger->ledger, &tool_fields, entry),
-               INT_ARG(session_key(origin->agent_source, entry->place.session_id)),
+               INT_ARG(session_get(merger, origin->agent_source, entry->place.session_id)->key),
                INT_ARG(has_expired ? 0 : origin->time_ms));
     if (old)
         account(merger, old, -1);
@@ -134,20 +134,49 @@ static void save(struct merger *merger, const struct tool_entry *old, struct too
         report(&merger->news, *entry);
 }
 
-static bool find(struct merger *merger, const struct origin *origin, struct str id,
-                 struct tool_entry *entry)
+struct held_tool {
+    struct held_tool *next;
+    bool was_known; /* to the ledger, as `old` */
+    bool is_merged;
+    struct tool_entry old;
+    struct tool_entry entry;
+};
+
+static struct held_tool *hold(struct merger *merger, const struct origin *origin, struct str id)
 {
-    struct ledger *ledger = merger->ledger;
-    sqlite3_stmt *query = LEDGER_BIND(ledger, "ledger/tools#find", key_of(merger, origin, id),
-                                      TEXT_ARG(origin->agent_source));
-    return ledger_load(ledger, query, &merger->arena, &tool_fields, entry);
+    struct db_arg key = key_of(merger, origin, id);
+    struct hash identity = {0};
+    hash_add(&identity, origin->agent_source);
+    hash_add(&identity, key.bytes);
+    struct str name = {(const char *)&identity, sizeof(identity)};
+    struct held_tool *held = map_get(&merger->tools, name);
+    if (held)
+        return held;
+    held = arena_alloc(&merger->arena, sizeof(*held));
+    *held = (struct held_tool){0};
+    sqlite3_stmt *query =
+        LEDGER_BIND(merger->ledger, "ledger/tools#find", key, TEXT_ARG(origin->agent_source));
+    held->was_known = ledger_load(merger->ledger, query, &merger->arena, &tool_fields, &held->old);
+    held->entry = held->old;
+    map_put(&merger->tools, name, held);
+    *(merger->first_tool ? &merger->last_tool->next : &merger->first_tool) = held;
+    merger->last_tool = held;
+    return held;
+}
+
+void tools_flush(struct merger *merger)
+{
+    for (struct held_tool *held = merger->first_tool; held; held = held->next) {
+        if (held->is_merged)
+            save(merger, held->was_known ? &held->old : NULL, &held->entry, false);
+    }
+    merger->first_tool = NULL;
+    map_release(&merger->tools, NULL);
 }
 
 void tool_find(struct merger *merger, const struct origin *origin, struct str id, struct tool *tool)
 {
-    struct tool_entry entry;
-    find(merger, origin, id, &entry);
-    *tool = entry.tool;
+    *tool = hold(merger, origin, id)->entry.tool;
 }
 
 static bool ends_better(const struct tool *a, const struct tool *b)
@@ -159,21 +188,27 @@ void tool_merge(struct merger *merger, const struct record *record)
 {
     if (record->tool.id.len == 0)
         return;
-    const struct tool_entry offered = {.origin = record->origin, .tool = record->tool};
-    struct tool_entry old;
-    bool is_known = find(merger, &record->origin, record->tool.id, &old);
-    struct tool_entry entry = is_known ? old : offered;
-    fields_merge(&tool_fields, BY_ORIGIN, &entry, &offered,
-                 origin_compare(&offered.origin, &entry.origin) < 0);
-    fields_merge(&tool_fields, BY_END, &entry, &offered, ends_better(&offered.tool, &entry.tool));
-    fields_merge(&tool_fields, BY_EDIT, &entry, &offered,
-                 offered.tool.edit_rank > entry.tool.edit_rank);
-    fields_merge(&tool_fields, GREATEST, &entry, &offered, false);
-    save(merger, is_known ? &old : NULL, &entry, false);
+    struct tool_entry offered = {.origin = record->origin, .tool = record->tool};
+    fields_keep(&merger->arena, &tool_fields, &offered);
+    struct held_tool *held = hold(merger, &record->origin, record->tool.id);
+    struct tool_entry *entry = &held->entry;
+    if (!held->was_known && !held->is_merged) {
+        *entry = offered;
+    } else {
+        fields_merge(&tool_fields, BY_ORIGIN, entry, &offered,
+                     origin_compare(&offered.origin, &entry->origin) < 0);
+        fields_merge(&tool_fields, BY_END, entry, &offered,
+                     ends_better(&offered.tool, &entry->tool));
+        fields_merge(&tool_fields, BY_EDIT, entry, &offered,
+                     offered.tool.edit_rank > entry->tool.edit_rank);
+        fields_merge(&tool_fields, GREATEST, entry, &offered, false);
+    }
+    held->is_merged = true;
 }
 
 int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
 {
+    tools_flush(merger);
     struct ledger_rows rows = ledger_load_all(merger->ledger, query, &merger->arena, &tool_fields);
     const struct tool_entry *entries = rows.items;
     for (size_t i = 0; i < rows.count; i++) {
@@ -186,6 +221,7 @@ int64_t tools_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
 
 void tools_recall(struct merger *merger, sqlite3_stmt *query, struct news *news)
 {
+    tools_flush(merger);
     struct tool_entry entry;
     while (db_next(&merger->ledger->db, query)) {
         if (fields_unpack(db_bytes(query, 0), &tool_fields, &entry))

@@ -7,6 +7,7 @@
  * format. */
 #include "functions.h"
 
+#include "tma1/base/block.h"
 #include "tma1/base/hash.h"
 #include "tma1/base/text.h"
 #include "tma1/base/words.h"
@@ -25,6 +26,36 @@ static bool stands_alone(uint32_t code_point)
 static bool is_ascii_word(char lower)
 {
     return ((unsigned)(lower - 'a') < 26) | ((unsigned)(lower - '0') < 10);
+}
+
+static uint32_t ascii_word_bytes(const char *block)
+{
+    return block_between(block, 'a', 'z') | block_between(block, '0', '9');
+}
+
+static const char *skip_ascii_word(const char *at, const char *end)
+{
+    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        size_t len = block_first(~ascii_word_bytes(at));
+        if (len < BLOCK_BYTES)
+            return at + len;
+    }
+    while (at < end && is_ascii_word(*at))
+        at++;
+    return at;
+}
+
+/* Stops at a byte that is beyond ASCII, too. */
+static const char *skip_to_word(const char *at, const char *end)
+{
+    for (; end - at >= BLOCK_BYTES; at += BLOCK_BYTES) {
+        size_t len = block_first(ascii_word_bytes(at) | block_outside(at, 0));
+        if (len < BLOCK_BYTES)
+            return at + len;
+    }
+    while (at < end && !is_ascii_word(*at) && (unsigned char)*at < 0x80)
+        at++;
+    return at;
 }
 
 /* Takes a token that starts beyond ASCII off `*rest`, or else one character that starts none. */
@@ -48,15 +79,10 @@ static bool next_token(struct str *rest, struct str *token)
 {
     const char *at = rest->ptr;
     const char *end = at + rest->len;
-    while (at < end) {
+    while ((at = skip_to_word(at, end)) < end) {
         const char *start = at;
-        while (at < end && is_ascii_word(*at))
-            at++;
+        at = skip_ascii_word(at, end);
         bool found = at > start;
-        if (!found && (unsigned char)*at < 0x80) {
-            at++;
-            continue;
-        }
         *rest = (struct str){at, (size_t)(end - at)};
         found = found || take_wide_token(rest);
         at = rest->ptr;

@@ -5,6 +5,7 @@
 #include "tma1/base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 
@@ -17,7 +18,7 @@ static bool is_digit(char c)
 
 static bool is_word_byte(char c)
 {
-    return (unsigned char)c >= 0x80 || isalnum((unsigned char)c) || c == '_';
+    return (unsigned char)c >= 0x80 || (unsigned)((c | 0x20) - 'a') < 26 || is_digit(c) || c == '_';
 }
 
 /* Stops at a comment that is not closed. */
@@ -26,7 +27,7 @@ static struct str skip_blanks(struct str text)
     while (text.len > 0) {
         char first = text.ptr[0];
         struct str comment;
-        if (isspace((unsigned char)first))
+        if (first == ' ' || (first >= '\t' && first <= '\r'))
             text = str_skip(text, 1);
         else if (first == '-' && str_starts(text, "--"))
             str_split(&text, '\n', &comment);
@@ -113,6 +114,26 @@ void lexer_advance(struct lexer *lexer)
     lexer->rest = (struct str){text.ptr + len, text.len - len};
 }
 
+void lexer_advance_past_values(struct lexer *lexer)
+{
+    static const bool stops[UCHAR_MAX + 1] = {
+        ['\''] = true, ['"'] = true, ['`'] = true, ['('] = true,
+        [')'] = true,  [';'] = true, ['-'] = true, ['/'] = true,
+    };
+    struct str text = lexer->rest;
+    size_t at = 0;
+    for (;;) {
+        while (at < text.len && !stops[(unsigned char)text.ptr[at]])
+            at++;
+        size_t end = at < text.len && text.ptr[at] == '\'' ? quotation_end(text, at) : 0;
+        if (end == 0)
+            break;
+        at = end;
+    }
+    lexer->rest = str_skip(text, at);
+    lexer_advance(lexer);
+}
+
 struct lexer lexer_start(struct str sql)
 {
     struct lexer lexer = {.rest = sql.ptr ? sql : STR_EMPTY};
@@ -123,6 +144,19 @@ struct lexer lexer_start(struct str sql)
 struct str lexer_remainder(const struct lexer *lexer)
 {
     return (struct str){lexer->token.ptr, lexer->token.len + lexer->rest.len};
+}
+
+bool lexer_at_mark(const struct lexer *lexer, char mark)
+{
+    return lexer->kind == TOKEN_MARK && lexer->token.ptr[0] == mark;
+}
+
+bool lexer_take_mark(struct lexer *lexer, char mark)
+{
+    if (!lexer_at_mark(lexer, mark))
+        return false;
+    lexer_advance(lexer);
+    return true;
 }
 
 bool lexer_take(struct lexer *lexer, const char *phrase)

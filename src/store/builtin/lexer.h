@@ -26,6 +26,10 @@ struct lexer {
 struct lexer lexer_start(struct str sql);
 /* Moves past white space and comments to the next token. */
 void lexer_advance(struct lexer *lexer);
+/* Moves to the next token that is a bracket, a ";" or unclosed, or to some token before it. */
+void lexer_advance_past_values(struct lexer *lexer);
+bool lexer_at_mark(const struct lexer *lexer, char mark);
+bool lexer_take_mark(struct lexer *lexer, char mark);
 /* The text from the current token to the end. */
 struct str lexer_remainder(const struct lexer *lexer);
 

@@ -30,6 +30,11 @@ static bool decode_hex(struct str digits, struct arena *arena, struct str *bytes
 
 static bool take_word(struct lexer *lexer, struct literal *literal)
 {
+    if (str_is(lexer->token, "NULL")) { /* most words are this, so it has a short way */
+        lexer_advance(lexer);
+        *literal = (struct literal){LITERAL_NULL, STR_EMPTY};
+        return true;
+    }
     if (lexer_take(lexer, "NULL"))
         *literal = (struct literal){LITERAL_NULL, STR_EMPTY};
     else if (lexer_take(lexer, "TRUE"))

@@ -54,15 +54,10 @@ static const struct statement_kind *kind_at(const struct lexer *lexer)
     return &unknown;
 }
 
-static bool at_mark(const struct lexer *lexer, char mark)
-{
-    return lexer->kind == TOKEN_MARK && lexer->token.ptr[0] == mark;
-}
-
 /* Moves to the start of a statement. Returns false when none is left. */
 static bool find_statement(struct lexer *lexer)
 {
-    while (at_mark(lexer, ';'))
+    while (lexer_at_mark(lexer, ';'))
         lexer_advance(lexer);
     return lexer->kind != TOKEN_END;
 }
@@ -71,12 +66,13 @@ static bool find_statement(struct lexer *lexer)
 static int pass_statement(struct lexer *lexer, struct error *err)
 {
     size_t depth = 0;
-    for (; lexer->kind != TOKEN_END && !at_mark(lexer, ';'); lexer_advance(lexer)) {
+    for (; lexer->kind != TOKEN_END && !lexer_at_mark(lexer, ';');
+         lexer_advance_past_values(lexer)) {
         if (lexer->kind == TOKEN_UNCLOSED)
             return lexer_fail(lexer, "a quotation or comment that ends", err);
-        if (at_mark(lexer, ')') && depth-- == 0)
+        if (lexer_at_mark(lexer, ')') && depth-- == 0)
             return lexer_expect_end(lexer, err);
-        depth += at_mark(lexer, '(');
+        depth += lexer_at_mark(lexer, '(');
     }
     return depth == 0 ? 0 : lexer_fail(lexer, ")", err);
 }

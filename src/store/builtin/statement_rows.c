@@ -70,7 +70,7 @@ static int write_values(struct insert *insert, size_t count, struct error *err)
     if (catalog_write_row(insert->batch->catalog, insert->table, insert->row, err) < 0)
         return -1;
     insert->batch->affected_rows++;
-    arena_release(&insert->arena);
+    arena_clear(&insert->arena);
     return 0;
 }
 
@@ -96,7 +96,7 @@ static int insert_from_query(struct insert *insert, struct str query, struct err
 static size_t take_literal_row(struct insert *insert, struct lexer *lexer)
 {
     size_t count = 0;
-    if (!lexer_take(lexer, "("))
+    if (!lexer_take_mark(lexer, '('))
         return 0;
     do {
         struct literal value;
@@ -105,8 +105,8 @@ static size_t take_literal_row(struct insert *insert, struct lexer *lexer)
         if (count < insert->count)
             insert->values[count] = value;
         count++;
-    } while (lexer_take(lexer, ","));
-    return lexer_take(lexer, ")") ? count : 0;
+    } while (lexer_take_mark(lexer, ','));
+    return lexer_take_mark(lexer, ')') ? count : 0;
 }
 
 static int insert_rows(struct insert *insert, struct error *err)
