@@ -4,7 +4,7 @@
 PRAGMA user_version;
 
 -- name: new-file
-PRAGMA page_size = 8192;
+PRAGMA page_size = 16384;
 PRAGMA auto_vacuum = INCREMENTAL;
 
 -- name: writer-settings

@@ -7,6 +7,9 @@ CREATE INDEX :index ON :table (:columns);
 -- :definition is the columns, the closing bracket and any WHERE.
 CREATE INDEX IF NOT EXISTS :index ON :table (:definition;
 
+-- name: ending
+substr(:value, -8);
+
 -- name: drop
 DROP INDEX :index;
 
@@ -17,7 +20,7 @@ DROP INDEX :index;
 CREATE VIRTUAL TABLE :index
 USING fts5(words, content = '', detail = none, columnsize = 0, tokenize = tma1);
 INSERT INTO :index (:index, rank)
-VALUES ('automerge', 16), ('crisismerge', 32), ('pgsz', 8100), ('hashsize', 8388608);
+VALUES ('automerge', 16), ('crisismerge', 32), ('pgsz', 8150), ('hashsize', 8388608);
 INSERT INTO :index (rowid, words) SELECT _rowid_, :column FROM :table WHERE :column IS NOT NULL;
 CREATE TRIGGER :on_delete AFTER DELETE ON :table WHEN old.:column IS NOT NULL BEGIN
   INSERT INTO :index (:index, rowid, words) VALUES ('delete', old._rowid_, old.:column);

@@ -8,7 +8,7 @@ FROM (
   WHERE "ts" >= :from AND "ts" < :before :conditions AND :in_content
   UNION ALL
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms FROM tma1_tool_calls
-  WHERE "ts" >= :from AND "ts" < :before :conditions AND (:in_command OR :in_files)
+  WHERE "ts" >= :from AND "ts" < :before :conditions AND :in_call
   UNION ALL
   SELECT "session_id", CAST("ts" AS BIGINT) AS at_ms FROM tma1_sessions
   WHERE "ts" >= :titles_from AND "ts" < :before AND "last_activity" >= :since :conditions
@@ -66,6 +66,9 @@ instr(:column, :term) > 0;
 
 -- name: both
 (:first AND :second);
+
+-- name: either
+(:first OR :second);
 
 -- name: or_in_input
 (:first OR (:second AND "message_type" = 'tool_use'));

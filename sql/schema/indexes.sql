@@ -33,3 +33,7 @@ CREATE INDEX IF NOT EXISTS newest_prompts ON tma1_messages ("ts", "source_record
 WHERE "origin" = 'person';
 
 CREATE INDEX IF NOT EXISTS roots ON tma1_usage_15m ("project_root");
+
+-- For search: see sql/search/builtin_calls.sql.
+ALTER TABLE tma1_tool_calls MODIFY COLUMN "command" SET FULLTEXT INDEX,
+  MODIFY COLUMN "files" SET FULLTEXT INDEX;

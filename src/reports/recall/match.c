@@ -135,17 +135,49 @@ static struct str or_in_input(struct arena *arena, const struct match *match, st
     return sql;
 }
 
+static struct str as_filter(struct arena *arena, struct str sql)
+{
+    struct buf filter = BUF_INIT;
+    SQL_RENDER(&filter, "reports/search#as_filter", SQL_ARG_FRAGMENT("condition", sql));
+    return arena_take(arena, &filter);
+}
+
 struct str match_in_content(struct arena *arena, const struct match *match, bool among_few)
 {
     struct str sql = or_in_input(arena, match, in_text(arena, match));
     sql = both(arena, sql, sql_text("reports/search#no_search"));
     if (match->on_greptime)
         return with_inner_words(arena, match->term, sql);
-    if (!among_few)
+    return among_few ? as_filter(arena, sql) : sql;
+}
+
+static bool is_indexed(const struct match *match)
+{
+    return !match->on_greptime && match->mode == MATCH_TERM;
+}
+
+struct str match_in_call(struct arena *arena, const struct match *match, bool among_few)
+{
+    struct buf either = BUF_INIT, candidates = BUF_INIT;
+    SQL_RENDER(&either, "reports/search#either",
+               SQL_ARG_FRAGMENT("first", match_in_column(arena, match, "command")),
+               SQL_ARG_FRAGMENT("second", match_in_files(arena, match)));
+    struct str sql = arena_take(arena, &either);
+    if (!is_indexed(match))
         return sql;
-    struct buf filter = BUF_INIT;
-    SQL_RENDER(&filter, "reports/search#as_filter", SQL_ARG_FRAGMENT("condition", sql));
-    return arena_take(arena, &filter);
+    SQL_RENDER(&candidates, "search/builtin_calls#candidates", SQL_ARG_TEXT("term", match->term),
+               SQL_ARG_TEXT("written", escaped(arena, match, "").term));
+    sql = both(arena, arena_take(arena, &candidates), sql);
+    return among_few ? as_filter(arena, sql) : sql;
+}
+
+void match_add_count_query(struct buf *sql, struct arena *arena, const struct match *match,
+                           int64_t limit)
+{
+    if (is_indexed(match))
+        SQL_RENDER(sql, "search/builtin_calls#count", SQL_ARG_TEXT("term", match->term),
+                   SQL_ARG_TEXT("written", escaped(arena, match, "").term),
+                   SQL_ARG_INT("limit", limit));
 }
 
 /* Sets how many characters precede the first hit; 0 when there is none. */

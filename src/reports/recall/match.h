@@ -24,6 +24,11 @@ struct str match_in_files(struct arena *arena, const struct match *match);
 /* The same for the content of tma1_messages, with as much help from the index as loses no hit. */
 /* `among_few`: the statement reads a few days or sessions, which may be far fewer than the hits. */
 struct str match_in_content(struct arena *arena, const struct match *match, bool among_few);
+/* Likewise for a tool call's command or files. */
+struct str match_in_call(struct arena *arena, const struct match *match, bool among_few);
+/* A query for how many rows may hold the term, up to `limit`; nothing where no index knows. */
+void match_add_count_query(struct buf *sql, struct arena *arena, const struct match *match,
+                           int64_t limit);
 
 /* Appends the first hit in `text` with what surrounds it, and an ellipsis at each cut. */
 void match_add_snippet(struct buf *out, const struct match *match, struct str text);

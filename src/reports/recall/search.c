@@ -1,6 +1,7 @@
 /* A search takes three steps: the sessions in scope, those with the newest hits, and their
  * snippets. The second works backwards through ever longer stretches of time and stops once it has
- * enough, so a common word is answered from the last days alone. */
+ * enough, so a common word is answered from the last days alone. A word that the index knows to be
+ * rare is looked up there, for all time at once. */
 #include "match.h"
 #include "parts.h"
 
@@ -12,6 +13,7 @@
 
 #define FIRST_STRETCH_MS (2 * MS_PER_DAY)
 #define STRETCH_GROWTH 8
+#define RARE_ROWS_MAX 2000
 /* Later than any row, and still a time that each engine can compare. */
 #define END_OF_TIME_MS INT64_C(9000000000000)
 
@@ -25,6 +27,7 @@ struct search {
     struct search_query query;
     struct match match;
     struct narrowing narrowing;
+    bool is_rare;
     int64_t since_ms;
     int64_t looked_from_ms; /* hits from here on are in `found` */
     struct found *found;    /* newest first, with room for one more than the limit */
@@ -192,6 +195,7 @@ static void on_sessions(const struct str bodies[], const struct error *failure, 
         ask_for_snippets(search);
     } else if (search->match.mode == MATCH_TERM) {
         search->match.mode = MATCH_SUBSTRING;
+        search->is_rare = false;
         search->looked_from_ms = END_OF_TIME_MS;
         look(search);
     } else {
@@ -208,7 +212,7 @@ static void look(struct search *search)
     bool is_first = search->looked_from_ms == END_OF_TIME_MS;
     int64_t from_ms = is_first ? now_ms - FIRST_STRETCH_MS
                                : now_ms - (now_ms - search->looked_from_ms) * STRETCH_GROWTH;
-    bool is_last = from_ms <= search->since_ms;
+    bool is_last = search->is_rare || from_ms <= search->since_ms;
     from_ms = is_last ? search->since_ms : from_ms;
     struct buf sql = BUF_INIT;
     SQL_RENDER(&sql, "reports/search#sessions", SQL_ARG_INT("from", from_ms),
@@ -216,9 +220,8 @@ static void look(struct search *search)
                SQL_ARG_INT("before", search->looked_from_ms),
                SQL_ARG_INT("since", search->since_ms),
                SQL_ARG_FRAGMENT("conditions", search->narrowing.conditions),
-               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match, is_first)),
-               SQL_ARG_FRAGMENT("in_command", match_in_column(arena, match, "command")),
-               SQL_ARG_FRAGMENT("in_files", match_in_files(arena, match)),
+               SQL_ARG_FRAGMENT("in_content", match_in_content(arena, match, !search->is_rare)),
+               SQL_ARG_FRAGMENT("in_call", match_in_call(arena, match, !search->is_rare)),
                SQL_ARG_FRAGMENT("in_title", match_in_column(arena, match, "title")),
                SQL_ARG_INT("limit", search->query.session_limit + 1));
     search->looked_from_ms = from_ms;
@@ -228,8 +231,13 @@ static void look(struct search *search)
 static void on_scope(const struct str bodies[], const struct error *failure, void *arg)
 {
     struct search *search = arg;
-    if (!failure)
+    if (!failure) {
         search->narrowing = recall_narrow(&search->recall.arena, &search->query.scope, bodies[0]);
+        struct span_cursor counts = result_rows(bodies[1]);
+        struct span count;
+        search->is_rare =
+            result_next_row(&counts, &count, 1) && span_int_or(count, 0) < RARE_ROWS_MAX;
+    }
     if (failure || search->narrowing.is_empty)
         on_snippets(NULL, failure, search);
     else
@@ -251,7 +259,8 @@ void recall_search(struct store *store, const struct search_query *query, recall
     search->match.term = arena_copy(arena, query->term);
     search->match.on_greptime = strcmp(store_status(store).engine, "greptime") == 0;
     search->found = arena_alloc(arena, (size_t)(query->session_limit + 1) * sizeof(struct found));
-    struct buf sql = BUF_INIT;
-    recall_add_scope_query(&sql, &query->scope);
-    recall_read(&search->recall, &sql, 1, on_scope, search);
+    struct buf statements[2] = {0};
+    recall_add_scope_query(&statements[0], &query->scope);
+    match_add_count_query(&statements[1], arena, &search->match, RARE_ROWS_MAX);
+    recall_read(&search->recall, statements, COUNT_OF(statements), on_scope, search);
 }

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #define FORMAT_VERSION 1
-/* Pages of 8 KiB in the log. Past the first number it is copied to the file. Queries that
- * overlap keep it from being reused, so past the second the writer waits for them. */
+/* Pages in the log, of 16 KiB, or 8 in older files. Past the first number it is copied to the file.
+ * Queries that overlap keep it from being reused, so past the second the writer waits for them. */
 #define LOG_PAGES_TO_COPY 2048
-#define LOG_PAGES_TO_WAIT 8192
+#define LOG_PAGES_TO_WAIT 6144
 
 static int bound_log(void *arg, sqlite3 *db, const char *name, int pages)
 {

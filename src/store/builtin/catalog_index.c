@@ -60,14 +60,34 @@ static int run_on_text_index(struct catalog *catalog, const char *statement,
     return database_run(catalog->db, sql, err);
 }
 
+bool catalog_indexes_ending(const struct catalog_table *table, size_t position)
+{
+    for (size_t later = position + 1; later < table->column_count; later++) {
+        if (table->columns[later].role == COLUMN_TAG)
+            return false;
+    }
+    const struct catalog_column *column = &table->columns[position];
+    return !table->is_metric && column->role == COLUMN_TAG && column->type == COLUMN_STRING &&
+           str_ends(str_of(column->name), "_id");
+}
+
+struct str catalog_ending_of(struct arena *arena, struct str value)
+{
+    return STATEMENT(arena, "builtin/index#ending", SQL_ARG_FRAGMENT("value", value));
+}
+
 int catalog_create_identity_index(struct catalog *catalog, const struct catalog_table *table,
                                   struct error *err)
 {
     struct buf columns = BUF_INIT;
     list_column(catalog, &columns, table, catalog_time_column(table));
     for (size_t i = 0; i < table->column_count && table->merge != MERGE_APPEND; i++) {
-        if (table->columns[i].role == COLUMN_TAG)
+        if (catalog_indexes_ending(table, i)) {
+            struct str name = database_quote(&catalog->scratch, str_of(table->columns[i].name));
+            buf_printf(&columns, ", %s", catalog_ending_of(&catalog->scratch, name).ptr);
+        } else if (table->columns[i].role == COLUMN_TAG) {
             list_column(catalog, &columns, table, i);
+        }
     }
     return create_index(catalog, table, catalog_identity_index(catalog, table), &columns, err);
 }

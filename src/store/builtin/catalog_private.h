@@ -47,6 +47,12 @@ void row_writer_release(struct row_writer *writer);
 
 /* The quoted name of the index on a table's time and key. */
 struct str catalog_identity_index(struct catalog *catalog, const struct catalog_table *table);
+/* Of an id that ends a key, the identity index holds only the ending: with the time, that nearly
+ * always names one row, in half the space. Older files have the whole id there, which serves too.
+ */
+bool catalog_indexes_ending(const struct catalog_table *table, size_t position);
+/* The expression for the ending of `value`, followed by a NUL. */
+struct str catalog_ending_of(struct arena *arena, struct str value);
 int catalog_create_identity_index(struct catalog *catalog, const struct catalog_table *table,
                                   struct error *err);
 int catalog_drop_identity_index(struct catalog *catalog, const struct catalog_table *table,

@@ -22,13 +22,17 @@ void row_writer_release(struct row_writer *writer)
 }
 
 static void list_column(struct column_lists *lists, const struct catalog_table *table,
-                        size_t position, struct str name)
+                        size_t position, struct arena *arena)
 {
+    struct str name = database_quote(arena, str_of(table->columns[position].name));
     size_t parameter = position + 1;
     buf_printf(&lists->values, "%s?%zu", position > 0 ? ", " : "", parameter);
     if (table->columns[position].role != COLUMN_FIELD) {
         buf_printf(&lists->identity, "%s%.*s IS ?%zu", lists->identity.len > 0 ? " AND " : "",
                    STR_ARG(name), parameter);
+        if (catalog_indexes_ending(table, position))
+            buf_printf(&lists->identity, " AND %s IS %s", catalog_ending_of(arena, name).ptr,
+                       catalog_ending_of(arena, arena_printf(arena, "?%zu", parameter)).ptr);
         return;
     }
     buf_printf(&lists->fields, "%s%.*s = ", lists->fields.len > 0 ? ", " : "", STR_ARG(name));
@@ -54,7 +58,7 @@ static int prepare_row_statements(struct catalog *catalog, const struct catalog_
     struct arena names = {0};
     struct column_lists lists = {0};
     for (size_t i = 0; i < table->column_count; i++)
-        list_column(&lists, table, i, database_quote(&names, str_of(table->columns[i].name)));
+        list_column(&lists, table, i, &names);
     const struct sql_arg args[] = {
         SQL_ARGS_TABLE(catalog, table),
         SQL_ARG_FRAGMENT("index", catalog_identity_index(catalog, table)),
