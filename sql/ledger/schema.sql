@@ -5,8 +5,8 @@ PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
-PRAGMA journal_size_limit = 4194304;
-PRAGMA wal_autocheckpoint = 8000;
+PRAGMA journal_size_limit = 100663296;
+PRAGMA wal_autocheckpoint = 16000;
 PRAGMA cache_size = -24000;
 
 -- name: only_read

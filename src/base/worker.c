@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-/* macOS gives threads 512 kB by default, too little for SQLite and deeply nested input. */
-#define STACK_BYTES ((size_t)8 * 1024 * 1024)
-
 struct job_queue {
     struct job *first;
     struct job *last;
@@ -99,7 +96,7 @@ static void on_wake(uv_async_t *handle)
 struct worker *worker_new(uv_loop_t *loop)
 {
     struct worker *worker = xcalloc(1, sizeof(*worker));
-    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_BYTES};
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, WORKER_STACK_BYTES};
     worker->wake_loop.data = worker;
     /* These fail only for want of memory or threads, which is fatal. */
     if (uv_mutex_init(&worker->lock) || uv_cond_init(&worker->wake_thread) ||

@@ -1,5 +1,6 @@
 #include "files.h"
 
+#include "relay.h"
 #include "snapshot.h"
 
 #include "tma1/base/clock.h"
@@ -12,6 +13,8 @@
 
 /* Opening a file costs about as much as reading this many bytes. */
 #define OPEN_COST_BYTES 16384
+/* Files of lines are opened this many at a time, so that one is decoded while another is merged. */
+#define RUN_FILES_MAX 32
 /* A file that changes in place rests this long, and this many times as long as it was read for. */
 #define REST_MIN_MS 200
 #define REST_MAX_MS (10 * MS_PER_SECOND)
@@ -219,37 +222,95 @@ static void read_snapshot(struct files *files, struct file *file, enum pass pass
         end_pass(files, file, pass, failed ? err.message : NULL);
 }
 
-static void read_lines(struct files *files, struct file *file, enum pass pass, int64_t *budget,
-                       struct listener *listener)
+static bool has_lines(const struct file *file)
 {
-    assert(file);
-    struct error err = {0};
-    if (files->reading_file != file || files->reading_pass != pass) {
-        close_reading(files);
-        files->reading = reading_open(files->merger, file->agent, file->path, pass, &err);
-        *budget -= *budget > OPEN_COST_BYTES ? OPEN_COST_BYTES : 0;
+    return agent_file_form(file->agent, str_of(file->path)) == FILE_LINES;
+}
+
+/* The next waiting files, all of lines. */
+struct run {
+    struct file *files[RUN_FILES_MAX];
+    struct reading *readings[RUN_FILES_MAX];
+    size_t count;
+};
+
+static struct reading *open_lines(struct files *files, struct file *file, enum pass pass,
+                                  struct error *err)
+{
+    struct reading *reading = files->reading;
+    if (files->reading_file == file && files->reading_pass == pass) {
+        files->reading = NULL;
+        files->reading_file = NULL;
+        return reading;
     }
-    if (!files->reading && err.code == ENOENT) {
-        files_forget(files, file);
+    reading = reading_open(files->merger, file->agent, file->path, pass, err);
+    /* A file that is read from the start again is history, not news. */
+    if (reading && reading_position(reading)->mark.offset == 0 && file->passes[pass].read.size > 0)
+        file->was_caught_up = false;
+    return reading;
+}
+
+/* Ends before a file that cannot be opened, which is dealt with once it is the first. */
+static void open_run(struct files *files, enum pass pass, int64_t *budget, struct run *run)
+{
+    const struct file_queue *queue = &files->queues[pass];
+    for (int64_t planned = 0;
+         planned < *budget && run->count < RUN_FILES_MAX && run->count < queue->count;) {
+        struct file *file = queue->items[queue->count - 1 - run->count];
+        if (!has_lines(file))
+            return;
+        struct error err = {0};
+        struct reading *reading = open_lines(files, file, pass, &err);
+        *budget -= *budget > OPEN_COST_BYTES ? OPEN_COST_BYTES : 0;
+        if (!reading && run->count == 0 && err.code == ENOENT)
+            files_forget(files, file);
+        else if (!reading && run->count == 0)
+            end_pass(files, file, pass, err.message);
+        if (!reading)
+            return;
+        planned += reading_bytes_left(reading);
+        run->files[run->count] = file;
+        run->readings[run->count++] = reading;
+    }
+}
+
+/* Takes over the reading, after its last portion. */
+static void leave_file(struct files *files, struct file *file, enum pass pass,
+                       struct reading *reading, const struct portion *last)
+{
+    note_position(files, file, pass, reading_position(reading));
+    if (last->failed || reading_position(reading)->is_at_end) {
+        reading_close(reading);
+        end_pass(files, file, pass, last->failed ? last->failure.message : NULL);
         return;
     }
-    bool failed = !files->reading;
-    if (files->reading) {
-        /* A file that is read from the start again is history, not news. */
-        if (reading_position(files->reading)->mark.offset == 0 && file->passes[pass].read.size > 0)
-            file->was_caught_up = false;
-        files->reading_file = file;
-        files->reading_pass = pass;
-        int64_t before = *budget;
-        failed = reading_advance(files->reading, budget, listener->seen ? tell_listener : NULL,
-                                 listener, &err) < 0;
-        files->bytes_read += before - *budget;
-        note_position(files, file, pass, reading_position(files->reading));
+    files->reading = reading;
+    files->reading_file = file;
+    files->reading_pass = pass;
+}
+
+static void read_lines(struct files *files, enum pass pass, int64_t *budget,
+                       struct listener *listener)
+{
+    struct run run = {0};
+    open_run(files, pass, budget, &run);
+    close_reading(files);
+    struct relay *relay = relay_new(run.readings, run.count, *budget);
+    size_t index, left_count = 0;
+    for (const struct portion *portion; (portion = relay_next(relay, &index));) {
+        listener->file = run.files[index];
+        reading_merge(run.readings[index], portion, listener->seen ? tell_listener : NULL,
+                      listener);
+        if (portion->is_last) {
+            leave_file(files, run.files[index], pass, run.readings[index], portion);
+            left_count++;
+        }
     }
-    if (failed || reading_position(files->reading)->is_at_end) {
-        close_reading(files);
-        end_pass(files, file, pass, failed ? err.message : NULL);
-    }
+    int64_t budget_left = relay_free(relay);
+    files->bytes_read += *budget - budget_left;
+    *budget = budget_left;
+    for (size_t unread = left_count; unread < run.count; unread++)
+        reading_close(run.readings[unread]);
 }
 
 void files_read(struct files *files, enum pass pass, int64_t budget,
@@ -263,8 +324,8 @@ void files_read(struct files *files, enum pass pass, int64_t budget,
     while (budget > 0 && queue->count > 0) {
         struct file *file = queue->items[queue->count - 1];
         struct listener listener = {file, seen, arg};
-        if (agent_file_form(file->agent, str_of(file->path)) == FILE_LINES)
-            read_lines(files, file, pass, &budget, &listener);
+        if (has_lines(file))
+            read_lines(files, pass, &budget, &listener);
         else
             read_snapshot(files, file, pass, &budget, &listener);
     }

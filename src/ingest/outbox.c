@@ -93,6 +93,11 @@ bool outbox_holds_any(struct outbox *outbox, int64_t id)
                       INT_ARG(id));
 }
 
+int64_t outbox_bytes_after(struct outbox *outbox, int64_t id)
+{
+    return outbox->bytes - totals_through(outbox, id).bytes;
+}
+
 void outbox_remove(struct outbox *outbox, int64_t id)
 {
     struct totals removed = totals_through(outbox, id);

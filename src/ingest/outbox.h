@@ -49,6 +49,7 @@ struct outbox_entry *outbox_take(struct outbox *outbox, size_t max_bytes);
 void outbox_entries_free(struct outbox_entry *entries);
 /* Whether an entry up to and including `id` is still queued. */
 bool outbox_holds_any(struct outbox *outbox, int64_t id);
+int64_t outbox_bytes_after(struct outbox *outbox, int64_t id);
 /* Removes the entries up to and including `id`. */
 void outbox_remove(struct outbox *outbox, int64_t id);
 

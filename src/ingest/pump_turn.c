@@ -48,17 +48,31 @@ void turn_output_release(struct turn_output *output)
     *output = (struct turn_output){0};
 }
 
+static bool has_room(const struct pump *pump, int64_t queued_bytes)
+{
+    return queued_bytes < READ_AHEAD_BYTES && queued_bytes <= pump->config->queue_limit_bytes / 2;
+}
+
 static bool may_read_ahead(const struct pump *pump)
 {
-    return pump->outbox.bytes < READ_AHEAD_BYTES &&
-           pump->outbox.bytes <= pump->config->queue_limit_bytes / 2;
+    return has_room(pump, pump->outbox.bytes);
+}
+
+/* A removed entry is overwritten on disk. While files wait for room, removal waits for the turn
+ * that reads them, whose rows then do the overwriting. */
+static bool should_put_off_removal(const struct work *work)
+{
+    struct pump *pump = work->pump;
+    return work->input->last_pass >= 0 && files_pending(&pump->files) > 0 && !pump_is_full(pump) &&
+           !has_room(pump, outbox_bytes_after(&pump->outbox, work->input->stored_id));
 }
 
 /* Takes note of what the store did with the outbox. */
 static void settle_outbox(struct work *work)
 {
     struct pump *pump = work->pump;
-    outbox_remove(&pump->outbox, work->input->stored_id);
+    if (!should_put_off_removal(work))
+        outbox_remove(&pump->outbox, work->input->stored_id);
     outbox_remove(&pump->team_outbox, work->input->team_stored_id);
     struct str rest = buf_str(&work->input->refused);
     struct str reason, content;

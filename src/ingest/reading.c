@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define PORTION_BYTES ((int64_t)256 * 1024)
+
 static const struct field position_table[] = {
     FIELD(struct position, mark.stamp.inode, KEPT),
     FIELD(struct position, mark.stamp.size, KEPT),
@@ -158,30 +160,64 @@ static void save_position(struct reading *reading)
     buf_release(&state);
 }
 
-int reading_advance(struct reading *reading, int64_t *budget, records_seen seen, void *arg,
-                    struct error *err)
+int64_t reading_bytes_left(const struct reading *reading)
 {
-    struct records records = {0};
+    int64_t left = tail_size(reading->tail) - reading->position.mark.offset;
+    return left > 0 ? left : 0;
+}
+
+void portion_release(struct portion *portion)
+{
+    records_release(&portion->records);
+    free(portion->lines);
+    *portion = (struct portion){0};
+}
+
+static void end_line(struct portion *portion)
+{
+    struct records *records = &portion->records;
+    if (!records->first)
+        return;
+    portion->lines =
+        xgrow(portion->lines, &portion->capacity, portion->count + 1, sizeof(*portion->lines));
+    portion->lines[portion->count++] = (struct line_records){records->first, records->last};
+    records->first = records->last = NULL;
+    records->draft = (struct draft){0};
+}
+
+void reading_decode(struct reading *reading, int64_t *budget, struct portion *portion)
+{
+    records_clear(&portion->records);
+    portion->count = 0;
     enum tail_result result = TAIL_LINE;
-    while (*budget > 0) {
+    for (int64_t least = *budget - PORTION_BYTES; *budget > 0 && *budget > least;) {
         struct str line;
-        result = tail_next(reading->tail, &line, &reading->file.offset, err);
+        result = tail_next(reading->tail, &line, &reading->file.offset, &portion->failure);
         if (result == TAIL_END || result == TAIL_ERROR)
             break;
         *budget -= (int64_t)line.len + 1;
         if (result == TAIL_TOO_LONG)
             skip_line(reading, "longer than the limit");
         else
-            read_line(reading, line, &records);
-        merger_add(reading->merger, &records, reading->file.numbers_only);
-        if (seen)
-            seen(&records, arg);
-        records_clear(&records);
+            read_line(reading, line, &portion->records);
+        end_line(portion);
     }
-    records_release(&records);
     reading->position.is_at_end = result == TAIL_END;
-    save_position(reading);
-    return result == TAIL_ERROR ? -1 : 0;
+    portion->failed = result == TAIL_ERROR;
+    portion->is_last = *budget <= 0 || result == TAIL_END || portion->failed;
+}
+
+void reading_merge(struct reading *reading, const struct portion *portion, records_seen seen,
+                   void *arg)
+{
+    for (size_t i = 0; i < portion->count; i++) {
+        const struct records line = {portion->lines[i].first, portion->lines[i].last};
+        merger_add(reading->merger, &line, reading->pass == PASS_NUMBERS);
+        if (seen)
+            seen(&line, arg);
+    }
+    if (portion->is_last)
+        save_position(reading);
 }
 
 const struct position *reading_position(const struct reading *reading)

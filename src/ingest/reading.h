@@ -43,10 +43,30 @@ typedef void (*records_seen)(const struct records *records, void *arg);
 struct reading *reading_open(struct merger *merger, const struct agent *agent, const char *path,
                              enum pass pass, struct error *err);
 void reading_close(struct reading *reading);
-/* Reads until the end, or until `*budget` bytes are used up, and saves the position, also when
- * it fails. `seen` may be NULL. */
-int reading_advance(struct reading *reading, int64_t *budget, records_seen seen, void *arg,
-                    struct error *err);
+/* Of the file as it was when opened, and as it lies on disk. */
+int64_t reading_bytes_left(const struct reading *reading);
+
+/* The records of some consecutive lines. A zeroed one is empty. */
+struct portion {
+    struct records records; /* holds them all, and lists none */
+    struct line_records {
+        struct record *first;
+        struct record *last;
+    } * lines;
+    size_t count;
+    size_t capacity;
+    bool is_last; /* the file or the budget ended, or reading failed */
+    bool failed;
+    struct error failure;
+};
+
+void portion_release(struct portion *portion);
+/* Replaces `portion` by the next lines, and takes their bytes off `*budget`, which is above 0.
+ * It leaves the merger alone, so it may run on another thread than reading_merge. */
+void reading_decode(struct reading *reading, int64_t *budget, struct portion *portion);
+/* After the last portion it saves the position, also of a failed one. `seen` may be NULL. */
+void reading_merge(struct reading *reading, const struct portion *portion, records_seen seen,
+                   void *arg);
 const struct position *reading_position(const struct reading *reading);
 
 #endif

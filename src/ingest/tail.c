@@ -181,6 +181,11 @@ struct tail_mark tail_mark(struct tail *tail)
     return tail->mark;
 }
 
+int64_t tail_size(const struct tail *tail)
+{
+    return tail->mark.stamp.size;
+}
+
 static int64_t birth_ms(const struct tail *tail)
 {
 #if defined(__APPLE__)

@@ -30,6 +30,8 @@ void tail_close(struct tail *tail);
 /* `line` has no line break, and is valid until the next call. `offset` is where it starts. */
 enum tail_result tail_next(struct tail *tail, struct str *line, int64_t *offset, struct error *err);
 struct tail_mark tail_mark(struct tail *tail);
+/* On disk, when it was opened. */
+int64_t tail_size(const struct tail *tail);
 /* A time by which the file existed: its birth, or its last line's time stamp if that is earlier,
  * as after a copy. */
 int64_t tail_created_ms(struct tail *tail);

@@ -3,6 +3,19 @@
 #include "rig.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+/* Records are merged after later lines have been read, so none may point into `passing`. */
+static void check_borrows_nothing(const struct records *records, struct str passing)
+{
+    for (const struct record *record = records->first; record; record = record->next) {
+        for (size_t at = 0; at + sizeof(struct str) <= sizeof(*record); at += sizeof(uintptr_t)) {
+            struct str text;
+            memcpy(&text, (const char *)record + at, sizeof(text));
+            assert(text.len == 0 || (uintptr_t)text.ptr - (uintptr_t)passing.ptr >= passing.len);
+        }
+    }
+}
 
 static void read_lines(const struct agent *agent, struct transcript *file, struct str rest,
                        struct records *out)
@@ -14,6 +27,8 @@ static void read_lines(const struct agent *agent, struct transcript *file, struc
         if (span_parse(line, &json, NULL) == 0 && span_type(json) == SPAN_OBJECT)
             agent->read_line(file, json, out);
         rig_check(out, NULL);
+        check_borrows_nothing(out, line);
+        check_borrows_nothing(out, (struct str){file->state, agent->state_size});
         records_clear(out);
     }
 }

@@ -173,6 +173,16 @@ void rig_check(const struct records *records, void *unused)
         check_record(record);
 }
 
+static void read_to_end(struct reading *reading, int64_t budget)
+{
+    struct portion portion = {0};
+    while (!portion.is_last) {
+        reading_decode(reading, &budget, &portion);
+        reading_merge(reading, &portion, rig_check, NULL);
+    }
+    portion_release(&portion);
+}
+
 static void read_pass(const struct agent *agent, const char *path, enum pass pass)
 {
     struct error err = {0};
@@ -184,7 +194,7 @@ static void read_pass(const struct agent *agent, const char *path, enum pass pas
     }
     struct reading *reading = reading_open(&merger, agent, path, pass, &err);
     if (reading)
-        (void)reading_advance(reading, &budget, rig_check, NULL, &err);
+        read_to_end(reading, budget);
     reading_close(reading);
 }
 

@@ -4,6 +4,9 @@
 
 #include <uv.h>
 
+/* macOS gives threads 512 kB by default, too little for SQLite and deeply nested input. */
+#define WORKER_STACK_BYTES ((size_t)8 * 1024 * 1024)
+
 struct worker;
 
 /* Embed a job in whatever carries its input and result. It must live until `done` is called. */
