@@ -1,12 +1,13 @@
 -- state.db, the daemon's own SQLite file. Each `body` is a row packed by src/ingest/fields.h.
 
 -- name: open
+PRAGMA page_size = 8192;
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = ON;
 PRAGMA journal_size_limit = 100663296;
-PRAGMA wal_autocheckpoint = 16000;
+PRAGMA wal_autocheckpoint = 8000;
 PRAGMA cache_size = -24000;
 
 -- name: only_read

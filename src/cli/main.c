@@ -1,6 +1,7 @@
 #include "tma1/cli/command.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/builtin.h"
+#include "tma1/store/db.h"
 #include "tma1/store/guard.h"
 
 #include <signal.h>
@@ -24,6 +25,7 @@ int main(int argc, char **argv)
     (void)signal(SIGPIPE, SIG_IGN);
     if (argc > 1 && strcmp(argv[1], "store") == 0)
         return builtin_main(argc - 1, argv + 1);
+    db_configure_process();
     const struct command *command = argc > 1 ? command_named(argv[1]) : &serve_command;
     if (!command)
         return refuse_unknown(argv[1]);

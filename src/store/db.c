@@ -9,6 +9,11 @@
 
 #define COLUMN_NAME_SIZE 64
 
+void db_configure_process(void)
+{
+    (void)sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 void db_init(struct db *db, const char *path, const char *damage_advice)
 {
     *db = (struct db){.path = xstrdup(path), .damage_advice = damage_advice};

@@ -72,6 +72,29 @@ def test_input_is_held_while_the_store_is_starting_suspended_or_dead(machine, se
     assert_stored(machine, session, 3)
 
 
+def test_a_backlog_is_joined_without_passing_a_deletion(daemon, session):
+    """Each call is first reported an hour late, which fills that quarter hour and empties it."""
+    rounds = 12
+
+    def report(request, at):
+        values = {"event.name": "api_request", "session.id": session, "request_id": request}
+        values |= {"model": "claude-opus-5", "input_tokens": 1, "output_tokens": 2}
+        record = otlp.log_record("claude_code.api_request", values, at)
+        assert daemon.otlp("logs", otlp.logs("claude-code", record)).status == 200
+
+    with suspended_store(daemon):
+        for second in range(rounds):
+            request = new_id()
+            report(request, 3600)
+            report(request, second)
+        report(new_id(), 3600)
+    daemon.sync()
+    assert daemon.spent(session) == (rounds + 1, rounds + 1, 2 * (rounds + 1))
+    assert len(daemon.rows("tma1_llm_calls", session)) == rounds + 1
+    quarters = daemon.rows("tma1_usage_15m", session, "calls")
+    assert sorted(quarter["calls"] for quarter in quarters) == [1, rounds]
+
+
 def test_what_was_acknowledged_survives_five_kills(machine, session):
     for _ in range(5):
         use_every_channel(machine.start(), session)

@@ -11,6 +11,7 @@ from harness import wait_until
 from harness.load import Load
 from harness.stores import wait_status
 
+PAGE_BYTES = 8192  # of a new ledger
 DAMAGE_ROUNDS = int(os.environ.get("TMA1_TEST_FAULTS", "0")) // 10
 
 
@@ -117,13 +118,13 @@ def test_damage_anywhere_in_the_file(daemon):
     path, rebuilt = daemon.data / "state.db", 0
     for _ in range(DAMAGE_ROUNDS):
         assert daemon.stop() == 0
-        pages = path.stat().st_size // 4096
+        pages = path.stat().st_size // PAGE_BYTES
         with path.open("r+b") as file:
-            file.seek(choice.randrange(pages) * 4096)
+            file.seek(choice.randrange(pages) * PAGE_BYTES)
             if choice.random() < 1 / 4:
                 file.truncate()
             else:
-                file.write(choice.choice([bytes(4096), choice.randbytes(4096)]))
+                file.write(choice.choice([bytes(PAGE_BYTES), choice.randbytes(PAGE_BYTES)]))
         daemon.start(wait=False)
         wait_status(daemon, lambda status: status["status"] == "ok", "the daemon")
         load.round()

@@ -4,6 +4,7 @@ import json
 import sqlite3
 import tarfile
 from contextlib import closing
+from urllib.parse import urlencode
 
 import pytest
 from harness import FIXTURES, traces
@@ -52,6 +53,10 @@ def test_it_opens_whole_and_its_sources_add_nothing(machine, archive):
     assert [row["event_type"] for row in machine.rows("tma1_hook_events", "spooled")] == [
         "UserPromptSubmit"
     ]
+
+    commands = machine.query("SELECT session_id, command FROM tma1_tool_calls WHERE command <> ''")
+    query = urlencode({"query": commands[0]["command"][:200], "since_min": "all", "limit": 10})
+    assert commands[0]["session_id"] in str(machine.http("GET", f"/api/search?{query}").json())
 
     for key in ("subagent", "purpose"):
         assert machine.usage("--by", key)["total"] == machine.usage()["total"]

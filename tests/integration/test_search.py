@@ -243,3 +243,16 @@ def test_greptimedb_finds_the_same_once_its_index_is_built(history):
     for table in ("tma1_messages", "tma1_tool_calls", "tma1_sessions"):
         store_run(history, f"ADMIN FLUSH_TABLE('{table}')")
     test_words_paths_commands_titles_and_scripts_are_found(history)
+
+
+def test_a_word_in_thousands_of_rows_is_found_in_each_kind_and_age(machine):
+    common, command, old = new_id(), new_id(), new_id()
+    blocks = [{"type": "text", "text": "gnu"}] * 2001
+    append(claude_path(machine.home, common), claude_user(common, blocks, ago(hours=1)))
+    append(claude_path(machine.home, old), claude_user(old, "an old gnu", ago(days=90)))
+    call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "make gnu"}}
+    machine.start().hook({"session_id": command, "hook_event_name": "PreToolUse"} | call)
+    machine.sync()
+    found = search(machine, "gnu", since_min="all")["sessions"]
+    hits = [(session["session_id"], session["hit_count"]) for session in found]
+    assert hits == [(command, 1), (common, 2001), (old, 1)]

@@ -135,7 +135,7 @@ static void any_byte_is_noticed_at_any_place_in_a_word(void **state)
         {"\"", "\\\""}, {"\\", "\\\\"}, {"\x1F", "\\u001f"}, {"\x80", BAD}, {"\xFF", BAD},
         {" ", " "},     {"!", "!"},     {"\x7F", "\x7F"},    {"é", "é"},
     };
-    const char *plain = "abcdefghijklmnopq";
+    const char *plain = "abcdefghijklmnopqrstuvwxyz0123456789";
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         for (int at = 0; plain[at]; at++) {
             struct arena arena = {0};
@@ -149,6 +149,26 @@ static void any_byte_is_noticed_at_any_place_in_a_word(void **state)
             if (strcmp(spellings[i][1], BAD) != 0)
                 assert_str(span_text(&arena, parsed(json.ptr)), text.ptr);
             buf_release(&out);
+            arena_release(&arena);
+        }
+    }
+}
+
+static void a_string_ends_after_any_run_of_backslashes_at_any_place(void **state)
+{
+    (void)state;
+    const char *filler = "abcdefghijklmnopqrstuvwxyz0123456789";
+    for (int at = 0; filler[at]; at++) {
+        for (int count = 0; count <= 5; count++) {
+            struct arena arena = {0};
+            struct str escapes = arena_printf(&arena, "%.*s%.*s", at, filler, count, "\\\\\\\\\\");
+            struct str json = arena_printf(&arena, "[\"%s\"%s,\"%s\"]", escapes.ptr,
+                                           count % 2 ? "\"" : "", filler);
+            struct span_cursor elements = span_elements(parsed(json.ptr));
+            struct span first, second;
+            assert_true(span_next_element(&elements, &first));
+            assert_int_equal(span_text(&arena, first).len, at + (count + 1) / 2);
+            assert_true(span_next_element(&elements, &second) && span_is(second, filler));
             arena_release(&arena);
         }
     }
@@ -183,6 +203,7 @@ int main(void)
         cmocka_unit_test(strings_are_cut_between_characters),
         cmocka_unit_test(writing),
         cmocka_unit_test(any_byte_is_noticed_at_any_place_in_a_word),
+        cmocka_unit_test(a_string_ends_after_any_run_of_backslashes_at_any_place),
         cmocka_unit_test(an_entered_value_ends_at_its_own_bracket),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,6 +2,8 @@
 
 #include "tma1/base/alloc.h"
 
+#include <string.h>
+
 static void a_zeroed_string_is_empty(void **state)
 {
     (void)state;
@@ -54,6 +56,27 @@ static void splitting_keeps_empty_pieces_but_the_last(void **state)
     assert_false(str_split(&rest, ',', &piece));
 }
 
+static void a_needle_is_found_at_any_place_and_not_past_the_end(void **state)
+{
+    (void)state;
+    static const char *const needles[] = {"n", "nn", "needle",
+                                          "needle, and a thread of some length"};
+    for (size_t i = 0; i < COUNT_OF(needles); i++) {
+        size_t len = strlen(needles[i]);
+        for (size_t at = 0; at < 50; at++) {
+            char text[100];
+            memset(text, 'e', sizeof(text));
+            memcpy(text + at, needles[i], len);
+            struct str after;
+            assert_true(str_after((struct str){text, sizeof(text)}, needles[i], &after));
+            assert_ptr_equal(after.ptr, text + at + len);
+            assert_true(str_contains((struct str){text, at + len}, needles[i]));
+            assert_false(str_contains((struct str){text, at + len - 1}, needles[i]));
+        }
+    }
+    assert_false(str_contains(STR("noodle nettle noodle nettle noodle"), "needle"));
+}
+
 static void copying_terminates_and_reports_a_cut(void **state)
 {
     (void)state;
@@ -95,6 +118,7 @@ int main(void)
         cmocka_unit_test(comparing),
         cmocka_unit_test(slicing),
         cmocka_unit_test(splitting_keeps_empty_pieces_but_the_last),
+        cmocka_unit_test(a_needle_is_found_at_any_place_and_not_past_the_end),
         cmocka_unit_test(copying_terminates_and_reports_a_cut),
         cmocka_unit_test(integers),
         cmocka_unit_test(reals),

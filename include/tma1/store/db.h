@@ -24,6 +24,10 @@ struct db {
     struct error failure; /* the code is EBADMSG for a damaged file */
 };
 
+/* Before any thread starts. Spares SQLite a lock for each allocation, and so lifts its limit on
+ * memory, which only the built-in store sets. */
+void db_configure_process(void);
+
 /* Copies `path`, and borrows `damage_advice`. Opens nothing. */
 void db_init(struct db *db, const char *path, const char *damage_advice);
 void db_release(struct db *db);
