@@ -11,9 +11,10 @@ import { becomes, PATIENCE_MS } from "./eventually";
 const PROFILE = { locale: "en-US", timezoneId: "UTC", reducedMotion: "reduce" } as const;
 const VIEWPORT = { width: 1280, height: 720 };
 
+/** The headless shell has the same engine, and spends nothing on a window that nobody sees. */
 function findChromium(): string {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
-  const found = ["chromium", "chromium-browser", "google-chrome"]
+  const found = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"]
     .flatMap((name) => folders.map((folder) => path.join(folder, name)))
     .find((candidate) => existsSync(candidate));
   if (!found) throw new Error("no chromium on PATH");
