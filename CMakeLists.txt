@@ -26,7 +26,7 @@ if(TMA1_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                         -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
-    include(cmake/quick_start.cmake)
+    include(cmake/sanitized_speed.cmake)
 elseif(TMA1_SANITIZE_THREADS)
     add_compile_options(-fsanitize=thread)
     add_link_options(-fsanitize=thread)

@@ -18,3 +18,12 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux" AND CMAKE_C_COMPILER_ID STREQUAL "GNU")
     tma1_link_if_possible(LINKS_STATIC_SANITIZERS -static-libasan -static-libubsan)
     tma1_link_if_possible(LINKS_WITH_GOLD -fuse-ld=gold)
 endif()
+
+# These loop over every byte, and took over half the time that the tests spent in our own code.
+# Optimising the rest would cost more in building than it saves.
+set(hot_sources
+    base/arena base/buf base/finder base/json_scan base/str base/text
+    otlp/check_wire otlp/clean otlp/metric_names
+    store/sql store/builtin/catalog store/builtin/lexer store/builtin/otlp_columns)
+list(TRANSFORM hot_sources REPLACE ".+" "src/\\0.c")
+set_source_files_properties(${hot_sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
