@@ -12,7 +12,7 @@ PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
 PRAGMA secure_delete = FAST;
-PRAGMA journal_size_limit = 33554432;
+PRAGMA journal_size_limit = 67108864;
 PRAGMA cache_size = -8192;
 
 -- name: reader-settings

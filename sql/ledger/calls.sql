@@ -1,6 +1,9 @@
 -- name: find
 SELECT body FROM calls WHERE call_id = ? AND agent_source = ?;
 
+-- name: any
+SELECT 1 FROM calls LIMIT 1;
+
 -- name: insert
 INSERT INTO calls (call_id, agent_source, body, session_key, match_key, match_class)
 VALUES (?, ?, ?, ?, nullif(?, 0), ?);

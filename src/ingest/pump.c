@@ -70,6 +70,10 @@ static int start_with_ledger(struct pump *pump, struct error *err)
     upkeep_init(&pump->upkeep, &pump->merger, pump->config);
     settle_team(pump);
     load_drops(pump);
+    struct db *db = &pump->ledger->db;
+    sieve_release(&pump->merger.calls);
+    if (!db_run(db, db_bind(db, "ledger/calls#any", NULL, 0)) && !db->failed)
+        sieve_init(&pump->merger.calls);
     return pump_commit(pump, err);
 }
 
@@ -165,6 +169,7 @@ void pump_close(struct pump *pump)
         return;
     records_release(&pump->merger.news.records);
     gate_release(&pump->merger.gate);
+    sieve_release(&pump->merger.calls);
     files_release(&pump->files);
     upkeep_release(&pump->upkeep);
     if (pump->ledger)

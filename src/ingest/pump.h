@@ -1,8 +1,8 @@
 /* The worker's side of ingest: it owns the ledger and everything that writes to it.
  *
  * The loop and the worker share no state. They pass a turn back and forth: the loop says what has
- * happened, the worker does some tens of milliseconds of work in one transaction, and says what
- * came of it. A turn that fails changes nothing, and its work is found again. */
+ * happened, the worker does up to half a second of work in one transaction, and says what came
+ * of it. A turn that fails changes nothing, and its work is found again. */
 #ifndef TMA1_INGEST_PUMP_H
 #define TMA1_INGEST_PUMP_H
 
@@ -28,6 +28,7 @@ struct turn_input {
     int64_t stored_id;   /* the store has taken the outbox up to here */
     size_t wanted_bytes; /* of outbox entries */
     int last_pass;       /* the last one to read files for; -1 for none */
+    bool is_greeted;     /* the store has been, so it takes rows */
     bool is_streaming;
     int64_t team_stored_id;
     size_t team_wanted_bytes;

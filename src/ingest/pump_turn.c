@@ -8,9 +8,13 @@
 #include "tma1/base/fs.h"
 #include "tma1/base/spooling.h"
 
-/* How much of the transcripts one turn reads in each pass. */
+/* How much of the transcripts one turn reads in each pass. A commit rewrites much of the ledger's
+ * indexes, so fewer are faster; but OTLP and live lines wait for the turn to end. */
 static const int64_t slice_bytes[PASS_COUNT] = {(int64_t)96 * 1024 * 1024,
                                                 (int64_t)24 * 1024 * 1024};
+
+/* Each step of the greeting waits for a turn to end, so those are short until it is done. */
+#define GREETING_SLICE_BYTES ((int64_t)8 * 1024 * 1024)
 
 /* Files can be read later, so they pause long before the outbox is full. */
 #define READ_AHEAD_BYTES ((int64_t)24 * 1024 * 1024)
@@ -170,6 +174,11 @@ static enum pass next_pass(const struct work *work)
     return PASS_COUNT;
 }
 
+static int64_t slice_of(const struct work *work, enum pass pass)
+{
+    return work->input->is_greeted ? slice_bytes[pass] : GREETING_SLICE_BYTES;
+}
+
 /* Returns whether totals may have changed. */
 static bool read_ahead(struct work *work)
 {
@@ -182,9 +191,9 @@ static bool read_ahead(struct work *work)
     }
     bool read_numbers = next_pass(work) == PASS_NUMBERS;
     if (read_numbers)
-        files_read(&pump->files, PASS_NUMBERS, slice_bytes[PASS_NUMBERS], NULL, NULL);
+        files_read(&pump->files, PASS_NUMBERS, slice_of(work, PASS_NUMBERS), NULL, NULL);
     if (next_pass(work) == PASS_TEXT)
-        files_read(&pump->files, PASS_TEXT, slice_bytes[PASS_TEXT],
+        files_read(&pump->files, PASS_TEXT, slice_of(work, PASS_TEXT),
                    work->input->is_streaming ? stream_records : NULL, work);
     return read_numbers;
 }
@@ -315,6 +324,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     settle_outbox(&work);
     bool reads_hooks = !pump_is_full(pump);
     read_hooks(&work);
+    int64_t bytes_read_before = pump->files.bytes_read;
     bool was_sweeping = pump->upkeep.is_sweeping;
     bool changed_totals = read_ahead(&work);
     scan_locked_later(&work.scan);
@@ -325,6 +335,8 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     struct error err;
     pump->needs_reload = false;
     if (pump_commit(pump, &err) == 0) {
+        if (pump->files.bytes_read - bytes_read_before > slice_bytes[PASS_TEXT] / 2)
+            db_start_syncing_log(pump->ledger->db.handle);
         if (changed_totals)
             pump->last_numbers_id = pump->outbox.last_id;
         finish_hooks(&work, reads_hooks);
@@ -351,6 +363,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
     if (input->tidy && !output->has_more) {
         if (!pump->needs_reload)
             files_shelve(&pump->files);
+        sieve_release(&pump->merger.calls);
         ledger_shrink(pump->ledger);
         alloc_trim();
     }

@@ -43,6 +43,7 @@ static void start_turn(struct ingest *ingest)
     input->team_stored_id = ingest->team.sender.stored_id;
     input->team_wanted_bytes = feeds_team ? sender_wanted_bytes(&ingest->team.sender) : 0;
     input->last_pass = last_pass(ingest);
+    input->is_greeted = ingest->greeting.is_done;
     input->is_streaming = ingest->phase == RUNNING && stream_hub_has_readers(ingest->stream);
     ingest->turn.follows_greeting = ingest->greeting.is_done;
     ingest->turn.follows_team_greeting = ingest->team.greeting.is_done;

@@ -102,6 +102,20 @@ void db_script(struct db *db, const char *name)
     free(script);
 }
 
+void db_start_syncing_log(sqlite3 *handle)
+{
+#ifdef SYNC_FILE_RANGE_WRITE
+    /* SQLite locks nothing in the log, so closing this descriptor takes no lock away. */
+    int fd = open(sqlite3_filename_wal(sqlite3_db_filename(handle, "main")), O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    (void)sync_file_range(fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(fd);
+#else
+    (void)handle;
+#endif
+}
+
 void db_begin(struct db *db)
 {
     db->failed = false;

@@ -24,6 +24,9 @@ struct db {
     struct error failure; /* the code is EBADMSG for a damaged file */
 };
 
+/* After a large commit. Has the system start to write the log to disk, so that the next checkpoint
+ * waits less. */
+void db_start_syncing_log(sqlite3 *handle);
 /* Before any thread starts. Spares SQLite a lock for each allocation, and so lifts its limit on
  * memory, which only the built-in store sets. */
 void db_configure_process(void);

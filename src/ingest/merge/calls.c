@@ -94,6 +94,12 @@ static struct maybe cost_of(const struct merger *merger, const struct call_entry
     return prices_cost(merger->prices, &billable, &nanos) ? KNOWN(nanos) : (struct maybe){0};
 }
 
+static uint64_t class_hash(int64_t match_key, int64_t match_class)
+{
+    const int64_t both[] = {match_key, match_class};
+    return hash_bytes((struct str){(const char *)both, sizeof(both)});
+}
+
 static void write_entry(struct merger *merger, const struct call_entry *old,
                         const struct call_entry *entry)
 {
@@ -106,6 +112,8 @@ static void write_entry(struct merger *merger, const struct call_entry *old,
         return;
     }
     const struct call *call = &entry->call;
+    sieve_add(&merger->calls, hash_bytes(call->id));
+    sieve_add(&merger->calls, class_hash(call->match_key, call->match_class));
     struct db_arg body = ledger_pack(ledger, &call_fields, entry);
     struct db_arg session =
         INT_ARG(session_get(merger, entry->origin.agent_source, entry->place.session_id)->key);
@@ -172,6 +180,8 @@ int64_t calls_refresh(struct merger *merger, sqlite3_stmt *query, bool resend)
 static bool find(struct merger *merger, struct str agent_source, struct str id,
                  struct call_entry *entry)
 {
+    if (!sieve_may_hold(&merger->calls, hash_bytes(id)))
+        return false;
     struct ledger *ledger = merger->ledger;
     sqlite3_stmt *query =
         LEDGER_BIND(ledger, "ledger/calls#find", TEXT_ARG(id), TEXT_ARG(agent_source));
@@ -210,13 +220,25 @@ static void identify(struct merger *merger, struct call_entry *entry)
     }
 }
 
+static bool has_other_class(struct merger *merger, const struct call *call)
+{
+    for (int64_t other = 0; other <= MATCH_IDENTIFIED; other++) {
+        if (other != call->match_class &&
+            sieve_may_hold(&merger->calls, class_hash(call->match_key, other)))
+            return LEDGER_RUN(merger->ledger, "ledger/calls#other_class", INT_ARG(call->match_key),
+                              INT_ARG(call->match_class));
+    }
+    return false;
+}
+
 static void merge_offer(struct merger *merger, struct call_entry offered)
 {
     identify(merger, &offered);
     struct call_entry old;
     bool is_known = find(merger, offered.origin.agent_source, offered.call.id, &old);
     struct call_entry entry = is_known ? old : offered;
-    combine(&entry, &offered);
+    if (is_known)
+        combine(&entry, &offered);
     call_save(merger, is_known ? &old : NULL, &entry, false);
     if (is_known && differs_only_in_messages(&old, &entry))
         return;
@@ -226,9 +248,7 @@ static void merge_offer(struct merger *merger, struct call_entry offered)
     if (was_rekeyed)
         matching_note(merger, old.call.match_key);
     bool was_reclassed = is_known && old.call.match_class != call->match_class;
-    if (call->match_key != 0 && (was_rekeyed || was_reclassed ||
-                                 LEDGER_RUN(merger->ledger, "ledger/calls#other_class",
-                                            INT_ARG(call->match_key), INT_ARG(call->match_class))))
+    if (call->match_key != 0 && (was_rekeyed || was_reclassed || has_other_class(merger, call)))
         matching_note(merger, call->match_key);
 }
 

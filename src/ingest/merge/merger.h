@@ -9,6 +9,7 @@
 
 #include "gate.h"
 #include "rows.h"
+#include "sieve.h"
 
 #include "tma1/base/envelope.h"
 #include "tma1/ingest/news.h"
@@ -28,6 +29,7 @@ struct merger {
     int64_t news_since_ms; /* what changes from this time on is added to `news` */
     struct news news;      /* the owner takes it, and leaves it zeroed */
     struct gate gate;
+    struct sieve calls; /* their ids and match keys; the owner may start it while there are none */
 
     /* The rest lasts for one transaction, and starts zeroed. */
     struct rows rows;

@@ -1,6 +1,8 @@
 /* The catalog's database file: opening it, its transactions and its write-ahead log. */
 #include "catalog_private.h"
 
+#include "tma1/store/db.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -11,10 +13,14 @@
  * Queries that overlap keep it from being reused, so past the second the writer waits for them. */
 #define LOG_PAGES_TO_COPY 2048
 #define LOG_PAGES_TO_WAIT 6144
+#define LOG_PAGES_OF_LARGE_COMMIT 64
 
 static int bound_log(void *arg, sqlite3 *db, const char *name, int pages)
 {
-    (void)arg;
+    struct catalog *catalog = arg;
+    if (pages - catalog->log_pages >= LOG_PAGES_OF_LARGE_COMMIT)
+        db_start_syncing_log(db);
+    catalog->log_pages = pages < LOG_PAGES_TO_COPY ? pages : 0;
     if (pages >= LOG_PAGES_TO_COPY) {
         int mode =
             pages >= LOG_PAGES_TO_WAIT ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE;
@@ -36,7 +42,7 @@ static int prepare_file(struct catalog *catalog, struct error *err)
         return -1;
     if (database_run(catalog->db, sql_text("builtin/file#writer-settings"), err) < 0)
         return -1;
-    sqlite3_wal_hook(catalog->db, bound_log, NULL);
+    sqlite3_wal_hook(catalog->db, bound_log, catalog);
     if (version > 0)
         return 0;
     struct str create =

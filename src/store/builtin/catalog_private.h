@@ -30,6 +30,7 @@ struct catalog {
     struct map tables;    /* from a name in lower case to a cached_table */
     struct arena scratch; /* released when the transaction ends */
     bool ttl_changed;
+    int log_pages; /* after the last commit */
 };
 
 #define CACHED(lent) CONTAINER_OF(lent, struct cached_table, table)
