@@ -8,6 +8,8 @@
 #define HELD_BYTES_MAX ((size_t)12 * 1024 * 1024)
 /* From this many entries on, rows of one table are sent together, ahead of their turn. */
 #define BACKLOG_ENTRIES 32
+/* Protobuf requests that are joined end to end make one request. */
+#define JOINED_OTLP_BYTES ((size_t)512 * 1024)
 #define RETRY_FIRST_MS 50
 #define RETRY_LONGEST_MS 5000
 
@@ -133,6 +135,36 @@ static void report_refusal(struct sender *sender, const struct store_reply *repl
     buf_release(&content);
 }
 
+/* Whether it could remove rows that OTLP made. */
+static bool holds_back_otlp(const struct outbox_entry *entry)
+{
+    struct str sql = buf_str(&entry->body);
+    return entry->kind == OUTBOX_SQL && entry->head[0] == '\0' &&
+           !str_starts(sql, "DELETE FROM tma1_");
+}
+
+/* The next request after `entry` that may be joined to it, or NULL. */
+static struct outbox_entry *next_to_join(const struct sender *sender, struct outbox_entry *entry)
+{
+    struct outbox_entry *later = entry->next;
+    for (; may_send(sender, later) && !holds_back_otlp(later); later = later->next) {
+        if (later->kind == entry->kind && !later->has_gone_ahead)
+            return later;
+    }
+    return NULL;
+}
+
+static void mark_joined(struct sender *sender)
+{
+    int kind = sender->first->kind;
+    struct outbox_entry *later = sender->first->next;
+    for (size_t left = sender->flight_rows - 1; left > 0; later = later->next) {
+        bool was_joined = later->kind == kind && !later->has_gone_ahead;
+        later->has_gone_ahead |= was_joined;
+        left -= was_joined;
+    }
+}
+
 static void on_sent(const struct store_reply *reply, void *arg)
 {
     struct sender *sender = arg;
@@ -149,6 +181,8 @@ static void on_sent(const struct store_reply *reply, void *arg)
         report_refusal(sender, reply);
     if (reply->verdict == STORE_DONE)
         sender->max_rows *= 2;
+    if (sender->first->kind != OUTBOX_SQL)
+        mark_joined(sender);
     sender->done_bytes += sender->flight_bytes;
     bool is_finished = sender->done_bytes >= sender->first->body.len;
     if (is_finished)
@@ -217,6 +251,24 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
     buf_release(&sql);
 }
 
+/* Each request counts as one row, so that a refusal is narrowed down in the same way. Metrics go
+ * alone, since they make tables. */
+static void send_otlp(struct sender *sender)
+{
+    struct outbox_entry *entry = sender->first;
+    enum otlp_signal signal = (enum otlp_signal)entry->kind;
+    size_t most = signal == OTLP_METRICS ? 1 : sender->max_rows;
+    struct buf joined = BUF_INIT;
+    sender->flight_rows = 0;
+    sender->flight_bytes = entry->body.len;
+    do {
+        buf_add_str(&joined, buf_str(&entry->body));
+        entry = ++sender->flight_rows == most ? NULL : next_to_join(sender, entry);
+    } while (entry && joined.len + entry->body.len <= JOINED_OTLP_BYTES);
+    store_send_otlp(sender->store, signal, buf_str(&joined), on_sent, sender);
+    buf_release(&joined);
+}
+
 static void send_next(struct sender *sender)
 {
     const struct outbox_entry *entry = sender->first;
@@ -229,8 +281,5 @@ static void send_next(struct sender *sender)
         send_rows(sender, entry);
         return;
     }
-    sender->flight_rows = 1;
-    sender->flight_bytes = entry->body.len;
-    store_send_otlp(sender->store, (enum otlp_signal)entry->kind, buf_str(&entry->body), on_sent,
-                    sender);
+    send_otlp(sender);
 }

@@ -142,6 +142,32 @@ def test_a_row_that_the_store_refuses_blocks_no_other(daemon, session):
     assert (daemon.ingest()["dropped"], daemon.ingest()["queued_rows"]) == (1, 0)
 
 
+def test_a_backlog_of_otlp_is_stored_once_but_for_what_the_store_refuses(daemon):
+    """Requests that wait are joined. The built-in store is made to refuse one whole."""
+    assert daemon.otlp("logs", otlp.logs("shop", otlp.log_record("first", {}))).status == 200
+    daemon.sync()
+    refused = [] if daemon.on_greptime else [17]
+    if refused:
+        assert daemon.stop() == 0
+        [database] = (daemon.data / "data").glob("*.db")
+        with closing(sqlite3.connect(database)) as store:
+            store.executescript(
+                """CREATE TRIGGER refuse BEFORE INSERT ON opentelemetry_logs WHEN NEW.body = '17'
+                BEGIN SELECT RAISE(ABORT, 'this row is refused'); END"""
+            )
+        daemon.start().sync()
+    with suspended_store(daemon):
+        for number in range(30):
+            logs = otlp.logs("shop", otlp.log_record(str(number), {}))
+            traces = otlp.traces("shop", otlp.span("order", {"size": number or "large"}))
+            assert daemon.otlp("logs", logs).status == daemon.otlp("traces", traces).status == 200
+    daemon.sync()
+    rows = daemon.query("SELECT body FROM opentelemetry_logs WHERE body <> 'first'")
+    assert sorted(int(row["body"]) for row in rows) == [n for n in range(30) if n not in refused]
+    assert daemon.count("opentelemetry_traces") == 30
+    assert (daemon.ingest()["dropped"], daemon.ingest()["queued_rows"]) == (len(refused), 0)
+
+
 def test_a_deleted_store_is_filled_again(machine, session):
     def sizes():
         machine.sync()
