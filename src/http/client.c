@@ -153,9 +153,11 @@ void http_client_send(struct http_client *client, const struct http_call *call, 
     struct pending_call *pending = xcalloc(1, sizeof(*pending));
     pending->done = done;
     pending->arg = arg;
-    buf_add_str(&pending->body, call->body);
     struct http_call own_call = *call;
-    own_call.body = buf_str(&pending->body);
+    if (!call->lends_body) {
+        buf_add_str(&pending->body, call->body);
+        own_call.body = buf_str(&pending->body);
+    }
     transfer_init(&pending->transfer, &own_call);
     curl_easy_setopt(pending->transfer.easy, CURLOPT_PRIVATE, (void *)pending);
     TAILQ_INSERT_TAIL(&client->calls, pending, link);

@@ -99,7 +99,7 @@ static size_t plain_length(struct str text, unsigned place)
 static void encode(struct buf *form, struct str text, unsigned place)
 {
     static const char digits[] = "0123456789ABCDEF";
-    buf_reserve(form, text.len);
+    buf_reserve(form, text.len + text.len / 16); /* with room for the usual escapes */
     while (text.len > 0) {
         size_t run = plain_length(text, place);
         buf_add(form, text.ptr, run);

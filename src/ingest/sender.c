@@ -27,6 +27,7 @@ void sender_close(struct sender *sender)
 {
     outbox_entries_free(sender->first);
     sender->first = NULL;
+    buf_release(&sender->statement);
     uv_close((uv_handle_t *)&sender->retry_timer, NULL);
 }
 
@@ -236,19 +237,19 @@ static void send_rows(struct sender *sender, const struct outbox_entry *entry)
     struct str rows = str_skip(buf_str(&entry->body), sender->done_bytes);
     struct str rest = rows;
     struct str row;
-    struct buf sql = BUF_INIT;
-    buf_reserve(&sql, strlen(entry->head) + rows.len);
-    buf_add_cstr(&sql, entry->head);
+    struct buf *sql = &sender->statement;
+    buf_clear(sql);
+    buf_reserve(sql, strlen(entry->head) + rows.len);
+    buf_add_cstr(sql, entry->head);
     sender->flight_rows = 0;
     while ((sender->max_rows == 0 || sender->flight_rows < sender->max_rows) &&
            str_split(&rest, '\0', &row)) {
         if (sender->flight_rows++ > 0)
-            buf_add_char(&sql, ',');
-        buf_add_str(&sql, row);
+            buf_add_char(sql, ',');
+        buf_add_str(sql, row);
     }
     sender->flight_bytes = rows.len - rest.len;
-    store_write(sender->store, buf_str(&sql), on_sent, sender);
-    buf_release(&sql);
+    store_write(sender->store, buf_str(sql), on_sent, sender);
 }
 
 /* Each request counts as one row, so that a refusal is narrowed down in the same way. Metrics go
@@ -272,6 +273,8 @@ static void send_otlp(struct sender *sender)
 static void send_next(struct sender *sender)
 {
     const struct outbox_entry *entry = sender->first;
+    if (!entry)
+        buf_release(&sender->statement);
     if (sender->is_busy || !may_send(sender, entry))
         return;
     sender->is_busy = true;

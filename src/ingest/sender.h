@@ -27,6 +27,7 @@ struct sender {
     struct outbox_entry *last;
     size_t held_bytes;
     size_t held_entries;
+    struct buf statement; /* kept while entries wait, since fresh memory would hold up the loop */
     int64_t stored_id;
     struct error problem; /* why the last attempt failed; empty after a success */
 

@@ -230,6 +230,7 @@ static void dispatch(struct request *request)
         .url = url,
         .headers = headers,
         .body = buf_str(&request->body),
+        .lends_body = true,
         .user = request->login ? request->login->user : NULL,
         .password = request->login ? request->login->password : NULL,
         .timeout_ms = request->timeout_ms == 0 ? limit_ms : request->timeout_ms,

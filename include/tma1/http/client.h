@@ -16,12 +16,13 @@ struct http_piece {
     struct str bytes;
 };
 
-/* Everything in it is copied. */
+/* Everything in it is copied, but for a body that is lent. */
 struct http_call {
     const char *method; /* NULL means GET */
     const char *url;
     const char *const *headers; /* "Name: value" lines, ending with NULL; may be NULL */
     struct str body;
+    bool lends_body;  /* it stays as it is until the result has come */
     const char *user; /* with `password`, for Basic authentication; may be NULL */
     const char *password;
     uint64_t timeout_ms;    /* 0 waits for ever */
