@@ -60,6 +60,7 @@ read_variables() {
     case ${TMA1_FORCE:=0} in 0 | 1) ;; *) die 'TMA1_FORCE must be 0 or 1' ;; esac
     [ "$TMA1_FORCE" = 0 ] || (: </dev/tty) 2>/dev/null ||
         refuse 'TMA1_FORCE=1 deletes your data, so it needs a terminal to ask on'
+    [ "${TMA1_VERSION-}" != latest ] || TMA1_VERSION=''
     bin=${TMA1_INSTALL_DIR:-$HOME/.tma1/bin}
     case $bin in
     /*) ;;
@@ -184,7 +185,10 @@ delete_data() {
     case $(cd -P -- "$HOME" && pwd)/ in
     "${data%/}"/*) refuse "'$data' holds your home folder" ;;
     esac
-    [ -e "$data/daemon.lock" ] || [ -e "$data/.tma1-version" ] || return 0
+    if [ ! -e "$data/daemon.lock" ] && [ ! -e "$data/.tma1-version" ]; then
+        say "no daemon has used '$data', so nothing there is deleted"
+        return
+    fi
     printf 'Delete all history, memories and settings in %s? Type yes: ' "$data" >/dev/tty
     read -r reply </dev/tty || reply=''
     [ "$reply" = yes ] || refuse 'the answer was not yes'

@@ -12,7 +12,9 @@ if [ -f /etc/debian_version ]; then
     want_program file file '' ''
     install_wanted
 fi
-packaging/run version
+packaging/run version >/dev/null
+cmake "-DTMA1_VERSION=${TMA1_VERSION:-dev}" build >/dev/null
+packaging/run version >&2
 rm -rf build/packages
 (umask 022 && cd build && cpack) >&2
 rm -rf build/packages/_CPack_Packages

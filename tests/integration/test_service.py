@@ -130,11 +130,14 @@ def test_variables_in_a_file_that_another_wrote_are_kept(machine, manager):
         manager.file.write_bytes(plistlib.dumps({"EnvironmentVariables": kept, "Label": "x"}))
     else:
         manager.file.write_bytes(
-            b"[Service]\r\n#Environment=TMA1_HOST=::\r\nEnvironment=TMA1_PORT=20001\r\n"
-            b" Environment = 'TMA1_DATA_DIR=%h/old one'  TZ=Asia/Tokyo"
+            b"[Service]\r\n#Environment=TMA1_HOST=::\r\nEnvironment=A=\tTMA1_PORT=20001\r\n"
+            b" Environment = 'TMA1_DATA_DIR=%h/old one' \\\r\n  TZ=Asia/Tokyo"
         )
+    # The file does not say where the last run's time to live came from.
+    (machine.home / "old one").mkdir()
+    (machine.home / "old one/last-run").write_text("1 forever\n")
     without_settings(machine)
-    assert read_service(planned(machine, manager))[1] == kept
+    assert read_service(planned(machine, manager))[1] == {**kept, "TMA1_DATA_TTL": "forever"}
 
 
 @pytest.mark.parametrize("manager", PROGRAMS[:1], indirect=True)

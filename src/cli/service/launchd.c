@@ -41,7 +41,7 @@ static int add_plist(struct buf *out, const struct service_plan *plan, struct er
     buf_add_cstr(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                       "<!DOCTYPE plist PUBLIC \"-//Apple//DTD PLIST 1.0//EN\" "
                       "\"http://www.apple.com/DTDs/PropertyList-1.0.dtd\">\n"
-                      "<!-- Written by 'tma1 service install', format 1. Running that again keeps "
+                      "<!-- " SERVICE_FILE_MARK ". Running that again keeps "
                       "only the variables. -->\n"
                       "<plist version=\"1.0\">\n<dict>\n"
                       "  <key>Label</key><string>" LABEL "</string>\n"

@@ -7,6 +7,8 @@
 
 #include "tma1/base/buf.h"
 
+#define SERVICE_FILE_MARK "Written by 'tma1 service install', format 1"
+
 struct service_plan {
     const char *program;
     const char *home;

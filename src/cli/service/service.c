@@ -22,6 +22,8 @@ static int read_file(struct service *service, struct error *err)
     struct buf file = BUF_INIT;
     service->is_installed = fs_read_file(service->path, FILE_MAX_BYTES, &file, err) == 0;
     service->manager->parse_variables(buf_str(&file), &service->variables);
+    service->has_all_variables = str_contains(buf_str(&file), SERVICE_FILE_MARK) &&
+                                 !str_contains(buf_str(&file), "EnvironmentFile");
     buf_release(&file);
     return service->is_installed || err->code == ENOENT ? 0 : -1;
 }
@@ -83,7 +85,7 @@ int service_add_file(struct service *service, struct buf *out, struct error *err
     struct variables *variables = &service->variables;
     if (service->config.port == 0)
         return error_set(err, "a service needs a fixed port, and TMA1_PORT is 0");
-    if ((!service->is_installed || has_stray_daemon(service)) &&
+    if ((!service->has_all_variables || has_stray_daemon(service)) &&
         variables_follow_last_run(variables, &service->config, err) < 0)
         return -1;
     int rc = variables_check_text("this program's path", service->program, err);

@@ -12,6 +12,7 @@ struct service {
     const struct manager *manager;
     char *path; /* of its file */
     bool is_installed;
+    bool has_all_variables; /* its file is ours, and takes none from another */
     struct variables variables;
     struct config config; /* as the service's daemon has it */
     /* The daemon on that data directory, as last seen. It may have been started by hand. */

@@ -1,6 +1,7 @@
 /* The daemon as a systemd user unit. */
 #include "manager.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,15 +24,14 @@ static int add_unit(struct buf *out, const struct service_plan *plan, struct err
     if (strpbrk(plan->program, "\"'\\"))
         return error_set(err, "systemd runs no program with a quote or backslash in its path: '%s'",
                          plan->program);
-    buf_add_cstr(out,
-                 "# Written by 'tma1 service install', format 1. Running that again keeps only\n"
-                 "# the Environment lines: make other changes with 'systemctl --user edit'.\n"
-                 "[Unit]\n"
-                 "Description=tma1, which counts and shows what coding agents do\n"
-                 "After=network.target\n\n"
-                 "[Service]\n"
-                 "Type=simple\n"
-                 "ExecStart=\"");
+    buf_add_cstr(out, "# " SERVICE_FILE_MARK ". Running that again keeps only\n"
+                      "# the Environment lines: make other changes with 'systemctl --user edit'.\n"
+                      "[Unit]\n"
+                      "Description=tma1, which counts and shows what coding agents do\n"
+                      "After=network.target\n\n"
+                      "[Service]\n"
+                      "Type=simple\n"
+                      "ExecStart=\"");
     add_escaped(out, plan->program);
     buf_add_cstr(out,
                  "\"\n"
@@ -55,7 +55,7 @@ static void take_assignment(struct str *rest, struct buf *word)
 {
     char quote = 0;
     size_t at = 0;
-    for (; at < rest->len && (quote || rest->ptr[at] != ' '); at++) {
+    for (; at < rest->len && (quote || !isblank((unsigned char)rest->ptr[at])); at++) {
         struct str here = str_skip(*rest, at);
         if (str_starts(here, "%h")) {
             buf_add_cstr(word, getenv("HOME") ? getenv("HOME") : "~");
@@ -74,10 +74,14 @@ static void take_assignment(struct str *rest, struct buf *word)
 static void parse_variables(struct str file, struct variables *variables)
 {
     struct buf word = BUF_INIT;
+    bool is_continued = false;
     for (struct str line, key; str_split(&file, '\n', &line);) {
-        if (!str_split(&line, '=', &key) || !str_is(str_trim(key), "Environment"))
+        if (!is_continued &&
+            (!str_split(&line, '=', &key) || !str_is(str_trim(key), "Environment")))
             continue;
-        for (line = str_trim(line); line.len > 0; buf_clear(&word)) {
+        line = str_trim(line);
+        is_continued = str_ends(line, "\\");
+        for (line.len -= is_continued; line.len > 0; buf_clear(&word)) {
             take_assignment(&line, &word);
             variables_put_assignment(variables, buf_str(&word));
         }
