@@ -157,8 +157,11 @@ static void describe(struct buf *out, struct span report, const void *unused)
     struct buf omitted = BUF_INIT;
     if (count > 0)
         table_write(sheet.table, width, out, &omitted);
-    buf_add_str(out, str_or(buf_str(&sheet.open),
-                            count > 0 ? STR("\nNo window is open.\n") : STR("No windows.\n")));
+    buf_add_str(out,
+                str_or(buf_str(&sheet.open),
+                       count > 0
+                           ? STR("\nNo window is open.\n")
+                           : STR("No call was made in that time; --since looks further back.\n")));
     if (sheet.has_estimates) {
         buf_add_char(out, '\n');
         terminal_add_wrapped(
@@ -219,7 +222,8 @@ const struct command blocks_command = {
     .details = "A window has the limit and reset time that the agent reported. Where it reported\n"
                "none, the window is an estimate and says so.",
     .flags = {{"active", NULL, "only the windows that are open"},
-              {"since", "DATE", "the first local day, as YYYY-MM-DD (default: a week ago)"},
+              {"since", "DATE",
+               "the first local day: YYYY-MM-DD, today, yesterday or 7d (default: 7d)"},
               {"agent", "NAMES", "these agents, or all (default: claude,codex)"},
               {"at", "TIME", "as things stood then, such as 2026-01-02T15:04:05Z"},
               {"json", NULL, "print JSON"}},

@@ -106,7 +106,8 @@ static bool is_setting(const char *word)
 /* The command's own settings come last, and win. */
 static char **settings_of(const struct invocation *invocation, size_t own_count)
 {
-    size_t count = flag_value(invocation, "no-color") ? 0 : COUNT_OF(colour_settings);
+    bool is_plain = flag_value(invocation, "no-color") || str_of(getenv("NO_COLOR")).len > 0;
+    size_t count = is_plain ? 0 : COUNT_OF(colour_settings);
     char **settings = xcalloc(count + own_count + 1, sizeof(*settings));
     memcpy(settings, colour_settings, count * sizeof(*settings));
     memcpy(settings + count, invocation->program, own_count * sizeof(*settings));
@@ -182,13 +183,13 @@ const struct command build_command = {
                "unchanged, with or without a daemon.",
     .flags =
         {
-            {"watch", NULL, "For a command that keeps running: record its output as it comes"},
-            {"debounce", "TIME", "How long --watch gathers lines (" DEFAULT_DEBOUNCE ")"},
-            {"filter-regex", "RE", "Record only the lines that match"},
-            {"filter-invert", NULL, "Record only the lines that do not"},
-            {"tag", "NAME", "What to call this build (the command's first word)"},
-            {"project", "NAME", "The project's name in its rows (that of this folder's)"},
-            {"no-color", NULL, "Do not ask the command for coloured output"},
+            {"watch", NULL, "for a command that keeps running: record its output as it comes"},
+            {"debounce", "TIME", "how long --watch gathers lines (default: " DEFAULT_DEBOUNCE ")"},
+            {"filter-regex", "RE", "record only the lines that match"},
+            {"filter-invert", NULL, "record only the lines that do not"},
+            {"tag", "NAME", "what to call this build (default: the command's first word)"},
+            {"project", "NAME", "the project's name in its rows (default: this folder's)"},
+            {"no-color", NULL, "do not ask the command for colour; NO_COLOR does the same"},
         },
     .run = run,
 };

@@ -2,6 +2,7 @@
 #include "tma1/cli/command.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/nearest.h"
 
 #include <errno.h>
 #include <string.h>
@@ -24,6 +25,19 @@ const char *flag_value(const struct invocation *invocation, const char *name)
     return index < 0 ? NULL : invocation->values[index];
 }
 
+static int refuse_flag(const struct command *command, struct str written, struct str name,
+                       struct error *err)
+{
+    struct nearest nearest = {name};
+    for (const struct flag *flag = command->flags; flag->name; flag++)
+        nearest_offer(&nearest, flag->name);
+    if (nearest_is_likely(&nearest))
+        return error_set(err, "unknown flag '%.*s'; did you mean '--%s'?", STR_ARG(written),
+                         nearest.word);
+    return error_set(err, "unknown flag '%.*s'; see 'tma1 help %s'", STR_ARG(written),
+                     command->name);
+}
+
 /* Reads the flag at words[*at], and moves past its value. */
 static int parse_flag(struct invocation *invocation, char *const words[], size_t *at,
                       struct error *err)
@@ -32,10 +46,10 @@ static int parse_flag(struct invocation *invocation, char *const words[], size_t
     const char *word = words[*at];
     const char *equals = strchr(word, '=');
     struct str written = equals ? (struct str){word, (size_t)(equals - word)} : str_of(word);
-    int index = flag_index(command, str_skip(written, str_starts(written, "--") ? 2 : 1));
+    struct str name = str_skip(written, str_starts(written, "--") ? 2 : 1);
+    int index = flag_index(command, name);
     if (index < 0)
-        return error_set(err, "unknown flag '%.*s'; see 'tma1 help %s'", STR_ARG(written),
-                         command->name);
+        return refuse_flag(command, written, name, err);
     const struct flag *flag = &command->flags[index];
     if (!flag->value && equals)
         return error_set(err, "'--%s' takes no value", flag->name);

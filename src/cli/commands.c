@@ -7,30 +7,31 @@
 const struct command *const commands[] = {
     &serve_command,
     &service_command,
+    &status_command,
     &open_command,
+    &sync_command,
+    &demo_command,
+
     &install_command,
     &uninstall_command,
     &doctor_command,
-    &status_command,
+    &build_command,
+    &replay_command,
+    &mcp_serve_command,
+    &statusline_command,
+
     &usage_command,
     &waste_command,
+    &commits_command,
     &blocks_command,
     &budget_command,
     &prices_command,
-    &statusline_command,
+
     &sessions_command,
     &show_command,
     &search_command,
     &blame_command,
-    &commits_command,
-    &replay_command,
-    &build_command,
-    &demo_command,
-    &sync_command,
-    &forget_command,
-    &sql_command,
-    &console_command,
-    &migrate_command,
+
     &brief_command,
     &remember_command,
     &recall_command,
@@ -42,15 +43,38 @@ const struct command *const commands[] = {
     &garden_command,
     &knowledge_command,
     &docket_command,
+
+    &sql_command,
+    &console_command,
+    &forget_command,
     &export_command,
     &import_command,
-    &mcp_serve_command,
+    &migrate_command,
+
     &completions_command,
     &version_command,
     &help_command,
     NULL,
 };
 /* clang-format on */
+
+const char *command_heading(const struct command *command)
+{
+    static const struct {
+        const struct command *first;
+        const char *heading;
+    } groups[] = {
+        {&serve_command, "Running tma1"}, {&install_command, "Connecting agents"},
+        {&usage_command, "Costs"},        {&sessions_command, "Sessions and code"},
+        {&brief_command, "Knowledge"},    {&sql_command, "Your data"},
+        {&completions_command, "Help"},
+    };
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (groups[i].first == command)
+            return groups[i].heading;
+    }
+    return NULL;
+}
 
 const struct command *command_named(const char *name)
 {

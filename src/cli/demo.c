@@ -206,7 +206,7 @@ const struct command demo_command = {
     .summary = "Show the dashboard on made-up data",
     .details = "Runs a daemon of its own, in a temporary folder that it deletes when it stops.\n"
                "It reads none of your history or settings, and can run beside your daemon.",
-    .flags = {{"days", "N", "How much history to make up (42)"},
-              {"port", "PORT", "Where to serve (a free port)"}},
+    .flags = {{"days", "N", "how much history to make up (default: 42)"},
+              {"port", "PORT", "where to serve (default: a free port)"}},
     .run = run,
 };

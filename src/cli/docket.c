@@ -242,9 +242,9 @@ const struct command docket_command = {
               {"repo", "OWNER/REPO", "its repository (for 'add': this folder's)"},
               {"subject", "TEXT", "the path, address or id that it is about"},
               {"since", "TIME", "from this UTC date or RFC 3339 time on"},
-              {"limit", "N", "how many to list (default 50, at most 500)"},
+              {"limit", "N", "how many to list (default: 50, at most 500)"},
               {"cursor", "NEXT", "go on where a list ended"},
-              {"yes", NULL, "redact without asking"},
+              {"yes", NULL, "redact without asking", 'y'},
               {"json", NULL, "print JSON"}},
     .run = run_docket,
 };

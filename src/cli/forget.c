@@ -182,11 +182,11 @@ const struct command forget_command = {
         "in that folder, beneath it or in its worktrees. It shows what would go, and asks.",
     .flags =
         {
-            {"session", "ID", "A session's id, or the start of it"},
-            {"project", "PATH", "A project's folder"},
-            {"dry-run", NULL, "Only show what would be removed"},
-            {"yes", NULL, "Do not ask"},
-            {"json", NULL, "Print JSON"},
+            {"session", "ID", "a session's id, or the start of it"},
+            {"project", "PATH", "a project's folder"},
+            {"dry-run", NULL, "only show what would be removed", 'n'},
+            {"yes", NULL, "do not ask", 'y'},
+            {"json", NULL, "print JSON"},
         },
     .run = run_forget,
 };

@@ -36,9 +36,12 @@ static int run_help(const struct invocation *invocation, struct error *err)
     if (invocation->operands[0])
         return command_print_help(command_named(invocation->operands[0]), err);
     buf_add_cstr(&text, "tma1 shows what your coding agents did and what it cost.\n\n"
-                        "Usage: tma1 [COMMAND] [flags]\n\nCommands:\n");
-    for (const struct command *const *command = commands; *command; command++)
+                        "Usage: tma1 [COMMAND] [flags]\n");
+    for (const struct command *const *command = commands; *command; command++) {
+        if (command_heading(*command))
+            buf_printf(&text, "\n%s:\n", command_heading(*command));
         buf_printf(&text, "  %-12s %s\n", (*command)->name, (*command)->summary);
+    }
     buf_add_cstr(&text, "\n'tma1 help COMMAND' describes one, with its flags.\n");
     return print_and_release(&text, err);
 }
@@ -53,6 +56,6 @@ const struct command help_command = {
     .name = "help",
     .operand = "[COMMAND]",
     .summary = "Describe tma1, or one of its commands",
-    .flags = {{"man", NULL, "Print the whole manual page, for 'man -l -'"}},
+    .flags = {{"man", NULL, "print the whole manual page, for 'man -l -'"}},
     .run = run_help,
 };

@@ -73,7 +73,7 @@ const struct command import_command = {
     .details =
         "FILE is what 'tma1 export' wrote, or '-' for stdin. Stop the daemon first. What is\n"
         "already here stays as it is and is counted once, so it can be run again.",
-    .flags = {{"dry-run", NULL, "say what would be added, and change nothing"},
+    .flags = {{"dry-run", NULL, "say what would be added, and change nothing", 'n'},
               {"json", NULL, "print JSON"}},
     .run = run_import,
 };

@@ -41,12 +41,12 @@ const struct command install_command = {
     .details = "Only tma1's own entries in the agent's files change, and running it again changes\n"
                "nothing. The adapters are claude-code, codex, copilot-cli, opencode and\n"
                "gemini-cli; 'all' takes the agents found on this machine.",
-    .flags = {{"adapter", "NAME", "The agent, or several with commas (default: claude-code)"},
-              {"project", "DIR", "The project that gets instructions (default: this folder)"},
-              {"skip-project-files", NULL, "Leave the project alone"},
-              {"no-otlp", NULL, "Do not switch on the agent's OTLP export"},
-              {"statusline", NULL, "Also add Claude Code's status line, unless it has one"},
-              {"refresh", NULL, "Point the connected agents at this copy of tma1, and add none"},
-              {"dry-run", NULL, "Show the changes as a diff, and make none", 'n'}},
+    .flags = {{"adapter", "NAME", "the agent, or several with commas (default: claude-code)"},
+              {"project", "DIR", "the project that gets instructions (default: this folder)"},
+              {"skip-project-files", NULL, "leave the project alone"},
+              {"no-otlp", NULL, "do not switch on the agent's OTLP export"},
+              {"statusline", NULL, "also add Claude Code's status line, unless it has one"},
+              {"refresh", NULL, "point the connected agents at this copy of tma1, and add none"},
+              {"dry-run", NULL, "show the changes as a diff, and make none", 'n'}},
     .run = run_install,
 };

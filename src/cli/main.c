@@ -1,3 +1,4 @@
+#include "tma1/base/nearest.h"
 #include "tma1/cli/command.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/store/builtin.h"
@@ -13,7 +14,13 @@
 static int refuse_unknown(const char *name)
 {
     struct error err;
-    error_set(&err, "unknown command '%s'; see 'tma1 help'", name);
+    struct nearest nearest = {str_of(name)};
+    for (const struct command *const *command = commands; *command; command++)
+        nearest_offer(&nearest, (*command)->name);
+    if (nearest_is_likely(&nearest))
+        error_set(&err, "unknown command '%s'; did you mean '%s'?", name, nearest.word);
+    else
+        error_set(&err, "unknown command '%s'; see 'tma1 help'", name);
     terminal_complain("tma1", str_of(err.message));
     return EXIT_UNKNOWN_COMMAND;
 }

@@ -11,7 +11,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define ERASE_LINE "\r\033[K"
 #define PROGRESS_NAME_BYTES 40
 
 struct report {
@@ -23,10 +22,8 @@ struct report {
 /* Replaces the line of progress, and releases `line`. */
 static void show(const struct report *report, struct buf *line)
 {
-    if (report->shows_progress) {
-        (void)fs_write_all(STDERR_FILENO, STR(ERASE_LINE));
-        (void)fs_write_all(STDERR_FILENO, buf_str(line));
-    }
+    if (report->shows_progress)
+        terminal_replace_line(buf_str(line));
     buf_release(line);
 }
 
@@ -78,7 +75,7 @@ static void on_copied(const char *table, int64_t rows, int64_t kept_rows, void *
 
 static int migrate_locked(const struct config *config, struct error *err)
 {
-    struct report report = {.shows_progress = isatty(STDERR_FILENO), .downloaded_mib = -1};
+    struct report report = {.shows_progress = terminal_shows_progress(), .downloaded_mib = -1};
     const struct migrate_hooks hooks = {on_downloading, on_copying, on_copied, &report};
     struct buf text = BUF_INIT;
     int rc = migrate_to_greptime(config, &hooks, err);

@@ -2,14 +2,12 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/json.h"
+#include "tma1/cli/terminal.h"
 #include "tma1/http/client.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #define INTERVAL_NS (300 * NS_PER_MS)
-#define ERASE_LINE "\r\x1b[K"
 
 struct progress {
     char *status_url;
@@ -36,11 +34,14 @@ static void show(struct progress *progress)
         bool is_on_numbers = progress->numbers_only || numbers > 0;
         long long done =
             total - (is_on_numbers ? numbers : span_int_or(span_get(ingest, "files_pending"), 0));
+        struct buf line = BUF_INIT;
         if (span_is(span_get(status, "status"), "ok"))
-            (void)fprintf(stderr, ERASE_LINE "Reading %s: %lld of %lld files",
-                          is_on_numbers ? "usage" : "text", done < 0 ? 0 : done, total);
+            buf_printf(&line, "Reading %s: %lld of %lld files", is_on_numbers ? "usage" : "text",
+                       done < 0 ? 0 : done, total);
         else
-            (void)fputs(ERASE_LINE "Waiting for the store", stderr);
+            buf_add_cstr(&line, "Waiting for the store");
+        terminal_replace_line(buf_str(&line));
+        buf_release(&line);
         progress->has_shown = true;
     }
     buf_release(&reply);
@@ -59,7 +60,7 @@ static void run(void *arg)
 
 struct progress *progress_start(const char *daemon_url, const char *token, bool numbers_only)
 {
-    if (!isatty(STDERR_FILENO))
+    if (!terminal_shows_progress())
         return NULL;
     struct progress *progress = xcalloc(1, sizeof(*progress));
     progress->status_url = xasprintf("%s/status", daemon_url);
@@ -81,7 +82,7 @@ void progress_stop(struct progress *progress)
     uv_mutex_unlock(&progress->lock);
     uv_thread_join(&progress->thread);
     if (progress->has_shown)
-        (void)fputs(ERASE_LINE, stderr);
+        terminal_replace_line(STR_EMPTY);
     uv_cond_destroy(&progress->stopped);
     uv_mutex_destroy(&progress->lock);
     free(progress->status_url);

@@ -6,7 +6,7 @@
 
 struct progress;
 
-/* NULL when stderr is no terminal. A short wait shows nothing. */
+/* NULL unless terminal_shows_progress. A short wait shows nothing. */
 struct progress *progress_start(const char *daemon_url, const char *token, bool numbers_only);
 /* Erases the line. Accepts NULL. */
 void progress_stop(struct progress *progress);

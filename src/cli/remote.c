@@ -58,8 +58,10 @@ static int connect_remote(struct remote *remote, enum remote_mode mode, struct e
     struct lock_holder holder;
     if (!lock_find_daemon(&remote->config, &holder)) {
         if (mode == REMOTE_RUNNING_ONLY)
-            return error_set_code(err, ESRCH, "no daemon is running on '%s'; start one with 'tma1'",
-                                  remote->config.data_dir);
+            return error_set_code(
+                err, ESRCH,
+                "no daemon is running on '%s'; start one with 'tma1', or 'tma1 service start'",
+                remote->config.data_dir);
         remote->lock = lock_take(&remote->config, &holder, err);
         if (remote->lock >= 0)
             return start_temporary(remote, err);

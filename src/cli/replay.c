@@ -1,4 +1,6 @@
 /* `tma1 replay`: the daemon's /api/replay, for people. */
+#include "lookback.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/json.h"
 #include "tma1/base/text.h"
@@ -6,7 +8,6 @@
 #include "tma1/cli/project_flag.h"
 #include "tma1/cli/report.h"
 #include "tma1/cli/terminal.h"
-#include "tma1/config/config.h"
 #include "tma1/http/form.h"
 
 #include <stdlib.h>
@@ -16,11 +17,10 @@
 
 static int add_form(struct buf *form, const struct invocation *invocation, struct error *err)
 {
-    const char *last = flag_value(invocation, "last");
     const char *threshold = flag_value(invocation, "context-threshold");
-    int64_t age_ms = 0, tokens;
-    if (last && !config_parse_ttl(str_of(last), &age_ms))
-        return error_set(err, "--last takes a length of time, such as 12h or 30d");
+    int64_t age_ms, tokens;
+    if (lookback_ms(invocation, &age_ms, err) < 0)
+        return -1;
     if (threshold && (!str_to_int(str_of(threshold), &tokens) || tokens < 1))
         return error_set(err, "--context-threshold takes a number of tokens above 0");
     if (age_ms > 0)
@@ -74,6 +74,8 @@ static void add_report(struct buf *out, struct span report, const void *unused)
     buf_printf(out, "Sessions: %lld. Findings: %lld.\n",
                (long long)span_int_or(span_get(report, "sessions"), 0),
                (long long)span_int_or(span_get(report, "count"), 0));
+    if (span_int_or(span_get(report, "sessions"), 0) == 0)
+        lookback_add_expiry(out);
     for (struct span_cursor at = span_members(span_get(report, "totals_by_kind"));
          span_next_member(&at, &kind, &count);) {
         if (span_int_or(count, 0) > 0)
@@ -101,12 +103,13 @@ const struct command replay_command = {
                "anything and records nothing, so use it to try settings.",
     .flags =
         {
-            {"last", "TIME", "Only the last 12h, 30d, ...; by default all that is stored"},
-            {"project", "NAME", "Only this project, by name or path"},
-            {"session", "ID", "Only the sessions whose id starts so"},
-            {"rules", "LIST", "Other modes, as in TMA1_RULES: all=off,test_stuck=inject"},
-            {"context-threshold", "N", "Another threshold for context_pressure, in tokens"},
-            {"json", NULL, "Print JSON"},
+            {"since", "DATE", SINCE_HELP},
+            {"last", "TIME", LAST_HELP},
+            {"project", "PROJECT", "only this project: a name, or a path such as ."},
+            {"session", "ID", "only the sessions whose id starts so"},
+            {"rules", "LIST", "other modes, as in TMA1_RULES: all=off,test_stuck=inject"},
+            {"context-threshold", "N", "another threshold for context_pressure, in tokens"},
+            {"json", NULL, "print JSON"},
         },
     .run = run_replay,
 };

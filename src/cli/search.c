@@ -1,4 +1,6 @@
 /* `tma1 search`: the daemon's /api/search, for people. */
+#include "lookback.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/json.h"
 #include "tma1/base/text.h"
@@ -7,7 +9,6 @@
 #include "tma1/cli/project_flag.h"
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
-#include "tma1/config/config.h"
 #include "tma1/http/form.h"
 #include "tma1/reports/agent_names.h"
 
@@ -34,11 +35,11 @@ static int add_count(struct buf *form, const struct invocation *invocation, cons
     return 0;
 }
 
-static int add_age(struct buf *form, const char *age, struct error *err)
+static int add_age(struct buf *form, const struct invocation *invocation, struct error *err)
 {
-    int64_t ms = 0;
-    if (age && !config_parse_ttl(str_of(age), &ms))
-        return error_set(err, "--last takes a length of time, such as 12h or 30d");
+    int64_t ms;
+    if (lookback_ms(invocation, &ms, err) < 0)
+        return -1;
     char *minutes = xasprintf("%" PRId64, (ms + MS_PER_MINUTE - 1) / MS_PER_MINUTE);
     form_add(form, "since_min", str_of(ms > 0 ? minutes : "all"));
     free(minutes);
@@ -70,7 +71,7 @@ static int add_form(struct buf *form, const struct invocation *invocation, struc
         return -1;
     form_add(form, "agent_source", str_of(agent));
     if (add_project(form, flag_value(invocation, "project"), err) < 0 ||
-        add_age(form, flag_value(invocation, "last"), err) < 0 ||
+        add_age(form, invocation, err) < 0 ||
         add_count(form, invocation, "limit", "limit", "10", SESSIONS_MAX, err) < 0)
         return -1;
     return add_count(form, invocation, "snippets", "snippet_limit", "3", SNIPPETS_MAX, err);
@@ -163,6 +164,7 @@ static void add_sessions(struct page *page, struct span result)
         add_session(page, session);
     if (page->out.len == 0) {
         buf_add_cstr(&page->out, "Nothing found.\n");
+        lookback_add_expiry(&page->out);
         return;
     }
     if (span_is(span_get(result, "match_mode"), "substring"))
@@ -215,10 +217,11 @@ const struct command search_command = {
                "every project, and lists the newest hits first. Lower case matches any case.\n"
                "It first catches up, as 'tma1 sync' does, and needs no running daemon.",
     .flags = {{"agent", "NAME", "only this agent"},
-              {"project", "NAME", "only this project, by name or path"},
-              {"last", "TIME", "only this far back, such as 12h or 30d"},
-              {"limit", "N", "how many sessions (10)"},
-              {"snippets", "N", "how many hits of each (3)"},
+              {"project", "PROJECT", "only this project: a name, or a path such as ."},
+              {"since", "DATE", SINCE_HELP},
+              {"last", "TIME", LAST_HELP},
+              {"limit", "N", "how many sessions (default: 10)"},
+              {"snippets", "N", "how many hits of each (default: 3)"},
               {"json", NULL, "print JSON"}},
     .run = run_search,
 };

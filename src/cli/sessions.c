@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 /* Two groups of a UUID: those that begin with the time share their first. */
+#define UUID_LENGTH 36
 #define SHORT_UUID_LENGTH 13
 #define TITLE_COLUMNS 60
 
@@ -96,11 +97,21 @@ static void describe_cost(struct buf *out, struct span session)
     session_print_dollars(out, span_get(session, "cost_usd"), number_of(session, "unpriced_calls"));
 }
 
+/* An id may be a UUID behind an agent's prefix. */
+static struct str shortened(struct str id)
+{
+    if (id.len < UUID_LENGTH)
+        return id;
+    size_t start = id.len - UUID_LENGTH;
+    bool is_uuid = id.ptr[start + 8] == '-' && id.ptr[start + SHORT_UUID_LENGTH] == '-' &&
+                   (start == 0 || id.ptr[start - 1] == ':');
+    return is_uuid ? str_head(id, start + SHORT_UUID_LENGTH) : id;
+}
+
 static void add_row(struct printer *printer, struct span session, bool is_fork)
 {
     struct str id = text_of(printer, session, "session_id");
-    bool is_uuid = id.len == 36 && id.ptr[8] == '-' && id.ptr[SHORT_UUID_LENGTH] == '-';
-    table_add_text(printer->table, is_uuid ? str_head(id, SHORT_UUID_LENGTH) : id);
+    table_add_text(printer->table, shortened(id));
     session_print_time(&printer->cell, printer->zone, number_of(session, "last_ms"));
     add_cell(printer);
     table_add_text(printer->table, text_of(printer, session, "agent"));
@@ -182,7 +193,7 @@ static int run(const struct invocation *invocation, struct error *err)
 
 const struct command sessions_command = {
     .name = "sessions",
-    .operand = "WORDS",
+    .operand = "[WORDS]",
     .operands = OPERANDS_MANY,
     .summary = "List sessions, with what each cost",
     .details = "WORDS keeps those with each word in their title, folder or branch. Figures are\n"
@@ -190,7 +201,7 @@ const struct command sessions_command = {
                "and exits.",
     .flags =
         {
-            {"since", "DATE", "the first local day, as YYYY-MM-DD"},
+            {"since", "DATE", SINCE_HELP},
             {"until", "DATE", "the last local day"},
             {"timezone", "ZONE", "Europe/Paris, UTC or +05:30 (default: yours)"},
             {"agent", "NAMES", "only these agents, such as claude,codex"},
@@ -198,7 +209,7 @@ const struct command sessions_command = {
             {"branch", "BRANCH", "only this branch"},
             {"model", "IDS", "only those that used one of these models"},
             {"sort", "ORDER", "recent (default), cost, duration, tools or failures"},
-            {"limit", "COUNT", "how many to show (default: 20)"},
+            {"limit", "N", "how many to show (default: 20)"},
             {"json", NULL, "print JSON"},
         },
     .run = run,

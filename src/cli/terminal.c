@@ -108,6 +108,17 @@ void terminal_add_wrapped(struct buf *out, struct str text, size_t width)
     buf_add_char(out, '\n');
 }
 
+bool terminal_shows_progress(void)
+{
+    return isatty(STDERR_FILENO) && !str_is(str_of(getenv("TERM")), "dumb");
+}
+
+void terminal_replace_line(struct str text)
+{
+    (void)fs_write_all(STDERR_FILENO, STR("\r\033[K"));
+    (void)fs_write_all(STDERR_FILENO, text);
+}
+
 void terminal_complain(const char *who, struct str text)
 {
     struct buf line = BUF_INIT;

@@ -57,10 +57,10 @@ const struct command uninstall_command = {
     .summary = "Disconnect an agent, and restore its files",
     .details = "It removes what 'tma1 install' added, except the line in .gitignore, and keeps\n"
                "your later edits. The daemon goes on running.",
-    .flags = {{"adapter", "NAME", "The agent, several with commas, or all (required)"},
-              {"project", "DIR", "The project that loses its instructions (default: this folder)"},
-              {"skip-project-files", NULL, "Leave the project alone"},
-              {"purge-data", NULL, "Also delete what was recorded, and <data>/bin"},
-              {"dry-run", NULL, "Show the changes as a diff, and make none", 'n'}},
+    .flags = {{"adapter", "NAME", "the agent, several with commas, or all (required)"},
+              {"project", "DIR", "the project that loses its instructions (default: this folder)"},
+              {"skip-project-files", NULL, "leave the project alone"},
+              {"purge-data", NULL, "also delete what was recorded, and <data>/bin"},
+              {"dry-run", NULL, "show the changes as a diff, and make none", 'n'}},
     .run = run_uninstall,
 };

@@ -176,12 +176,12 @@ static void write_note(struct buf *out, struct str note, size_t width)
 static struct str empty_note(const struct usage_query *query)
 {
     if (query->filter.project.len > 0)
-        return STR("No usage matches these filters. `tma1 usage --by project` lists the projects.");
+        return STR("No usage matches these filters. 'tma1 usage --by project' lists the projects.");
     if (query->filter.models.len > 0)
-        return STR("No usage matches these filters. `tma1 usage --by model` lists the models.");
+        return STR("No usage matches these filters. 'tma1 usage --by model' lists the models.");
     if (query->filter.agents.len > 0 || query->filter.from_ms != INT64_MIN ||
         query->filter.before_ms != INT64_MAX)
-        return STR("No usage matches these filters. `tma1 usage --by day,agent` shows all of it.");
+        return STR("No usage matches these filters. 'tma1 usage --by day,agent' shows all of it.");
     return STR("No usage yet. Work with Claude Code or Codex and run this again: tma1 reads their "
                "history from your home directory.");
 }

@@ -197,7 +197,7 @@ static size_t width_of_terminal(void)
     return width < NARROWEST ? NARROWEST : width;
 }
 
-#define NO_CALLS "No calls match. `tma1 usage --by day,agent` shows all that there are."
+#define NO_CALLS "No calls match. 'tma1 usage --by day,agent' shows all that there are."
 
 void waste_print_findings(struct buf *out, struct span report, const void *unused)
 {

@@ -1,5 +1,6 @@
 #include "tma1/knowledge/arguments.h"
 
+#include "tma1/base/nearest.h"
 #include "tma1/base/text.h"
 
 #include <assert.h>
@@ -38,43 +39,14 @@ static bool find_place(const struct arguments *arguments, struct str name, size_
     return false;
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-/* Levenshtein's. `typed` has at most QUOTED_MAX bytes. */
-static size_t edit_distance(struct str typed, const char *known)
-{
-    size_t row[QUOTED_MAX + 1] = {0};
-    for (size_t i = 0; i <= typed.len; i++)
-        row[i] = i;
-    for (; *known; known++) {
-        size_t diagonal = row[0]++;
-        for (size_t i = 1; i <= typed.len; i++) {
-            size_t replaced = diagonal + (typed.ptr[i - 1] != *known);
-            diagonal = row[i];
-            row[i] = smaller(replaced, smaller(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[typed.len];
-}
-
 static int refuse_unknown(const struct arguments *arguments, struct str name, struct error *err)
 {
-    struct str typed = text_cut(name, QUOTED_MAX);
-    const char *nearest = "";
-    size_t least = SIZE_MAX;
+    struct nearest nearest = {text_cut(name, QUOTED_MAX)};
     const struct parameter *parameter;
-    for (size_t place = 0; (parameter = parameter_at(arguments, place)); place++) {
-        size_t distance = edit_distance(typed, parameter->name);
-        if (distance < least) {
-            least = distance;
-            nearest = parameter->name;
-        }
-    }
+    for (size_t place = 0; (parameter = parameter_at(arguments, place)); place++)
+        nearest_offer(&nearest, parameter->name);
     return error_set_code(err, EINVAL, "unknown argument '%.*s'; the nearest is '%s'",
-                          STR_ARG(typed), nearest);
+                          STR_ARG(nearest.typed), nearest.word ? nearest.word : "");
 }
 
 static bool is_wordlike(struct span value)

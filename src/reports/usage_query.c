@@ -103,18 +103,12 @@ static int parse_zone(struct usage_query *query, struct str name, struct error *
     return 0;
 }
 
-static int parse_date(const char *option, struct str text, int64_t *day, struct error *err)
-{
-    if (text.len > 0 && !calendar_parse(text, day))
-        return error_set(err, "%s '%.*s' is not a date; write YYYY-MM-DD", option, SHOWN(text));
-    return 0;
-}
-
 static int parse_dates(struct usage_query *query, struct str since, struct str until,
                        struct error *err)
 {
     int64_t first = INT64_MIN, last = INT64_MAX;
-    if (parse_date("since", since, &first, err) < 0 || parse_date("until", until, &last, err) < 0)
+    if ((since.len > 0 && zone_parse_day(query->zone, "since", since, &first, err) < 0) ||
+        (until.len > 0 && zone_parse_day(query->zone, "until", until, &last, err) < 0))
         return -1;
     if (first > last)
         return error_set(err, "since '%.*s' is after until '%.*s'", SHOWN(since), SHOWN(until));

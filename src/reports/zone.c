@@ -2,6 +2,8 @@
 
 #include "zone_file.h"
 
+#include "tma1/base/clock.h"
+#include "tma1/base/text.h"
 #include "tma1/reports/calendar.h"
 
 #include <ctype.h>
@@ -10,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define DAYS_AGO_MAX 36500
+#define QUOTED_BYTES 100
 #define ZONE_NAME_MAX 100
 #define MACHINE_ZONE "localtime"
 #define MACHINE_ZONE_FILE "/etc/localtime"
@@ -234,4 +238,25 @@ int64_t zone_day_start(const struct zone *zone, int64_t day)
         if (midnight < from)
             return midnight;
     }
+}
+
+static bool parse_days_ago(struct str text, int64_t *days)
+{
+    *days = str_is(text, "yesterday");
+    if (str_is(text, "today") || str_is(text, "yesterday"))
+        return true;
+    return str_ends(text, "d") && str_to_int(str_head(text, text.len - 1), days) && *days >= 0 &&
+           *days <= DAYS_AGO_MAX;
+}
+
+int zone_parse_day(const struct zone *zone, const char *what, struct str text, int64_t *day,
+                   struct error *err)
+{
+    int64_t days_ago, now = clock_now_ms();
+    if (parse_days_ago(text, &days_ago))
+        *day = calendar_day_of(now + zone_offset(zone, now)) - days_ago;
+    else if (!calendar_parse(text, day))
+        return error_set(err, "%s '%.*s' is not a date; write YYYY-MM-DD, today, yesterday or 7d",
+                         what, STR_ARG(text_cut(text, QUOTED_BYTES)));
+    return 0;
 }

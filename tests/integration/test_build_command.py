@@ -123,6 +123,7 @@ def test_settings_and_colours(project):
     assert build(project, "--no-color", "--project", "label", "--", *show)[1] == b"//\n"
     started_rows = events(project, 'project, "tag"', "event_type = 'started'")
     assert started_rows == [("shop", "sh"), ("label", "sh")]
+    assert project.machine.run("build", *show, env={"NO_COLOR": "1"}).stdout == "//\n"
 
 
 def test_the_filter_chooses_what_is_stored_and_not_what_is_shown(project):

@@ -5,6 +5,7 @@ import re
 import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from harness import free_port, new_id
@@ -45,6 +46,40 @@ def test_an_unknown_command_or_topic_exits_with_2(machine):
         result = machine.run(*args, check=False)
         assert (result.returncode, result.stdout) == (2, "")
         assert "frobnicate" in result.stderr
+
+
+def test_a_near_miss_names_what_was_meant(machine):
+    assert "did you mean 'usage'?" in machine.run("usgae", check=False).stderr
+    assert "did you mean '--since'?" in machine.run("usage", "--sinse", check=False).stderr
+    assert "did you mean" not in machine.run("usage", "--frobnicate", check=False).stderr
+
+
+def test_every_command_words_its_flags_alike(machine):
+    page = machine.run("help", "--man").stdout
+    flags = re.findall(r"^\.TP\n(.*)\n(.*)", page, re.MULTILINE)
+    flags = [(name.replace("\\", ""), text) for name, text in flags if "\\-\\-" in name]
+    assert len(flags) > 100
+    for name, text in flags:
+        assert re.match(r"[^A-Z]|Europe/", text), name
+        assert not re.search(r"\((default )?\d", text), name
+        assert "--dry-run" not in name or "-n" in name.replace("--dry-run", "")
+        assert "--yes" not in name or "-y" in name.replace("--yes", "")
+
+
+def test_days_can_be_counted_back_from_today(machine, session):
+    """The calls are two days from each bound, so that midnight may pass meanwhile."""
+    for days in (2, 6):
+        at = (datetime.now(UTC) - timedelta(days=days)).isoformat()
+        append(claude_path(machine.home, session), claude_reply(session, f"heron{days}", at=at))
+    machine.start()
+    assert machine.usage("--since", "4d")["total"]["calls"] == 1
+    assert machine.usage("--since", "8d", "--until", "yesterday")["total"]["calls"] == 2
+    assert machine.usage("--since", "today")["total"]["calls"] == 0
+    assert session in machine.run("search", "--since", "4d", "heron2").stdout
+    assert machine.run("search", "--since", "4d", "heron6").stdout == "Nothing found.\n"
+    assert "60d" in machine.run("search", "egret", env={"TMA1_DATA_TTL": "60d"}).stdout
+    for flags in (["--since=-3d"], ["--since=1d", "--last=1d"], ["--since=2999-01-01"]):
+        assert "since" in machine.run("search", "heron", *flags, check=False).stderr
 
 
 @pytest.mark.parametrize("command", ["serve", "status", "sync"])

@@ -48,7 +48,7 @@ def test_a_memory_is_kept_found_and_briefed_without_a_daemon(machine):
         "Money is in cents",
     ]
     assert tma1(shop, "memory", "show", "no-floats").endswith("\nUse integers.\n\ufffd[2JAlways.\n")
-    assert tma1(repository(machine), "memory") == "There are none.\n"
+    assert tma1(repository(machine), "memory") == "No memories found.\n"
     assert "no-floats" in machine.run("memory").stdout
 
 

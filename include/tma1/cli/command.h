@@ -8,6 +8,9 @@
 #define COMMAND_MAX_FLAGS 16
 #define COMMAND_MAX_OPERANDS 64
 
+#define SINCE_HELP "the first local day: YYYY-MM-DD, today, yesterday, or 7d for 7 days ago"
+
+/* Help is in lower case, and ends with "(default: ...)" where there is one. */
 struct flag {
     const char *name;  /* without the dashes */
     const char *value; /* what help calls its value; NULL for a switch */
@@ -55,6 +58,8 @@ int command_print_help(const struct command *command, struct error *err);
 
 /* Every command, up to a NULL. */
 extern const struct command *const commands[];
+/* The heading of the group of commands that starts with this one, or else NULL. */
+const char *command_heading(const struct command *command);
 /* Also takes -h, --help, -v and --version. NULL when there is no such command. */
 const struct command *command_named(const char *name);
 

@@ -9,6 +9,11 @@
 /* COLUMNS, else the width of the terminal behind `fd`, else TERMINAL_UNLIMITED. */
 size_t terminal_columns(int fd);
 
+/* Whether stderr is a terminal on which a line can be replaced. */
+bool terminal_shows_progress(void);
+/* Replaces the current line of stderr by `text`, with no line break. */
+void terminal_replace_line(struct str text);
+
 /* Prints "<who>: <text>" on stderr. */
 void terminal_complain(const char *who, struct str text);
 

@@ -7,7 +7,7 @@
 
 /* clang-format off */
 #define USAGE_FILTER_FLAGS \
-    {"since", "DATE", "the first local day, as YYYY-MM-DD"}, \
+    {"since", "DATE", SINCE_HELP}, \
     {"until", "DATE", "the last local day"}, \
     {"timezone", "ZONE", "Europe/Paris, UTC or +05:30 (default: yours)"}, \
     {"agent", "NAMES", "only these agents, such as claude,codex"}, \

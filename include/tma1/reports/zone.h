@@ -22,5 +22,8 @@ int64_t zone_offset(const struct zone *zone, int64_t ms);
 int64_t zone_next_change(const struct zone *zone, int64_t ms);
 /* The first instant of a local day, counted from 1970-01-01; of the next day if it was skipped. */
 int64_t zone_day_start(const struct zone *zone, int64_t day);
+/* Reads YYYY-MM-DD, "today", "yesterday", or "7d" for 7 days ago. An error names it as `what`. */
+int zone_parse_day(const struct zone *zone, const char *what, struct str text, int64_t *day,
+                   struct error *err);
 
 #endif

@@ -140,7 +140,8 @@ static void add_listing(struct buf *out, struct arena *arena, const struct verb 
     if (count > 0)
         table_write(table, terminal_columns(STDOUT_FILENO), out, &omitted);
     else
-        buf_add_cstr(out, "There are none.\n");
+        buf_printf(out, "No %s found.\n",
+                   str_is(str_of(verb->rows), "ready") ? "ready tasks" : verb->rows);
     if (span_given(next)) {
         terminal_add_span(out, "\nThere are more: add --cursor ", next);
         buf_add_char(out, '\n');
@@ -158,8 +159,8 @@ void verb_describe(struct buf *out, const struct verb *verb, struct span reply)
     if (verb->rows) {
         add_listing(out, &arena, verb, reply);
     } else if (verb->text) {
-        add_lines(out,
-                  str_or(span_text(&arena, span_get(reply, verb->text)), STR("There is nothing.")));
+        add_lines(out, str_or(span_text(&arena, span_get(reply, verb->text)),
+                              STR("There is nothing to tell yet.")));
     } else {
         add_members(out, &arena, reply, 0);
         buf_add_cstr(out, body.len > 0 ? "\n" : "");

@@ -56,7 +56,7 @@ const struct command recall_command = {
     .summary = "Search memories, notes, tasks and handoffs",
     .flags = {{"in", "A,B", "some of memories, notes, tasks, trials and findings"},
               {"kind", "KIND", "only memories of this kind"},
-              {"limit", "N", "how many to show (default 10)"},
+              {"limit", "N", "how many to show (default: 10)"},
               KNOWLEDGE_FLAGS},
     .run = run_recall,
 };

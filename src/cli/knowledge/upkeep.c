@@ -72,7 +72,7 @@ const struct command knowledge_command = {
                "  set NAME --order ORDER    override TMA1_BRIEFING_ORDER for it\n"
                "  reindex                   read every memory's file again\n"
                "  embeddings, reembed       try the embedding server, or embed all again",
-    .flags = {{"days", "N", "the period of 'status' (default 30)"},
+    .flags = {{"days", "N", "the period of 'status' (default: 30)"},
               {"session", "ID", "only this session's events"},
               {"item", "ID", "only this item's events"},
               {"kind", "KIND", "only events of this kind"},

@@ -179,6 +179,6 @@ const struct command service_command = {
                "is removed. It takes the place of a daemon that was started by hand. 'env' prints\n"
                "the variables with which a shell finds it. Exits with 3 when there is no service\n"
                "manager.",
-    .flags = {{"dry-run", NULL, "Print the file that 'install' would write", 'n'}},
+    .flags = {{"dry-run", NULL, "print the file that 'install' would write", 'n'}},
     .run = run_service,
 };
