@@ -94,6 +94,15 @@ static const char *check_known(struct checker *checker, const ProtobufCFieldDesc
     return NULL;
 }
 
+/* Most types number their fields from 1 without a gap. */
+static const ProtobufCFieldDescriptor *field_of(const ProtobufCMessageDescriptor *type,
+                                                unsigned number)
+{
+    bool is_in_place = number <= type->n_fields && type->fields[number - 1].id == number;
+    return is_in_place ? &type->fields[number - 1]
+                       : protobuf_c_message_descriptor_get_field(type, number);
+}
+
 static int check_message(struct checker *checker, const ProtobufCMessageDescriptor *type,
                          struct str rest, int depth)
 {
@@ -108,8 +117,7 @@ static int check_message(struct checker *checker, const ProtobufCMessageDescript
             return error_set_code(checker->err, EINVAL,
                                   "invalid protobuf: bad field number in %s at byte %td",
                                   type->short_name, offset);
-        const ProtobufCFieldDescriptor *field =
-            protobuf_c_message_descriptor_get_field(type, (unsigned)(tag >> 3));
+        const ProtobufCFieldDescriptor *field = field_of(type, (unsigned)(tag >> 3));
         struct str payload = STR_EMPTY;
         const char *problem = take_value(&rest, tag & 7, &payload);
         if (!problem && field)

@@ -2,13 +2,19 @@
  * no field can be missed. */
 #include "request.h"
 
+#include "tma1/base/hash.h"
 #include "tma1/base/mask.h"
 #include "tma1/base/text.h"
+
+#define CLEAN_SLOTS 256
 
 struct cleaner {
     struct otlp_request *request;
     bool masks;
     struct buf scratch;
+    size_t changes;
+    /* Attributes that needed nothing. Most are repeated on every item. */
+    const Otlp__KeyValue *clean[CLEAN_SLOTS];
 };
 
 static void repair_text(struct cleaner *cleaner, ProtobufCBinaryData *text)
@@ -18,28 +24,49 @@ static void repair_text(struct cleaner *cleaner, ProtobufCBinaryData *text)
     buf_clear(&cleaner->scratch);
     text_add_repaired(&cleaner->scratch, otlp_str(*text));
     *text = otlp_bytes(arena_copy(&cleaner->request->arena, buf_str(&cleaner->scratch)));
-    cleaner->request->changed = true;
+    cleaner->changes++;
 }
 
 /* `key` names the attribute that holds these bytes, if one does. */
-static void clean_bytes(struct cleaner *cleaner, const ProtobufCFieldDescriptor *field,
-                        ProtobufCBinaryData *bytes, struct str key)
+static void clean_bytes(struct cleaner *cleaner, ProtobufCBinaryData *bytes, bool is_text,
+                        struct str key)
 {
-    if (bytes->len == 0 || otlp_field_is_id(field))
+    if (bytes->len == 0)
         return;
-    if (!otlp_field_is_binary(field))
+    if (is_text)
         repair_text(cleaner, bytes);
     if (!cleaner->masks)
         return;
     char *text = (char *)bytes->data;
     if (key.len > 0 ? mask_named_value(key, text, bytes->len) : mask_text(text, bytes->len))
-        cleaner->request->changed = true;
+        cleaner->changes++;
+}
+
+/* The usual attribute, whose value is a string. */
+static void clean_text_attribute(struct cleaner *cleaner, Otlp__KeyValue *attribute)
+{
+    struct str key = otlp_str(attribute->key);
+    struct str value = otlp_str(attribute->value->string_value);
+    const Otlp__KeyValue **same = &cleaner->clean[(hash_bytes(key) + value.len) % CLEAN_SLOTS];
+    if (*same && str_equal(otlp_str((*same)->key), key) &&
+        str_equal(otlp_str((*same)->value->string_value), value))
+        return;
+    size_t changes = cleaner->changes;
+    clean_bytes(cleaner, &attribute->key, true, STR_EMPTY);
+    clean_bytes(cleaner, &attribute->value->string_value, true, otlp_str(attribute->key));
+    if (cleaner->changes == changes)
+        *same = attribute;
 }
 
 static void clean_message(struct cleaner *cleaner, ProtobufCMessage *message, struct str key)
 {
     const ProtobufCMessageDescriptor *type = message->descriptor;
     bool is_attribute = type == &otlp__key_value__descriptor;
+    if (is_attribute && otlp_value_kind(((Otlp__KeyValue *)message)->value) ==
+                            OTLP__ANY_VALUE__VALUE_STRING_VALUE) {
+        clean_text_attribute(cleaner, (Otlp__KeyValue *)message);
+        return;
+    }
     for (const ProtobufCFieldDescriptor *field = type->fields;
          field < type->fields + type->n_fields; field++) {
         void *member = (char *)message + field->offset;
@@ -47,8 +74,9 @@ static void clean_message(struct cleaner *cleaner, ProtobufCMessage *message, st
         if ((field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) &&
             *(const uint32_t *)quantifier != field->id)
             continue;
-        if (field->type == PROTOBUF_C_TYPE_BYTES)
-            clean_bytes(cleaner, field, member, is_attribute ? STR_EMPTY : key);
+        if (field->type == PROTOBUF_C_TYPE_BYTES && !otlp_field_is_id(field))
+            clean_bytes(cleaner, member, !otlp_field_is_binary(field),
+                        is_attribute ? STR_EMPTY : key);
         if (field->type != PROTOBUF_C_TYPE_MESSAGE)
             continue;
         if (is_attribute)
@@ -65,6 +93,7 @@ static void clean_texts(struct otlp_request *request, bool masks)
 {
     struct cleaner cleaner = {.request = request, .masks = masks};
     clean_message(&cleaner, request->root, STR_EMPTY);
+    request->changed |= cleaner.changes > 0;
     buf_release(&cleaner.scratch);
 }
 

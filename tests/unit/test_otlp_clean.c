@@ -34,6 +34,7 @@ static void test_secrets_are_masked_everywhere(void **state)
               "'attributes': [{'key': 'db.password', 'value': {'stringValue': '" NAMED "'}},"
               "{'key': 'api_key', 'value': {'arrayValue': {'values': "
               "[{'stringValue': '" NAMED "'}]}}},"
+              "{'key': 'db.password', 'value': {'stringValue': '" NAMED "'}},"
               "{'key': 'input_tokens', 'value': {'stringValue': '1234567890'}}]}"));
     struct otlp_request *request =
         decode((struct otlp_body){OTLP_TRACES, otlp_request_bytes(json)});
