@@ -9,6 +9,8 @@
 #include "tma1/ingest/own_row.h"
 
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define FILE_CHANGE_REPEAT_MS MS_PER_SECOND
@@ -121,7 +123,8 @@ static void reply(struct http_request *request, struct span payload, struct hook
     struct buf envelope = BUF_INIT;
     form_get(str_of(request->query), "envelope", &envelope);
     /* The name as it was sent: an agent drops an answer that gives another. */
-    struct span event = span_get(payload, "hook_event_name");
+    struct span event =
+        answer.text.len > 0 ? span_get(payload, "hook_event_name") : (struct span){0};
     bool is_codex = str_is(buf_str(&envelope), "codex") && span_given(payload);
     bool is_plain =
         !is_codex && (answer.text.len == 0 || str_is_any(span_raw(event), plain_events));
@@ -160,10 +163,11 @@ static void keep_answer(struct hook_call *call, struct str text)
 
 static void add_timing(const struct hook_call *call)
 {
-    double elapsed_ms = (double)(uv_hrtime() - call->arrived_ns) / NS_PER_MS;
-    char *timing = xasprintf("hook;dur=%.3f", elapsed_ms);
+    uint64_t elapsed_us = (uv_hrtime() - call->arrived_ns) / 1000;
+    char timing[48];
+    (void)snprintf(timing, sizeof(timing), "hook;dur=%" PRIu64 ".%03" PRIu64, elapsed_us / 1000,
+                   elapsed_us % 1000);
     http_add_header(call->request, "Server-Timing", timing);
-    free(timing);
 }
 
 static void on_answered(struct str said, void *arg)

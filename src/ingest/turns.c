@@ -7,6 +7,10 @@
 #define TEAM_CHECK_MS 200
 /* After this much quiet, space and memory are given back. */
 #define QUIET_MS 5000
+/* After a turn with this many hooks, the next ones gather for longer, since each turn costs the
+ * loop several requests to the store. */
+#define BURST_HOOKS 32
+#define BURST_GATHER_MS 50
 
 static void run_turn(struct job *job)
 {
@@ -65,11 +69,19 @@ void turns_start_now(struct ingest *ingest)
         start_turn(ingest);
 }
 
+static bool is_in_burst(const struct ingest *ingest)
+{
+    return ingest->last.journal_hooks >= BURST_HOOKS && !ingest->last.has_more &&
+           !ingest->syncs.first && ingest->phase == RUNNING;
+}
+
 void want_turn(struct ingest *ingest, uint64_t delay_ms)
 {
     ingest->is_turn_wanted = true;
     if (ingest->is_turning || ingest->phase == CLOSING)
         return;
+    if (is_in_burst(ingest) && delay_ms < BURST_GATHER_MS)
+        delay_ms = BURST_GATHER_MS;
     if (delay_ms == 0 || !uv_is_active((uv_handle_t *)&ingest->turn_timer))
         uv_timer_start(&ingest->turn_timer, on_turn_due, delay_ms, 0);
 }

@@ -104,7 +104,7 @@ def main() -> None:
             reuses_peer_import=options.reuse,
         )
         sections = []
-        for row in options.rows or ROWS:
+        for row in (row for row in ROWS if row in options.rows or not options.rows):
             note(f"measuring '{row}'")
             sections.append(ROWS[row](bench))
             note(sections[-1].markdown())

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from . import peers, tma1
@@ -42,9 +43,11 @@ class Bench:
     def peer_homes(self) -> list[Home]:
         return self.homes if self.with_peers else []
 
-    @property
-    def many_sessions(self) -> Home:
-        return short_sessions(self.work, MANY_SESSIONS)
+    @cached_property
+    def many_sessions(self) -> tuple[Tma1, Home]:
+        """Imported by the first daemon that a row starts on it."""
+        home = short_sessions(self.work, MANY_SESSIONS)
+        return self.new_tma1(home.path), home
 
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))

@@ -25,8 +25,7 @@ def idle_shares(pids: list[int]) -> list[float]:
 
 def measure(bench: Bench) -> Section:
     section = Section("Idle", ["", "Of a core", "Resident memory"])
-    home = bench.many_sessions
-    ours = bench.new_tma1(home.path)
+    ours, home = bench.many_sessions
     with ours.daemon() as daemon:
         home.check("tma1", tma1.totals(ours.usage_by_day()))
         files = daemon.ask("/status")["ingest"]["files_total"]

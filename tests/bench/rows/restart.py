@@ -43,7 +43,7 @@ def start(ours: Tma1, hook: Hook) -> Start:
 
 def measure(bench: Bench) -> Section:
     section = Section("Restart", ["", f"Median of {STARTS} starts"])
-    ours, _ = bench.imported_tma1(bench.many_sessions)
+    ours, _ = bench.many_sessions
     project = hooks.new_project(bench.new_folder())
     with ours.daemon() as daemon:
         for seed in range(LIVE_PAIRS):
