@@ -6,6 +6,8 @@
 #include <stdlib.h>
 
 #define BLOCK_SIZE ((size_t)32 * 1024)
+/* Many arenas live long and hold little. Any piece that is not large fits. */
+#define FIRST_BLOCK_SIZE (BLOCK_SIZE / 8)
 
 struct arena_block {
     struct arena_block *next;
@@ -30,10 +32,10 @@ void *arena_alloc(struct arena *arena, size_t size)
     struct arena_block *block = arena->blocks;
     if (!block || block->size - block->used < size) {
         /* A large piece gets its own block, behind the one being filled. */
-        if (size > BLOCK_SIZE / 8)
+        if (size > FIRST_BLOCK_SIZE)
             block = add_block(block ? &block->next : &arena->blocks, size);
         else
-            block = add_block(&arena->blocks, BLOCK_SIZE);
+            block = add_block(&arena->blocks, block ? BLOCK_SIZE : FIRST_BLOCK_SIZE);
     }
     void *memory = block->bytes + block->used;
     block->used += size;
@@ -84,7 +86,7 @@ void arena_release(struct arena *arena)
 void arena_clear(struct arena *arena)
 {
     struct arena_block *kept = arena->blocks;
-    if (!kept || kept->size != BLOCK_SIZE) {
+    if (!kept || kept->size > BLOCK_SIZE) {
         arena_release(arena);
         return;
     }
