@@ -7,7 +7,7 @@ from pathlib import Path
 from rig import hooks, tma1
 from rig.bench import Bench
 from rig.load import LAP, Load, request
-from rig.process import cpu_of, family, memory_of
+from rig.process import cpu_of, family, main_thread_cpu_of, memory_of
 from rig.report import Section, duration, size
 
 CLIENTS = 8
@@ -37,7 +37,9 @@ def measure(bench: Bench) -> Section:
     with bench.new_tma1().daemon() as daemon:
         [ceiling] = empty_load.send(daemon.port, 1).by_second
         cpu_before = sum(map(cpu_of, family(daemon.pid)))
+        loop_before = main_thread_cpu_of(daemon.pid)
         answered = load.send(daemon.port, SECONDS)
+        loop = main_thread_cpu_of(daemon.pid) - loop_before
         ended = time.perf_counter()
         tma1.sync(daemon)
         catching_up = time.perf_counter() - ended
@@ -50,6 +52,7 @@ def measure(bench: Bench) -> Section:
     section.add("In the slowest second", f"{slowest:,}")
     section.add("`sync` afterwards", duration(catching_up))
     section.add("CPU for each hook, daemon and store", f"{cpu / count * 1e6:.0f} µs")
+    section.add("Of that, on the thread that answers", f"{loop / count * 1e6:.0f} µs")
     section.add("The daemon's peak memory", size(memory))
     section.add("Ceiling: `GET /health` in a second", f"{ceiling:,}")
     measured = f"{slowest:,} in the slowest second"
