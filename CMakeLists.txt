@@ -79,6 +79,8 @@ endif()
 if(TMA1_TESTS)
     enable_testing()
     add_subdirectory(tests/unit)
-    # Only for the linters: the tests build it themselves, without sanitizers.
+    # Only for the linters: the tests build these themselves, without sanitizers.
     add_library(fault_shim OBJECT EXCLUDE_FROM_ALL tests/faults/shim.c)
+    add_library(bench_load OBJECT EXCLUDE_FROM_ALL tests/bench/load.c)
+    target_link_libraries(bench_load PRIVATE tma1_options)
 endif()

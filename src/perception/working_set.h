@@ -59,7 +59,7 @@ struct working_set {
     struct buf cwd; /* the latest of the main thread */
     bool is_loaded; /* it holds what happened before this daemon met the session */
     bool is_loading;
-    bool has_news; /* which a recall that began before it must not undo */
+    bool has_news;    /* which a recall that began before it must not undo */
     int64_t asked_ms; /* when it was last wanted, however old it is */
 
     enum session_state state;
