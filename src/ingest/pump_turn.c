@@ -63,12 +63,15 @@ static bool may_read_ahead(const struct pump *pump)
 }
 
 /* A removed entry is overwritten on disk. While files wait for room, removal waits for the turn
- * that reads them, whose rows then do the overwriting. */
+ * that reads them, whose rows then do the overwriting. Not before the greeting, which may itself
+ * wait for a removal before it lets the store make room. */
 static bool should_put_off_removal(const struct work *work)
 {
     struct pump *pump = work->pump;
-    return work->input->last_pass >= 0 && files_pending(&pump->files) > 0 && !pump_is_full(pump) &&
-           !has_room(pump, outbox_bytes_after(&pump->outbox, work->input->stored_id));
+    const struct turn_input *input = work->input;
+    return input->is_greeted && input->last_pass >= 0 && files_pending(&pump->files) > 0 &&
+           !pump_is_full(pump) &&
+           !has_room(pump, outbox_bytes_after(&pump->outbox, input->stored_id));
 }
 
 /* Takes note of what the store did with the outbox. */

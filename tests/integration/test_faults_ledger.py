@@ -7,7 +7,8 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from harness import wait_until
+from harness import new_id, wait_until
+from harness.files import append, claude_path, claude_user
 from harness.load import Load
 from harness.stores import wait_status
 
@@ -61,6 +62,19 @@ def test_what_waited_in_a_damaged_ledger_is_kept(daemon, table):
     load.check()
     assert is_set_aside(daemon)
     assert on_ledger(daemon, "PRAGMA integrity_check") == [("ok",)]
+
+
+def test_a_damaged_ledger_is_replaced_while_history_waits_for_room(daemon):
+    load = Load(daemon)
+    leave_rows_waiting(daemon, load)
+    ruin_table(daemon, "meta")
+    # The first slice of this fills over half of the queue, which pauses reading, but not all of it.
+    daemon.env["TMA1_QUEUE_LIMIT_MB"] = "0.5"
+    session = new_id()
+    lines = [claude_user(session, "word " * 800, at, padding="x" * 100_000) for at in range(90)]
+    append(claude_path(daemon.home, session), *lines)
+    daemon.start().sync()
+    assert len(daemon.rows("tma1_messages", session, "ts")) == len(lines)
 
 
 def test_a_waiting_row_that_cannot_be_read_is_counted(daemon):
