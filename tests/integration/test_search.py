@@ -256,3 +256,14 @@ def test_a_word_in_thousands_of_rows_is_found_in_each_kind_and_age(machine):
     found = search(machine, "gnu", since_min="all")["sessions"]
     hits = [(session["session_id"], session["hit_count"]) for session in found]
     assert hits == [(command, 1), (common, 2001), (old, 1)]
+
+
+@pytest.mark.builtin
+def test_commands_are_found_in_a_store_that_could_not_index_them(daemon):
+    session = new_id()
+    call = {"tool_name": "Bash", "tool_use_id": "t1", "tool_input": {"command": "make gnu"}}
+    daemon.hook({"session_id": session, "hook_event_name": "PreToolUse"} | call)
+    daemon.sync()
+    store_run(daemon, "ALTER TABLE tma1_tool_calls MODIFY COLUMN command SET SKIPPING INDEX")
+    found = search(daemon, "gnu")
+    assert [hit["session_id"] for hit in found["sessions"]] == [session]

@@ -153,7 +153,7 @@ struct str match_in_content(struct arena *arena, const struct match *match, bool
 
 static bool is_indexed(const struct match *match)
 {
-    return !match->on_greptime && match->mode == MATCH_TERM;
+    return !match->on_greptime && !match->lacks_call_index && match->mode == MATCH_TERM;
 }
 
 struct str match_in_call(struct arena *arena, const struct match *match, bool among_few)

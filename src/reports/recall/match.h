@@ -14,6 +14,7 @@ struct match {
     struct str term;
     enum match_mode mode;
     bool on_greptime;
+    bool lacks_call_index; /* the built-in store could not make it, as on a full disk */
 };
 
 /* A condition on a column, which is named by its statement in reports/search. It reads every row.

@@ -228,9 +228,16 @@ static void look(struct search *search)
     recall_read(&search->recall, &sql, 1, on_sessions, search);
 }
 
+static void ask_for_scope(struct search *search);
+
 static void on_scope(const struct str bodies[], const struct error *failure, void *arg)
 {
     struct search *search = arg;
+    if (failure && !search->match.on_greptime && !search->match.lacks_call_index) {
+        search->match.lacks_call_index = true;
+        ask_for_scope(search);
+        return;
+    }
     if (!failure) {
         search->narrowing = recall_narrow(&search->recall.arena, &search->query.scope, bodies[0]);
         struct span_cursor counts = result_rows(bodies[1]);
@@ -242,6 +249,14 @@ static void on_scope(const struct str bodies[], const struct error *failure, voi
         on_snippets(NULL, failure, search);
     else
         look(search);
+}
+
+static void ask_for_scope(struct search *search)
+{
+    struct buf statements[2] = {0};
+    recall_add_scope_query(&statements[0], &search->query.scope);
+    match_add_count_query(&statements[1], &search->recall.arena, &search->match, RARE_ROWS_MAX);
+    recall_read(&search->recall, statements, COUNT_OF(statements), on_scope, search);
 }
 
 void recall_search(struct store *store, const struct search_query *query, recall_done done,
@@ -259,8 +274,5 @@ void recall_search(struct store *store, const struct search_query *query, recall
     search->match.term = arena_copy(arena, query->term);
     search->match.on_greptime = strcmp(store_status(store).engine, "greptime") == 0;
     search->found = arena_alloc(arena, (size_t)(query->session_limit + 1) * sizeof(struct found));
-    struct buf statements[2] = {0};
-    recall_add_scope_query(&statements[0], &query->scope);
-    match_add_count_query(&statements[1], arena, &search->match, RARE_ROWS_MAX);
-    recall_read(&search->recall, statements, COUNT_OF(statements), on_scope, search);
+    ask_for_scope(search);
 }
