@@ -20,7 +20,7 @@ struct outbox_entry {
     int64_t row_count;
     char *head;          /* the statement up to its rows */
     struct buf body;     /* rows, each ended by a NUL; or an OTLP request */
-    bool has_gone_ahead; /* the sender moved its rows to an earlier entry */
+    bool has_gone_ahead; /* the sender joined it to an earlier entry */
 };
 
 /* The values are stored. */

@@ -1,7 +1,7 @@
 /* The worker's side of ingest: it owns the ledger and everything that writes to it.
  *
  * The loop and the worker share no state. They pass a turn back and forth: the loop says what has
- * happened, the worker does up to half a second of work in one transaction, and says what came
+ * happened, the worker does a bounded slice of work in one transaction, and says what came
  * of it. A turn that fails changes nothing, and its work is found again. */
 #ifndef TMA1_INGEST_PUMP_H
 #define TMA1_INGEST_PUMP_H

@@ -1,5 +1,5 @@
 /* Sends the outbox to the store, one request at a time, and in order for each table. What may work
- * later is tried again; a statement that the store refuses is halved until the bad row stands
+ * later is tried again; what the store refuses is halved until the bad row or OTLP request stands
  * alone. Loop thread only. */
 #ifndef TMA1_INGEST_SENDER_H
 #define TMA1_INGEST_SENDER_H

@@ -96,6 +96,8 @@ struct agent {
     int reader_version;
     /* With numbers_only, says whether a line can matter, without parsing it. */
     bool (*may_hold_numbers)(const struct transcript *file, struct str line);
+    /* Later lines are read before the records are merged, so no text of theirs may point into
+     * `line` or the state. It can run on any thread. */
     void (*read_line)(struct transcript *file, struct span line, struct records *out);
 
     /* A file that is rewritten, or a log that must be replayed from its start, is handed over
