@@ -53,7 +53,7 @@ WHERE item = ?1 AND item != '' AND kind != 'briefed' ORDER BY id DESC LIMIT 100;
 
 -- Newest first. ?1 is true for notes, ?2 a project or NULL, ?3 a kind, ?4 a tag and ?5 a state.
 -- name: keys
-SELECT id, updated || '_' || id AS key FROM items
+SELECT updated || '_' || id AS key, id, project FROM items
 WHERE (kind = 'note') = ?1 AND (?2 IS NULL OR project IN (?2, '')) AND ?3 IN ('', kind)
   AND (?4 = '' OR EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?4))
   AND CASE ?5

@@ -215,23 +215,3 @@ int errand_scope_to_list(struct errand *errand, struct db_arg *scope)
     *scope = wants_all ? NULL_ARG : TEXT_ARG(project);
     return rc;
 }
-
-void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *row, int64_t limit)
-{
-    struct corpus *corpus = errand->corpus;
-    struct str last = STR_EMPTY;
-    write_open(&errand->out, name, '[');
-    for (int64_t count = 1; count <= limit && db_next(&corpus->db, row); count++) {
-        write_open(&errand->out, NULL, '{');
-        db_write_columns(&errand->out, row);
-        write_close(&errand->out, '}');
-        if (count == limit)
-            last = corpus_column(corpus, row, 0);
-    }
-    write_close(&errand->out, ']');
-    bool has_more = last.len > 0 && db_next(&corpus->db, row);
-    write_bool(&errand->out, "truncated", has_more);
-    if (has_more)
-        write_text(&errand->out, "next", last);
-    db_finish(row);
-}

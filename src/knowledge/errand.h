@@ -51,8 +51,4 @@ bool errand_wants_all_projects(const struct errand *errand);
 /* The same for a statement: the project, or NULL for all. */
 int errand_scope_to_list(struct errand *errand, struct db_arg *scope);
 
-/* Writes up to `limit` rows as the array `name`, and `truncated`. When there are more, `next` is
- * the first column of the last one written. */
-void errand_write_page(struct errand *errand, const char *name, sqlite3_stmt *row, int64_t limit);
-
 #endif

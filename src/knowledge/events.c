@@ -60,13 +60,8 @@ void demand_note(struct corpus *corpus, const struct visit *visit, struct str it
     event_log(corpus, (struct logged){kind, visit->session, visit->project, item, detail});
 }
 
-double utility_of(double raw, int64_t age_ms)
-{
-    double now = decayed(raw, age_ms);
-    return now / (now + RAW_OF_HALF_UTILITY);
-}
-
 double demand_utility(struct corpus *corpus, struct str item)
 {
-    return utility_of(raw_demand(corpus, item), 0);
+    double raw = raw_demand(corpus, item);
+    return raw / (raw + RAW_OF_HALF_UTILITY);
 }

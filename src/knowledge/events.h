@@ -29,7 +29,5 @@ void demand_note(struct corpus *corpus, const struct visit *visit, struct str it
                  enum demand demand, struct str detail);
 /* From 0 to 1. */
 double demand_utility(struct corpus *corpus, struct str item);
-/* The same from a row of `demand`. */
-double utility_of(double raw, int64_t age_ms);
 
 #endif

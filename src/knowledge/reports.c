@@ -1,10 +1,9 @@
 /* What the event log shows: who was told what, and whether it was of use. */
 #include "errand.h"
+#include "page.h"
 #include "parts.h"
 #include "steps.h"
 
-#define ROWS_DEFAULT 50
-#define ROWS_MAX 500
 #define DAYS_DEFAULT 30
 #define DAYS_MAX 3650
 
@@ -14,7 +13,7 @@ static int list_sessions(struct errand *errand)
     struct db_arg scope;
     if (errand_scope_to_list(errand, &scope) < 0)
         return -1;
-    int64_t limit = argument_limit(&errand->arguments, "limit", ROWS_DEFAULT, ROWS_MAX);
+    int64_t limit = page_limit(&errand->arguments);
     db_write_rows(&errand->out, "sessions", &corpus->db,
                   CORPUS_BIND(corpus, "knowledge/reports#sessions", scope,
                               TEXT_ARG(corpus_time(corpus, -SESSION_IDLE_MS)), INT_ARG(limit)));
@@ -30,13 +29,13 @@ static int list_events(struct errand *errand)
     struct db_arg scope;
     if (errand_scope_to_list(errand, &scope) < 0)
         return -1;
-    int64_t limit = argument_limit(arguments, "limit", ROWS_DEFAULT, ROWS_MAX);
+    int64_t limit = page_limit(arguments);
     sqlite3_stmt *row = CORPUS_BIND(corpus, "knowledge/reports#events", scope,
                                     TEXT_ARG(argument_trimmed(arguments, "session")),
                                     TEXT_ARG(argument_trimmed(arguments, "item")),
                                     TEXT_ARG(argument_trimmed(arguments, "kind")),
                                     INT_ARG(argument_number(arguments, "cursor", INT64_MAX)));
-    errand_write_page(errand, "events", row, limit);
+    page_write_columns(errand, "events", row, limit);
     return 0;
 }
 
@@ -48,7 +47,8 @@ static int report_usage(struct errand *errand)
         return -1;
     int64_t days = argument_limit(&errand->arguments, "days", DAYS_DEFAULT, DAYS_MAX);
     const struct db_arg since = TEXT_ARG(corpus_time(corpus, -days * MS_PER_DAY));
-    const struct db_arg limit = INT_ARG(argument_limit(&errand->arguments, "limit", 10, ROWS_MAX));
+    const struct db_arg limit =
+        INT_ARG(argument_limit(&errand->arguments, "limit", 10, PAGE_ROWS_MAX));
     write_int(&errand->out, "days", days);
     sqlite3_stmt *totals = CORPUS_BIND(corpus, "knowledge/reports#totals", scope, since);
     while (db_next(&corpus->db, totals))

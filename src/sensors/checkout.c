@@ -7,37 +7,19 @@
 
 #include <git2.h>
 #include <git2/sys/repository.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BRANCH_PREFIX "refs/heads/"
-
-static void start_libgit2(void)
-{
-    /* Older releases refuse repositories with these, which make no difference to a reader. */
-    const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects",
-                                "relativeworktrees"};
-    git_libgit2_init();
-    git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, COUNT_OF(extensions));
-}
-
-void libgit_start(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    (void)pthread_once(&once, start_libgit2);
-}
 
 /* NULL when not even the ignore files can be read. */
 static git_repository *repository_of(struct checkout *checkout)
 {
     if (checkout->was_opened)
         return checkout->repository;
-    libgit_start();
     checkout->was_opened = true;
     const char *tree = checkout->tree.ptr;
-    int rc =
-        git_repository_open_ext(&checkout->repository, tree, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL);
+    int rc = libgit_open(&checkout->repository, checkout->tree, LIBGIT_AT_FOLDER);
     checkout->is_repository = rc == 0;
     if (rc < 0 && rc != GIT_ENOTFOUND && git_error_last())
         log_debug("git state unknown", LOG_TEXT("tree", tree),

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "../../src/knowledge/memory/reconcile.h"
 #include "../../src/knowledge/memory/sources.h"
 #include "../../src/knowledge/recall/vectors.h"
 
@@ -136,7 +137,9 @@ static void a_move_that_fails_leaves_the_item_in_one_place(void **state)
         calls_until_fault = call;
         int rc = item_move(&corpus, NULL, &item, STR("to"), &err);
         calls_until_fault = 0;
-        items_reconcile(&corpus);
+        reconcile_start(&corpus, false);
+        while (reconcile_some(&corpus))
+            continue;
         assert_int_equal(item_find(&corpus, STR_EMPTY, item.id, &found, &err), 0);
         assert_string_equal(found.body.ptr, "text");
         struct str other = str_is(found.project, "to") ? STR("from") : STR("to");

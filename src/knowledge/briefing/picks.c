@@ -72,7 +72,6 @@ static struct pick pick_of_row(struct corpus *corpus, sqlite3_stmt *row)
         .stage_status = corpus_column(corpus, row, 4),
         .stage_gate = corpus_column(corpus, row, 5),
         .is_favorite = sqlite3_column_int(row, 7) != 0,
-        .is_global = db_bytes(row, 8).len == 0,
     };
     clock_parse(db_bytes(row, 6), &pick.updated_ms);
     return pick;

@@ -13,7 +13,6 @@ struct pick {
     struct str stage_gate;
     int64_t updated_ms;
     bool is_favorite;
-    bool is_global;
     bool is_cited; /* by a mishap, lately; known only of constraints */
     double rank;
 };

@@ -1,5 +1,6 @@
 /* Reviewing. A page and its totals come from one read transaction. Pages go by the key
  * (recorded_at, id), since sessions that record at once share a millisecond. */
+#include "../page.h"
 #include "file.h"
 #include "scope.h"
 
@@ -9,8 +10,6 @@
 
 #include <errno.h>
 
-#define LIMIT_DEFAULT 50
-#define LIMIT_MAX 500
 #define TEXT_MAX_BYTES 1000
 #define CLASSES_MAX 100
 #define CLASS_MAX_BYTES 100
@@ -152,7 +151,7 @@ static void write_page(struct review *review)
 {
     struct writer *out = review->out;
     const struct arguments *arguments = review->call->arguments;
-    int64_t limit = argument_limit(arguments, "limit", LIMIT_DEFAULT, LIMIT_MAX);
+    int64_t limit = page_limit(arguments);
     sqlite3_stmt *rows = db_bind(&review->db, "docket/rows#page", review->bound, BOUND_COUNT);
     struct str last = STR_EMPTY;
     bool has_more = false;
@@ -170,9 +169,7 @@ static void write_page(struct review *review)
     }
     db_finish(rows);
     write_close(out, ']');
-    write_bool(out, "truncated", has_more);
-    if (has_more)
-        write_text(out, "next", last);
+    page_write_next(out, has_more ? last : STR_EMPTY);
 }
 
 int docket_review(const struct docket_call *call, struct writer *out, struct error *err)

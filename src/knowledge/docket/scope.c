@@ -62,9 +62,7 @@ struct str docket_repository(struct arena *arena, struct str folder)
     git_repository *repository = NULL;
     git_config *config = NULL;
     const char *url = NULL;
-    libgit_start();
-    if (root.len > 0 &&
-        git_repository_open_ext(&repository, root.ptr, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL) == 0)
+    if (libgit_open(&repository, root, LIBGIT_AT_FOLDER) == 0)
         (void)git_repository_config_snapshot(&config, repository);
     /* git_remote_lookup leaks in libgit2 1.5. */
     if (config)

@@ -1,5 +1,6 @@
 /* When the gardener runs, and how its proposals are listed and decided. */
 #include "../errand.h"
+#include "../page.h"
 #include "../parts.h"
 #include "round.h"
 
@@ -7,8 +8,6 @@
 #include <stdlib.h>
 
 #define FIRST_ROUND_MS (20 * MS_PER_SECOND)
-#define ROWS_DEFAULT 50
-#define ROWS_MAX 500
 
 struct gardener {
     uv_timer_t timer;
@@ -85,10 +84,10 @@ static int list_proposals(struct errand *errand)
         return -1;
     const struct db_arg in_status = TEXT_ARG(str_of(statuses[status])),
                         of_kind = TEXT_ARG(argument_trimmed(arguments, "kind"));
-    errand_write_page(errand, "proposals",
-                      CORPUS_BIND(corpus, "knowledge/proposals#list", scope, in_status, of_kind,
-                                  TEXT_ARG(argument_trimmed(arguments, "cursor"))),
-                      argument_limit(arguments, "limit", ROWS_DEFAULT, ROWS_MAX));
+    page_write_columns(errand, "proposals",
+                       CORPUS_BIND(corpus, "knowledge/proposals#list", scope, in_status, of_kind,
+                                   TEXT_ARG(argument_trimmed(arguments, "cursor"))),
+                       page_limit(arguments));
     write_int(&errand->out, "total",
               CORPUS_NUMBER(corpus, "knowledge/proposals#count", scope, in_status, of_kind));
     sqlite3_stmt *round = db_bind(&corpus->db, "knowledge/proposals#last_round", NULL, 0);

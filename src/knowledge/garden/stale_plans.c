@@ -78,9 +78,8 @@ static bool write_commits(struct writer *out, struct corpus *corpus, const struc
     struct str folder = project_folder(corpus, plan->project);
     git_repository *repository = NULL;
     size_t count = 0;
-    libgit_start();
     write_open(out, "commits", '[');
-    if (folder.len > 0 && git_repository_open(&repository, folder.ptr) == 0)
+    if (libgit_open(&repository, folder, LIBGIT_AT_FOLDER) == 0)
         count = write_matching_commits(out, repository, plan);
     write_close(out, ']');
     git_repository_free(repository);

@@ -86,8 +86,7 @@ static struct str head_of(struct corpus *corpus, struct str root)
     git_repository *repository = NULL;
     git_oid id;
     struct str head = STR_EMPTY;
-    libgit_start();
-    if (root.len > 0 && git_repository_open_ext(&repository, root.ptr, 0, NULL) == 0 &&
+    if (libgit_open(&repository, root, LIBGIT_AT_OR_ABOVE_FOLDER) == 0 &&
         git_reference_name_to_id(&id, repository, "HEAD") == 0)
         head = arena_copy(corpus->arena, str_of(git_oid_tostr_s(&id)));
     git_repository_free(repository);

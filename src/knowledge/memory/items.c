@@ -14,7 +14,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define ID_PREFIX_MIN 8
 #define QUOTED_MAX 100
 #define TOMBSTONE "> Superseded by [["
 

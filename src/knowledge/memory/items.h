@@ -9,6 +9,11 @@
 
 #include "../visit.h"
 
+/* A note with the tag "plan:<slug>" is part of that plan. */
+#define PLAN_TAG "plan:"
+/* How much of an id may stand for it. */
+#define ID_PREFIX_MIN 8
+
 #define NOTE_KIND "note"
 #define DESCRIPTION_MAX_CHARS 150
 /* Of tags, and of files. An item with more is refused. */
@@ -94,8 +99,5 @@ int item_move(struct corpus *corpus, const struct visit *by, struct item *item, 
               struct error *err);
 int item_delete(struct corpus *corpus, const struct visit *by, const struct item *item,
                 struct error *err);
-
-/* Brings the whole index up to date with the files, in one go. */
-void items_reconcile(struct corpus *corpus);
 
 #endif

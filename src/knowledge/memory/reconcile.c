@@ -146,12 +146,6 @@ int64_t reconcile_changes(const struct corpus *corpus)
     return corpus->reconcile ? corpus->reconcile->changes : 0;
 }
 
-void items_reconcile(struct corpus *corpus)
-{
-    reconcile_start(corpus, false);
-    work_until(corpus, INT64_MAX);
-}
-
 void reconcile_open(struct corpus *corpus)
 {
     corpus->reconcile = xcalloc(1, sizeof(*corpus->reconcile));

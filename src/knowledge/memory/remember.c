@@ -12,7 +12,6 @@
 #include <errno.h>
 
 #define BY_AGENT_TAG "created-by:agent"
-#define PLAN_TAG "plan:"
 
 void errand_sign_item(struct errand *errand, struct item *item)
 {

@@ -2,15 +2,13 @@
 #include "operations.h"
 
 #include "../events.h"
+#include "../page.h"
 #include "../projects.h"
 #include "cited.h"
 #include "reconcile.h"
 #include "sources.h"
 
 #include <errno.h>
-
-#define LIMIT_DEFAULT 50
-#define LIMIT_MAX 500
 
 int errand_find_item(struct errand *errand, struct item *item)
 {
@@ -78,41 +76,25 @@ struct filter {
     struct str cited_after; /* how far the check for staleness has come */
 };
 
+static void write_listed(struct errand *errand, struct listed item)
+{
+    write_summary(errand, item.ref);
+}
+
 /* A cursor is the last row's time and id, with an underscore between them. */
 static int write_page(struct errand *errand)
 {
     const struct filter *filter = errand->context;
     struct corpus *corpus = errand->corpus;
     const struct arguments *arguments = &errand->arguments;
-    int64_t limit = argument_limit(arguments, "limit", LIMIT_DEFAULT, LIMIT_MAX), total = 0,
-            shown = 0;
-    struct str cursor = argument_trimmed(arguments, "cursor"), last = STR_EMPTY;
-    bool has_more = false;
-    struct str *ids = arena_alloc(corpus->arena, (size_t)limit * sizeof(*ids));
-    sqlite3_stmt *row =
+    sqlite3_stmt *rows =
         CORPUS_BIND(corpus, "knowledge/listing#keys", INT_ARG(filter->wants_notes),
                     errand_wants_all_projects(errand) ? NULL_ARG : TEXT_ARG(filter->project),
                     TEXT_ARG(filter->kind), TEXT_ARG(argument_trimmed(arguments, "tag")),
                     TEXT_ARG(filter->state));
-    for (; db_next(&corpus->db, row); total++) {
-        if (cursor.len > 0 && str_compare(db_bytes(row, 1), cursor) >= 0)
-            continue;
-        has_more = shown == limit;
-        if (!has_more) {
-            ids[shown++] = corpus_column(corpus, row, 0);
-            last = corpus_column(corpus, row, 1);
-        }
-    }
-    write_open(&errand->out, filter->wants_notes ? "notes" : "memories", '[');
-    for (int64_t i = 0; i < shown; i++) {
-        write_open(&errand->out, NULL, '{');
-        write_summary(errand, ids[i]);
-        write_close(&errand->out, '}');
-    }
-    write_close(&errand->out, ']');
-    write_int(&errand->out, "total", total);
-    write_bool(&errand->out, "truncated", has_more);
-    write_text_if_any(&errand->out, "next", has_more ? last : STR_EMPTY);
+    struct page page = page_read(corpus, rows, KEYS_FALL, argument_trimmed(arguments, "cursor"),
+                                 page_limit(arguments));
+    page_write(errand, filter->wants_notes ? "notes" : "memories", &page, write_listed);
     return 0;
 }
 

@@ -3,8 +3,6 @@
 #include "tma1/base/text.h"
 #include "tma1/base/words.h"
 
-#include <string.h>
-
 #define WORD_MAX_BYTES 200
 #define FIRST_UNSPACED 0x0E00
 
@@ -48,26 +46,25 @@ struct gathering {
 };
 
 /* English words that say nothing of a subject. A match on these alone would rank as high in the
- * fusion as a match by meaning, and no question would ever be a miss. */
-static bool is_function_word(struct arena *arena, const char *word)
-{
-    static const char words[] =
-        " about after am an and any are as at be because been before but by can could did do does "
-        "don for from had has have how if in into is it its just may me must my no not of on or "
-        "our "
-        "should so than that the their them then there these they this those to us was we were "
-        "what "
-        "when where which who why will with would you your ";
-    return strstr(words, arena_printf(arena, " %s ", word).ptr);
-}
+ * fusion as a match by meaning, and no question would ever be a miss. The briefing's list is
+ * longer: it also drops words such as "use", by which one may well search. */
+/* clang-format off */
+static const char *const function_words[] = {
+    "about", "after", "am", "an", "and", "any", "are", "as", "at", "be", "because", "been",
+    "before", "but", "by", "can", "could", "did", "do", "does", "don", "for", "from", "had", "has",
+    "have", "how", "if", "in", "into", "is", "it", "its", "just", "may", "me", "must", "my", "no",
+    "not", "of", "on", "or", "our", "should", "so", "than", "that", "the", "their", "them", "then",
+    "there", "these", "they", "this", "those", "to", "us", "was", "we", "were", "what", "when",
+    "where", "which", "who", "why", "will", "with", "would", "you", "your", NULL,
+};
+/* clang-format on */
 
 static void add_term(struct gathering *found, struct str words)
 {
     struct buf lower = BUF_INIT;
     words_add_lower(&lower, terms_spaced(found->arena, words));
     struct str term = arena_printf(found->arena, "\"%s\"", buf_cstr(&lower));
-    bool is_wanted =
-        found->takes_function_words || !is_function_word(found->arena, buf_cstr(&lower));
+    bool is_wanted = found->takes_function_words || !str_is_any(buf_str(&lower), function_words);
     buf_release(&lower);
     for (size_t i = 0; i < found->count; i++) {
         if (str_equal(found->terms[i], term))

@@ -8,13 +8,11 @@
 /* How long after its command began a commit may come, as git's own hooks run first. */
 #define COMMIT_DELAY_MAX_MS (10 * MS_PER_MINUTE)
 
-static git_repository *open_repository(struct corpus *corpus, struct str folder)
+/* NULL when there is none. */
+static git_repository *open_repository(struct str folder)
 {
-    git_repository *repository = NULL;
-    libgit_start();
-    if (folder.len == 0 ||
-        git_repository_open_ext(&repository, arena_copy(corpus->arena, folder).ptr, 0, NULL) < 0)
-        return NULL;
+    git_repository *repository;
+    (void)libgit_open(&repository, folder, LIBGIT_AT_OR_ABOVE_FOLDER);
     return repository;
 }
 
@@ -66,7 +64,7 @@ static void take_commit(struct corpus *corpus, const struct committing *step, gi
 
 static void look_for_commit(struct corpus *corpus, const struct committing *step, struct str folder)
 {
-    git_repository *repository = open_repository(corpus, folder);
+    git_repository *repository = open_repository(folder);
     git_reflog *log = NULL;
     if (repository && git_reflog_read(&log, repository, "HEAD") == 0)
         take_commit(corpus, step, log);
@@ -93,7 +91,7 @@ void history_see_step(struct corpus *corpus, const struct visit *visit, struct s
 
 bool history_has_commit(struct corpus *corpus, struct str folder, struct str commit)
 {
-    git_repository *repository = open_repository(corpus, folder);
+    git_repository *repository = open_repository(folder);
     git_object *object = NULL;
     bool has = repository &&
                git_revparse_single(&object, repository, arena_copy(corpus->arena, commit).ptr) == 0;

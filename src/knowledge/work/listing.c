@@ -7,57 +7,11 @@
 
 #define REF_BYTES_QUOTED 100
 
-struct page page_read(struct corpus *corpus, sqlite3_stmt *rows, enum page_order order,
-                      struct str cursor, int64_t limit)
-{
-    struct page page = {arena_alloc(corpus->arena, (size_t)limit * sizeof(*page.rows))};
-    struct str last_key = STR_EMPTY;
-    for (; db_next(&corpus->db, rows); page.total++) {
-        int side = str_compare(db_bytes(rows, 0), cursor);
-        if (cursor.len > 0 && (order == KEYS_RISE ? side <= 0 : side >= 0))
-            continue;
-        if (page.count == (size_t)limit) {
-            page.next = last_key;
-            continue;
-        }
-        last_key = corpus_column(corpus, rows, 0);
-        page.rows[page.count++] =
-            (struct listed){corpus_column(corpus, rows, 1), corpus_column(corpus, rows, 2)};
-    }
-    return page;
-}
-
 struct page page_asked(struct errand *errand, sqlite3_stmt *rows, enum page_order order)
 {
     const struct arguments *arguments = &errand->arguments;
     return page_read(errand->corpus, rows, order, argument_trimmed(arguments, "cursor"),
                      argument_limit(arguments, "limit", LISTING_LIMIT_DEFAULT, LISTING_LIMIT_MAX));
-}
-
-void page_write_rows(struct errand *errand, const char *name, const struct page *page,
-                     row_writer write_row)
-{
-    write_open(&errand->out, name, '[');
-    for (size_t i = 0; i < page->count; i++) {
-        write_open(&errand->out, NULL, '{');
-        write_row(errand, page->rows[i]);
-        write_close(&errand->out, '}');
-    }
-    write_close(&errand->out, ']');
-}
-
-void page_write_totals(struct writer *out, const struct page *page)
-{
-    write_int(out, "total", page->total);
-    write_bool(out, "truncated", page->next.len > 0);
-    write_text_if_any(out, "next", page->next);
-}
-
-void page_write(struct errand *errand, const char *name, const struct page *page,
-                row_writer write_row)
-{
-    page_write_rows(errand, name, page, write_row);
-    page_write_totals(&errand->out, page);
 }
 
 void answer_columns(struct errand *errand, sqlite3_stmt *row)

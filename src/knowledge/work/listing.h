@@ -2,45 +2,13 @@
 #ifndef TMA1_KNOWLEDGE_WORK_LISTING_H
 #define TMA1_KNOWLEDGE_WORK_LISTING_H
 
-#include "../errand.h"
+#include "../page.h"
 
 #define LISTING_LIMIT_DEFAULT 20
 #define LISTING_LIMIT_MAX 200
-#define ID_PREFIX_MIN 8
 
-struct listed {
-    struct str ref;
-    struct str project;
-};
-
-struct page {
-    struct listed *rows; /* in the arena */
-    size_t count;
-    int64_t total;
-    struct str next; /* the cursor; empty on the last page */
-};
-
-enum page_order {
-    KEYS_RISE,
-    KEYS_FALL,
-};
-
-/* `rows` gives every match as a key, a ref and a project, in the order of the keys. */
-struct page page_read(struct corpus *corpus, sqlite3_stmt *rows, enum page_order order,
-                      struct str cursor, int64_t limit);
-/* The same by the arguments `cursor` and `limit`. */
+/* Reads a page by the arguments `cursor` and `limit`. */
 struct page page_asked(struct errand *errand, sqlite3_stmt *rows, enum page_order order);
-
-/* Writes the members of one row's object. */
-typedef void (*row_writer)(struct errand *errand, struct listed row);
-
-void page_write_rows(struct errand *errand, const char *name, const struct page *page,
-                     row_writer write_row);
-/* `total`, `truncated`, and `next` unless it is the last page. */
-void page_write_totals(struct writer *out, const struct page *page);
-/* Both. */
-void page_write(struct errand *errand, const char *name, const struct page *page,
-                row_writer write_row);
 
 /* Writes the columns of the first row as members of the answer. */
 void answer_columns(struct errand *errand, sqlite3_stmt *row);

@@ -3,9 +3,9 @@
 #ifndef TMA1_KNOWLEDGE_WORK_PLANS_H
 #define TMA1_KNOWLEDGE_WORK_PLANS_H
 
+#include "../memory/items.h"
 #include "../visit.h"
 
-#define PLAN_TAG "plan:"
 #define PLAN_STATUS_TAG "plan-status:"
 
 /* "draft", "presented", "approved", "abandoned", "shipped", "merged", then NULL. */

@@ -1,5 +1,6 @@
 /* The list of tasks, the ready queue, and one task in full. */
 #include "../events.h"
+#include "../memory/items.h"
 #include "leases.h"
 #include "operations.h"
 #include "plans.h"

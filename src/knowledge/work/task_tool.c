@@ -1,4 +1,5 @@
 /* The tool `task`, through which the owner also changes tasks. */
+#include "../memory/items.h"
 #include "../projects.h"
 #include "evidence.h"
 #include "leases.h"

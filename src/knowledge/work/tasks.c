@@ -1,6 +1,7 @@
 #include "tasks.h"
 
 #include "../events.h"
+#include "../memory/items.h"
 #include "../recall/index.h"
 #include "leases.h"
 #include "listing.h"

@@ -39,18 +39,14 @@ int chronicle_error(struct error *err)
 
 git_repository *chronicle_open(struct str tree, struct error *err)
 {
-    libgit_start();
     git_repository *repository = NULL;
-    char *path = str_dup(tree);
-    int rc = str_starts(tree, "/")
-                 ? git_repository_open_ext(&repository, path, GIT_REPOSITORY_OPEN_NO_SEARCH, NULL)
-                 : GIT_ENOTFOUND;
+    int rc =
+        str_starts(tree, "/") ? libgit_open(&repository, tree, LIBGIT_AT_FOLDER) : GIT_ENOTFOUND;
     if (rc == GIT_ENOTFOUND)
-        error_set_code(err, ENOENT, "'%s' is not a git repository", path);
+        error_set_code(err, ENOENT, "'%.*s' is not a git repository", STR_ARG(tree));
     else if (rc < 0)
         chronicle_error(err);
-    free(path);
-    return rc == 0 ? repository : NULL;
+    return repository;
 }
 
 /* Keeps a date that a broken commit gives from overflowing. */
