@@ -212,10 +212,7 @@ static void route_save_insight(struct api *api, struct http_request *request)
 
 static void pass_on_rows(const struct str bodies[], const struct error *failure, void *request)
 {
-    if (failure)
-        reply_store_failure(request, failure);
-    else
-        http_reply(request, 200, JSON_TYPE, bodies[0]);
+    reply_report(failure ? STR_EMPTY : bodies[0], failure, request);
 }
 
 static void route_insights(struct api *api, struct http_request *request)

@@ -1,7 +1,6 @@
 /* The list of sessions, and one session's story. docs/reference/sessions.md has each route. */
 #include "filtered.h"
-#include "session_export.h"
-#include "slow_reply.h"
+#include "session_question.h"
 
 #include "tma1/base/clock.h"
 #include "tma1/http/form.h"
@@ -13,29 +12,8 @@
 
 #include <stdlib.h>
 
-#define CANDIDATES_NAMED 5
 /* Of models and tools. A shorter session is told whole about as quickly. */
 #define PREVIEW_FROM_CALLS 1000
-
-/* The first reads of a reply are those of story.h. */
-enum {
-    READ_FOUND = STORY_READ_COUNT,
-    READ_RELATED,
-    READ_FIRST,
-    READ_SECOND,
-    READ_THIRD
-};
-
-/* The context of a reply about one session. */
-struct question {
-    struct str form;
-    struct str wanted;
-    slow_step found;
-    struct session_row session;
-    struct story_scope scope;
-    slow_step write;
-    struct export_options export;
-};
 
 static void write_list(struct slow_reply *reply)
 {
@@ -58,72 +36,6 @@ static void ask_list(struct api *api, struct http_request *request, struct filte
     }
     session_list_ask(list, &reply->filter, reply->statements);
     slow_reply_read(reply, list_was_read);
-}
-
-/* A whole id beats a prefix; of two agents with the same id, the later session is meant. */
-static void choose_session(struct slow_reply *reply)
-{
-    struct question *question = reply->context;
-    struct session_row row;
-    struct buf candidates = BUF_INIT;
-    size_t count = 0;
-    bool is_exact = false;
-    for (struct span_cursor rows = result_rows(reply->bodies[READ_FOUND]);
-         session_row_next(&rows, &reply->arena, &row);) {
-        bool is_whole = str_equal(row.id, question->wanted);
-        if (!is_exact || (is_whole && row.last_ms > question->session.last_ms))
-            question->session = row;
-        is_exact |= is_whole;
-        if (++count <= CANDIDATES_NAMED)
-            buf_printf(&candidates, "%s%.100s", count > 1 ? ", " : "", row.id.ptr);
-    }
-    struct error err;
-    if (count == 0) {
-        error_set(&err, "no session's id begins with '%.200s'", question->wanted.ptr);
-        slow_reply_fail(reply, 404, &err);
-    } else if (count > 1 && !is_exact) {
-        error_set(&err, "%zu sessions' ids begin with '%.200s': %s%s", count, question->wanted.ptr,
-                  buf_cstr(&candidates), count > CANDIDATES_NAMED ? ", ..." : "");
-        slow_reply_fail(reply, 409, &err);
-    } else {
-        question->found(reply);
-    }
-    buf_release(&candidates);
-}
-
-static void find_session(struct api *api, struct http_request *request, struct filter *filter,
-                         slow_step found)
-{
-    struct slow_reply *reply = slow_reply_new(api, request, filter);
-    struct question *question = reply->context = arena_alloc(&reply->arena, sizeof(*question));
-    *question = (struct question){.form = str_of(request->query), .found = found};
-    question->wanted = form_text(&reply->arena, question->form, "id");
-    if (question->wanted.len == 0) {
-        struct error err;
-        error_set(&err, "'id' is needed: a session's id, or its beginning");
-        slow_reply_fail(reply, 400, &err);
-        return;
-    }
-    struct buf conditions = BUF_INIT;
-    SQL_RENDER(&conditions, "reports/sessions#id_starts", SQL_ARG_TEXT("id", question->wanted));
-    filter_add_conditions(&conditions, &reply->filter, FILTER_AGENT);
-    SQL_RENDER(&reply->statements[READ_FOUND], "reports/sessions#rows",
-               SQL_ARG_FRAGMENT("conditions", buf_str(&conditions)));
-    buf_release(&conditions);
-    slow_reply_read(reply, choose_session);
-}
-
-/* Sets `*text` to a parameter. Without it, answers the request and returns false. */
-static bool needs(struct slow_reply *reply, const char *name, struct str *text)
-{
-    const struct question *question = reply->context;
-    *text = form_text(&reply->arena, question->form, name);
-    if (text->len > 0)
-        return true;
-    struct error err;
-    error_set(&err, "'%s' is needed", name);
-    slow_reply_fail(reply, 400, &err);
-    return false;
 }
 
 static void story_was_read(struct slow_reply *reply)
@@ -289,7 +201,7 @@ static void ask_step(struct slow_reply *reply)
 {
     struct question *question = reply->context;
     question->scope.is_whole = true;
-    if (needs(reply, "step", &question->scope.step))
+    if (question_needs(reply, "step", &question->scope.step))
         ask_story(reply, write_step);
 }
 
@@ -309,7 +221,7 @@ static void ask_matches(struct slow_reply *reply)
 {
     struct question *question = reply->context;
     struct str text;
-    if (!needs(reply, "q", &text))
+    if (!question_needs(reply, "q", &text))
         return;
     story_ask_matches(&question->session, text, &reply->statements[READ_FIRST]);
     question->write = write_matches;
@@ -356,7 +268,7 @@ static void ask_about_session(struct api *api, struct http_request *request, str
     size_t i = 0;
     while (!str_ends(str_of(request->path), parts[i].ending))
         i++;
-    find_session(api, request, filter, parts[i].ask);
+    question_start(api, request, filter, parts[i].ask);
 }
 
 static void route_list(struct api *api, struct http_request *request)

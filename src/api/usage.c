@@ -40,14 +40,6 @@ int api_read_usage_query(struct str form, struct usage_query *query, struct erro
     return rc;
 }
 
-static void reported(struct str json, const struct error *err, void *request)
-{
-    if (err)
-        reply_store_failure(request, err);
-    else
-        http_reply(request, 200, "application/json", json);
-}
-
 void api_usage(struct http_request *request, struct store *store)
 {
     struct usage_query query;
@@ -55,5 +47,5 @@ void api_usage(struct http_request *request, struct store *store)
     if (api_read_usage_query(str_of(request->query), &query, &err) < 0)
         http_reply_error(request, 400, "%s", err.message);
     else
-        usage_report(store, &query, reported, request);
+        usage_report(store, &query, reply_report, request);
 }
