@@ -111,6 +111,15 @@ static void reals(void **state)
     assert_false(str_to_double(STR("1\0"), &value));
 }
 
+static void sets_hold_no_nul(void **state)
+{
+    (void)state;
+    assert_false(char_is_any('\0', DIGITS));
+    assert_int_equal(str_leading(STR("12\0003"), DIGITS), 2);
+    assert_int_equal(str_leading(str_head(STR("1234"), 3), DIGITS), 3);
+    assert_int_equal(str_leading((struct str){0}, DIGITS), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -120,6 +129,7 @@ int main(void)
         cmocka_unit_test(splitting_keeps_empty_pieces_but_the_last),
         cmocka_unit_test(a_needle_is_found_at_any_place_and_not_past_the_end),
         cmocka_unit_test(copying_terminates_and_reports_a_cut),
+        cmocka_unit_test(sets_hold_no_nul),
         cmocka_unit_test(integers),
         cmocka_unit_test(reals),
     };
