@@ -141,7 +141,6 @@ export const STATUS: RowColumn = {
 };
 
 export const MODEL = name(common.keys.model, "model_name");
-export const PROJECT = name(common.keys.project, "project");
 export const TOOL = name(names.tool, "tool");
 export const SPAN = name(names.span, "item");
 export const SERVICE = name(names.service, "service");

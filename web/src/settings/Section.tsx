@@ -12,7 +12,7 @@ export function lockOf(settings: Settings, key: keyof Values): string | undefine
   return settings.env_overrides.includes(key) ? `TMA1_${key.toUpperCase()}` : undefined;
 }
 
-export function Lock({ variable }: { variable: string }): JSX.Element {
+function Lock({ variable }: { variable: string }): JSX.Element {
   return (
     <Badge>
       <Icon name="lock" />

@@ -15,7 +15,7 @@ import type { Trend } from "./useTrend";
 import type { Metric } from "./view";
 
 /** As many as there are --series-N colours. The last is grey when it holds the remainder. */
-export const MAX_SERIES = 8;
+const MAX_SERIES = 8;
 
 const MAX_DAYS_BY_DAY = 120;
 const MAX_DAYS_BY_WEEK = 366;
