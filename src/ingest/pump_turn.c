@@ -6,6 +6,7 @@
 #include "salvage.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/heap.h"
 #include "tma1/base/spooling.h"
 
 /* How much of the transcripts one turn reads in each pass. A commit rewrites much of the ledger's
@@ -369,6 +370,7 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
         sieve_release(&pump->merger.calls);
         ledger_shrink(pump->ledger);
         alloc_trim();
+        heap_shorten_own();
     }
     buf_release(&work.named_path);
 }

@@ -1,5 +1,6 @@
 #include "relay.h"
 
+#include "tma1/base/heap.h"
 #include "tma1/base/worker.h"
 
 #include <stdlib.h>
@@ -107,6 +108,8 @@ int64_t relay_free(struct relay *relay)
         uv_thread_join(&relay->thread);
     for (size_t i = 0; i < SLOTS; i++)
         portion_release(&relay->slots[i].portion);
+    if (relay->has_thread)
+        heap_shorten_abandoned();
     uv_cond_destroy(&relay->changed);
     uv_mutex_destroy(&relay->lock);
     int64_t budget = relay->budget;

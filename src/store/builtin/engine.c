@@ -5,6 +5,7 @@
 #include "sweep.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/heap.h"
 #include "tma1/base/log.h"
 #include "tma1/base/priority.h"
 
@@ -65,6 +66,7 @@ static void trim(struct lane *lane)
     if (lane->catalog)
         catalog_trim(lane->catalog);
     alloc_trim();
+    heap_shorten_own();
 }
 
 static void run_job(struct job *job)
