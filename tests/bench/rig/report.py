@@ -14,7 +14,7 @@ def _rounded(number: float) -> str:
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{_rounded(seconds * 1000)} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{_rounded(seconds * 1000)} ms"
 
 
 def size(count: float) -> str:
