@@ -298,6 +298,7 @@ static void read_lines(struct files *files, enum pass pass, int64_t *budget,
     struct relay *relay = relay_new(run.readings, run.count, *budget);
     size_t index, left_count = 0;
     for (const struct portion *portion; (portion = relay_next(relay, &index));) {
+        files->bytes_read += portion->bytes;
         listener->file = run.files[index];
         reading_merge(run.readings[index], portion, listener->seen ? tell_listener : NULL,
                       listener);
@@ -306,9 +307,7 @@ static void read_lines(struct files *files, enum pass pass, int64_t *budget,
             left_count++;
         }
     }
-    int64_t budget_left = relay_free(relay);
-    files->bytes_read += *budget - budget_left;
-    *budget = budget_left;
+    *budget = relay_free(relay);
     for (size_t unread = left_count; unread < run.count; unread++)
         reading_close(run.readings[unread]);
 }

@@ -6,6 +6,8 @@
 #include <string.h>
 
 #define PORTION_BYTES ((int64_t)256 * 1024)
+/* A line with records counts as at least this long, which bounds the rows that a budget makes. */
+#define LINE_COST_BYTES 1024
 
 static const struct field position_table[] = {
     FIELD(struct position, mark.stamp.inode, KEPT),
@@ -189,17 +191,20 @@ void reading_decode(struct reading *reading, int64_t *budget, struct portion *po
 {
     records_clear(&portion->records);
     portion->count = 0;
+    portion->bytes = 0;
     enum tail_result result = TAIL_LINE;
     for (int64_t least = *budget - PORTION_BYTES; *budget > 0 && *budget > least;) {
         struct str line;
         result = tail_next(reading->tail, &line, &reading->file.offset, &portion->failure);
         if (result == TAIL_END || result == TAIL_ERROR)
             break;
-        *budget -= (int64_t)line.len + 1;
         if (result == TAIL_TOO_LONG)
             skip_line(reading, "longer than the limit");
         else
             read_line(reading, line, &portion->records);
+        int64_t bytes = (int64_t)line.len + 1;
+        portion->bytes += bytes;
+        *budget -= portion->records.first && bytes < LINE_COST_BYTES ? LINE_COST_BYTES : bytes;
         end_line(portion);
     }
     reading->position.is_at_end = result == TAIL_END;

@@ -55,13 +55,14 @@ struct portion {
     } * lines;
     size_t count;
     size_t capacity;
-    bool is_last; /* the file or the budget ended, or reading failed */
+    int64_t bytes; /* of all lines that were read */
+    bool is_last;  /* the file or the budget ended, or reading failed */
     bool failed;
     struct error failure;
 };
 
 void portion_release(struct portion *portion);
-/* Replaces `portion` by the next lines, and takes their bytes off `*budget`, which is above 0.
+/* Replaces `portion` by the next lines, and takes their cost off `*budget`, which is above 0.
  * It leaves the merger alone, so it may run on another thread than reading_merge. */
 void reading_decode(struct reading *reading, int64_t *budget, struct portion *portion);
 /* After the last portion it saves the position, also of a failed one. `seen` may be NULL. */
