@@ -285,7 +285,7 @@ static void repeated_openings_stay_linear(void **state)
     const char *const pieces[] = {
         "token=",     "token=\"", "sk-",     "/eyJ",
         "x://a:",     "\\",       PEM_BEGIN, "cookie:ghp_" R32 "=",
-        "<password>", "secret ",  "&sig=",   "://a@",
+        "<password>", "secret ",  "&sig=",   "://" R16 "@",
     };
     for (size_t i = 0; i < COUNT_OF(pieces); i++) {
         struct buf text = BUF_INIT;
