@@ -5,6 +5,9 @@
 -- rows, which an index gives, shows an import.
 --
 -- A row can change twice in a millisecond, so for a minute its length is part of its version.
+--
+-- The statements for messages and for parts differ only in their table: change them together. Their
+-- names are hashed into the marks of what has been read, so a new name reads every row again.
 
 -- name: sessions
 SELECT id AS key, title AS version FROM session;

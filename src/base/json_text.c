@@ -234,7 +234,5 @@ struct str span_text(struct arena *arena, struct span value)
         return arena_copy(arena, raw);
     struct buf text = BUF_INIT;
     span_add_text(&text, value, SIZE_MAX);
-    struct str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }

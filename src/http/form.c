@@ -135,7 +135,5 @@ struct str form_text(struct arena *arena, struct str form, const char *name)
 {
     struct buf text = BUF_INIT;
     form_get(form, name, &text);
-    struct str copy = arena_copy(arena, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(arena, &text);
 }

@@ -3,6 +3,7 @@
 #include "prices_file.h"
 
 #include "tma1/base/clock.h"
+#include "tma1/base/order.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,15 +76,10 @@ static int apply(struct price_history *history, struct change change,
     return 0;
 }
 
-static int compare_instants(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int earlier_change_first(const void *left, const void *right)
 {
     const struct change *a = left, *b = right;
-    return compare_instants(a->from_ms, b->from_ms);
+    return compare_numbers(a->from_ms, b->from_ms);
 }
 
 static int apply_changes(struct price_history *history, json_t *list,
@@ -129,7 +125,7 @@ int price_history_read(struct price_history *history, json_t *entry,
 
 static int earlier_instant_first(const void *left, const void *right)
 {
-    return compare_instants(*(const int64_t *)left, *(const int64_t *)right);
+    return compare_numbers(*(const int64_t *)left, *(const int64_t *)right);
 }
 
 size_t prices_changes(const struct prices *prices, int64_t **instants)

@@ -61,7 +61,7 @@ void prices_write_model(struct writer *out, const struct prices *prices, struct 
 void prices_write_import(struct writer *out, const struct prices *prices)
 {
     if (prices->imported_as_of.len == 0) {
-        write_span(out, "imported", (struct span){0});
+        write_null(out, "imported");
         return;
     }
     write_open(out, "imported", '{');

@@ -241,7 +241,7 @@ static void write_column(struct writer *out, sqlite3_stmt *statement, int column
     int type = sqlite3_column_type(statement, column);
     struct span json;
     if (type == SQLITE_NULL)
-        write_span(out, name, (struct span){0});
+        write_null(out, name);
     else if (str_is(kind, "bool"))
         write_bool(out, name, sqlite3_column_int64(statement, column) != 0);
     else if (type == SQLITE_INTEGER)

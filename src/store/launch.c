@@ -56,8 +56,7 @@ void launch_add(struct launch *launch, const char *format, ...)
     va_start(arguments, format);
     buf_vprintf(&text, format, arguments);
     va_end(arguments);
-    launch->argv[launch->argument_count++] = (char *)arena_copy(&launch->texts, buf_str(&text)).ptr;
-    buf_release(&text);
+    launch->argv[launch->argument_count++] = (char *)arena_take(&launch->texts, &text).ptr;
 }
 
 void launch_add_port(struct launch *launch, const char *flag, const char *variable, int wanted)

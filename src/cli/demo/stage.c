@@ -178,6 +178,6 @@ void stage_metric(struct buf *metrics, const struct stage_point *point, struct b
 
 int stage_pick(uint64_t *state, int least, int most)
 {
-    *state = hash_bytes((struct str){(const char *)state, sizeof(*state)});
+    *state = hash_bytes(STR_BYTES_OF(*state));
     return least + (int)(*state % (uint64_t)(most - least + 1));
 }

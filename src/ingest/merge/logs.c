@@ -220,8 +220,7 @@ static void complete_event(struct merger *merger, const struct origin *origin, s
     if (tool.kind != TOOL_SHELL && span_next_element(&cursor, &first)) {
         struct buf path = BUF_INIT;
         span_add_text(&path, first, EVENT_PATH_MAX);
-        event->file_path = arena_copy(&merger->arena, buf_str(&path));
-        buf_release(&path);
+        event->file_path = arena_take(&merger->arena, &path);
     }
 }
 

@@ -139,7 +139,7 @@ static void match(struct merger *merger, int64_t key)
 
 void matching_note(struct merger *merger, int64_t key)
 {
-    struct str bytes = {(const char *)&key, sizeof(key)};
+    struct str bytes = STR_BYTES_OF(key);
     if (key == 0 || map_get(&merger->match_keys, bytes))
         return;
     int64_t *noted = arena_alloc(&merger->arena, sizeof(*noted));

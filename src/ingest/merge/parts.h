@@ -35,7 +35,7 @@ struct placement {
 /* A number as a map's key. */
 static inline struct str number_key(const int64_t *number)
 {
-    return (struct str){(const char *)number, sizeof(*number)};
+    return STR_BYTES_OF(*number);
 }
 
 /* sessions.c */

@@ -55,17 +55,10 @@ static struct str known_root(struct merger *merger, struct str folder)
     return *root;
 }
 
-static struct str without_final_slash(struct str folder)
-{
-    while (folder.len > 1 && str_ends(folder, "/"))
-        folder.len--;
-    return folder;
-}
-
 struct str project_root(struct merger *merger, struct str cwd, struct str session_cwd)
 {
-    session_cwd = without_final_slash(session_cwd);
-    cwd = str_or(without_final_slash(cwd), session_cwd);
+    session_cwd = path_without_final_slash(session_cwd);
+    cwd = str_or(path_without_final_slash(cwd), session_cwd);
     struct str root = known_root(merger, cwd);
     if (root.len > 0)
         return root;
@@ -91,7 +84,7 @@ void folder_twins(struct merger *merger, struct str folder, struct str twins[FOL
     twins[0] = twins[1] = twins[2] = STR_EMPTY;
     if (!str_starts(folder, "/"))
         return;
-    folder = arena_copy(arena, without_final_slash(folder));
+    folder = arena_copy(arena, path_without_final_slash(folder));
     char *real = realpath(folder.ptr, NULL);
     if (!real) {
         twins[1] = look_up(merger, folder);

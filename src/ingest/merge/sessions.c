@@ -55,7 +55,7 @@ int64_t session_key(struct str agent_source, struct str id)
 static struct session *find_or_load(struct merger *merger, struct str agent_source, struct str id)
 {
     struct hash identity = identity_of(agent_source, id);
-    struct str key = {(const char *)&identity, sizeof(identity)};
+    struct str key = STR_BYTES_OF(identity);
     struct cached_session *cached = map_get(&merger->sessions, key);
     if (cached)
         return &cached->session;

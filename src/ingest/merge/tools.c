@@ -148,7 +148,7 @@ static struct held_tool *hold(struct merger *merger, const struct origin *origin
     struct hash identity = {0};
     hash_add(&identity, origin->agent_source);
     hash_add(&identity, key.bytes);
-    struct str name = {(const char *)&identity, sizeof(identity)};
+    struct str name = STR_BYTES_OF(identity);
     struct held_tool *held = map_get(&merger->tools, name);
     if (held)
         return held;

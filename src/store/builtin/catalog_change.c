@@ -51,9 +51,7 @@ static struct str type_text(struct catalog *catalog, const struct catalog_column
 {
     struct buf text = BUF_INIT;
     add(&text, column->type, column->decimal);
-    struct str copy = arena_copy(&catalog->scratch, buf_str(&text));
-    buf_release(&text);
-    return copy;
+    return arena_take(&catalog->scratch, &text);
 }
 
 static struct str declaration(struct catalog *catalog, const struct catalog_column *column)

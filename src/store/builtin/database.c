@@ -32,9 +32,7 @@ struct str database_render(struct arena *arena, const char *name, const struct s
 {
     struct buf sql = BUF_INIT;
     sql_render(&sql, name, args, count);
-    struct str copy = arena_copy(arena, buf_str(&sql));
-    buf_release(&sql);
-    return copy;
+    return arena_take(arena, &sql);
 }
 
 struct str database_quote(struct arena *arena, struct str name)

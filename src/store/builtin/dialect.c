@@ -113,7 +113,6 @@ int dialect_translate(struct batch *batch, struct str sql, struct str *translate
     int rc = 0;
     while (lexer.kind != TOKEN_END && rc == 0)
         rc = add_token(batch, &lexer, &out, err);
-    *translated = arena_copy(&batch->arena, buf_str(&out));
-    buf_release(&out);
+    *translated = arena_take(&batch->arena, &out);
     return rc;
 }

@@ -1,5 +1,7 @@
 #include "version.h"
 
+#include "tma1/base/order.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -30,11 +32,6 @@ bool version_is_valid(struct str text)
     }
     struct version version;
     return text.len < VERSION_SIZE && parse(text, &version);
-}
-
-static int compare_numbers(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
 }
 
 static int compare_prereleases(struct str a, struct str b)

@@ -5,6 +5,7 @@
 #include "copy.h"
 #include "values.h"
 
+#include "tma1/base/order.h"
 #include "tma1/store/result.h"
 #include "tma1/store/sql.h"
 
@@ -47,11 +48,6 @@ static void add_row(struct copy *copy)
     copy->rows++;
 }
 
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 /* The store refuses a reply that is too large, so after a refusal it is asked for fewer rows. */
 static int fetch_page(struct copy *copy, int64_t max_rows, struct error *err)
 {
@@ -61,7 +57,7 @@ static int fetch_page(struct copy *copy, int64_t max_rows, struct error *err)
                    SQL_ARG_FRAGMENT("names", buf_str(&copy->shape->quoted_names)),
                    SQL_ARG_FRAGMENT("table", copy->shape->quoted_name),
                    SQL_ARG_INT("after", copy->last_rowid),
-                   SQL_ARG_INT("limit", least(copy->page_rows, max_rows)));
+                   SQL_ARG_INT("limit", least_of(copy->page_rows, max_rows)));
         int rc = link_run(&copy->migration->source, &sql, err);
         if (rc == 0 || err->code == EAGAIN || copy->page_rows == 1)
             return rc;
@@ -81,7 +77,7 @@ static int read_page(struct copy *copy, int64_t max_rows, struct error *err)
         add_row(copy);
     if (copy->values.len > 0) {
         int64_t fitting = (copy->rows - rows_before) * PAGE_BYTES / (int64_t)copy->values.len;
-        copy->page_rows = least(fitting + 1, PAGE_MAX_ROWS);
+        copy->page_rows = least_of(fitting + 1, PAGE_MAX_ROWS);
     }
     return 0;
 }

@@ -35,8 +35,7 @@ static struct span string_of(struct arena *arena, struct str text)
 {
     struct buf json = BUF_INIT;
     json_add_string(&json, text);
-    text = arena_copy(arena, buf_str(&json));
-    buf_release(&json);
+    text = arena_take(arena, &json);
     return (struct span){text.ptr, text.len};
 }
 

@@ -52,7 +52,7 @@ static int note_row(void *arg, struct span row, struct error *err)
     for (size_t i = 0; i < reading->count; i++)
         span_next_element(&cells, &reading->cells[reading->places[i]]);
     struct hash identity = identity_of(held, reading->cells);
-    struct str key = {(const char *)&identity, sizeof(identity)};
+    struct str key = STR_BYTES_OF(identity);
     int64_t *count = map_get(&held->counts, key);
     if (!count) {
         count = arena_alloc(&held->arena, sizeof(*count));
@@ -147,8 +147,7 @@ bool held_take(struct held_rows *held, const struct span cells[])
     if (held->counts.count == 0)
         return false;
     struct hash identity = identity_of(held, cells);
-    int64_t *count =
-        map_get(&held->counts, (struct str){(const char *)&identity, sizeof(identity)});
+    int64_t *count = map_get(&held->counts, STR_BYTES_OF(identity));
     return count && (*count)-- > 0;
 }
 

@@ -8,28 +8,11 @@
 
 #define TABLE_ARG(shape) SQL_ARG_FRAGMENT("table", (shape)->quoted_name)
 
-static struct str keep_text(struct arena *texts, struct span string)
-{
-    struct buf text = BUF_INIT;
-    span_add_text(&text, string, SIZE_MAX);
-    struct str kept = arena_copy(texts, buf_str(&text));
-    buf_release(&text);
-    return kept;
-}
-
 static struct str keep_quoted(struct arena *texts, struct str name)
 {
     struct buf quoted = BUF_INIT;
-    buf_add_char(&quoted, '"');
-    for (size_t i = 0; i < name.len; i++) {
-        if (name.ptr[i] == '"')
-            buf_add_char(&quoted, '"');
-        buf_add_char(&quoted, name.ptr[i]);
-    }
-    buf_add_char(&quoted, '"');
-    struct str kept = arena_copy(texts, buf_str(&quoted));
-    buf_release(&quoted);
-    return kept;
+    sql_add_name(&quoted, name);
+    return arena_take(texts, &quoted);
 }
 
 static void add_to_list(struct buf *list, struct str item)
@@ -44,9 +27,9 @@ bool shape_next(struct span_cursor *tables, struct shape *shape)
     if (!result_next_row(tables, cells, COUNT_OF(cells)))
         return false;
     *shape = (struct shape){.is_metric = span_is(cells[1], "metric")};
-    shape->name = keep_text(&shape->texts, cells[0]);
+    shape->name = span_text(&shape->texts, cells[0]);
     shape->quoted_name = keep_quoted(&shape->texts, shape->name);
-    shape->options = keep_text(&shape->texts, cells[2]);
+    shape->options = span_text(&shape->texts, cells[2]);
     return true;
 }
 
@@ -63,9 +46,9 @@ void shape_take_columns(struct shape *shape, struct span_cursor rows)
     size_t capacity = 0;
     while (result_next_row(&rows, cells, COUNT_OF(cells))) {
         struct shape_column column = {
-            .name = keep_text(&shape->texts, cells[0]),
-            .type = keep_text(&shape->texts, cells[1]),
-            .type_name = keep_text(&shape->texts, cells[2]),
+            .name = span_text(&shape->texts, cells[0]),
+            .type = span_text(&shape->texts, cells[1]),
+            .type_name = span_text(&shape->texts, cells[2]),
             .is_key = span_is(cells[3], "TAG"),
             .is_time = span_is(cells[3], "TIMESTAMP"),
         };
@@ -171,7 +154,7 @@ static const char *change_for(const struct shape_column *column, struct span_cur
     struct arena texts = {0};
     struct span cells[2];
     while (result_next_row(&described, cells, COUNT_OF(cells))) {
-        if (str_equal(keep_text(&texts, cells[0]), column->name))
+        if (str_equal(span_text(&texts, cells[0]), column->name))
             change = span_is(cells[1], column->type_name.ptr) ? NULL : "migrate/tables#change_type";
     }
     arena_release(&texts);
