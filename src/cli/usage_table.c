@@ -148,7 +148,7 @@ static void add_unpriced_note(struct buf *note, const struct printer *printer, s
     number_add_grouped(note, calls);
     buf_printf(note, " %s with no known price:", calls == 1 ? "call" : "calls");
     add_names(note, span_get(report, "unpriced_models"));
-    buf_printf(note, ". Add prices in %s, or see 'tma1 prices'", prices_path);
+    buf_printf(note, ". Give one with 'tma1 prices set MODEL', or in %s", prices_path);
 }
 
 static void add_uncounted_note(struct buf *note, struct span total)

@@ -118,7 +118,8 @@ def test_costs_are_exact_and_never_guessed(machine):
     table = machine.run("usage", "--by", "model").stdout
     assert "unknown" in table
     assert "$0.30+" in table
-    assert f"claude-next. Add prices in {machine.data}/prices.json" in table
+    assert "claude-next. Give one with 'tma1 prices set MODEL'" in table
+    assert f"{machine.data}/prices.json" in table
 
 
 def test_a_price_added_later_applies_to_stored_calls(machine):
