@@ -96,7 +96,8 @@ static struct str metadata_of(struct span payload, struct records *out)
     add_metadata(&json, payload, METADATA_STRING_MAX);
     if (json.len > METADATA_MAX)
         add_metadata(&json, payload, METADATA_SHORT_STRING_MAX);
-    struct str kept = json.len > METADATA_MAX ? STR_EMPTY : arena_take(&out->arena, &json);
+    struct str kept = json.len > METADATA_MAX ? STR_EMPTY : arena_copy(&out->arena, buf_str(&json));
+    buf_release(&json);
     return kept;
 }
 
