@@ -94,7 +94,11 @@ static bool settle(struct span *value, enum argument_type type, struct arena *ar
     if (type == ARGUMENT_OBJECT)
         return is_object(*value);
     if (is_object(*value)) {
-        struct str array = arena_printf(arena, "[%.*s]", STR_ARG(*value));
+        struct buf text = BUF_INIT;
+        buf_add_char(&text, '[');
+        buf_add_str(&text, span_source(*value)); /* which may hold a NUL */
+        buf_add_char(&text, ']');
+        struct str array = arena_take(arena, &text);
         *value = (struct span){array.ptr, array.len};
     }
     return is_array_of(*value, is_object);

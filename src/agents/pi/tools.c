@@ -98,10 +98,11 @@ void pi_read_own_command(struct dialogue *dialogue, struct span message, struct 
         str_or(records_name(out, entry_id, NAME_MAX_BYTES), records_hash(out, dialogue->entry));
     struct tool_start start = {arena_printf(&out->arena, "bash-%.*s", STR_ARG(suffix)),
                                STR("bash")};
-    struct span command = span_get(message, "command");
-    struct str input =
-        arena_printf(&out->arena, "{\"command\":%.*s}", STR_ARG(span_source(command)));
-    (void)span_parse(input, &start.input, NULL);
+    struct buf input = BUF_INIT;
+    buf_add_cstr(&input, "{\"command\":");
+    buf_add_str(&input, span_source(span_get(message, "command")));
+    buf_add_char(&input, '}');
+    (void)span_parse(arena_take(&out->arena, &input), &start.input, NULL);
     dialogue_tool_start(dialogue, &start);
     const struct tool_end end = {
         .id = start.id,
