@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from growth_inputs import CASES, Input
 from hook_reply import await_store
-from rig.server import free_port
+from stand.server import free_port
 
 FACTOR = 10
 # Below these, a measurement is mostly noise.

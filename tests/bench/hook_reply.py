@@ -22,8 +22,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from rig.hooks import Hook, new_project, session
-from rig.server import free_port
+from stand.hooks import Hook, new_project, session
+from stand.server import free_port
 
 START_SECONDS = 60
 

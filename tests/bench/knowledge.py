@@ -25,7 +25,7 @@ from pathlib import Path
 from typing import Any
 
 from hook_reply import await_store
-from rig.server import free_port
+from stand.server import free_port
 
 PROJECT = "shop"
 COMMON_QUERIES = ["the", "what is in the", "how to do it and when is it not the one for us"]

@@ -12,10 +12,6 @@ import tempfile
 import textwrap
 from pathlib import Path
 
-from rig import homes
-from rig.bench import Bench
-from rig.process import run
-from rig.report import markdown, note
 from rows import (
     first_import,
     first_totals,
@@ -28,6 +24,10 @@ from rows import (
     sustained,
     usage,
 )
+from stand import homes
+from stand.bench import Bench
+from stand.process import run
+from stand.report import markdown, note
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 WORK = CHECKOUT / "build-bench"

@@ -1,8 +1,8 @@
 """From an empty data directory until all text can be searched."""
 
-from rig import peers
-from rig.bench import Bench, Import
-from rig.report import Section, add_growth, by_size, size
+from stand import peers
+from stand.bench import Bench, Import
+from stand.report import Section, add_growth, by_size, size
 
 
 def add_import(section: Section, program: str, imports: list[Import]) -> None:

@@ -3,11 +3,11 @@
 import shutil
 from functools import partial
 
-from rig import tma1
-from rig.bench import Bench
-from rig.homes import Home
-from rig.process import Cost, typical
-from rig.report import Section, add_growth, by_size
+from stand import tma1
+from stand.bench import Bench
+from stand.homes import Home
+from stand.process import Cost, typical
+from stand.report import Section, add_growth, by_size
 
 RUNS = 3
 

@@ -5,13 +5,13 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from rig import hooks, tma1
-from rig.bench import Bench
-from rig.hooks import Hook
-from rig.process import Command, Environment, percentile, run, wait_until
-from rig.report import Section, duration
-from rig.server import Server
-from rig.tma1 import Tma1
+from stand import hooks, tma1
+from stand.bench import Bench
+from stand.hooks import Hook
+from stand.process import Command, Environment, percentile, run, wait_until
+from stand.report import Section, duration
+from stand.server import Server
+from stand.tma1 import Tma1
 
 EVENTS = 400
 EVENTS_DURING_IMPORT_MAX = 100_000

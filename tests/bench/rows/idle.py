@@ -2,11 +2,11 @@
 
 import time
 
-from rig import tma1
-from rig.bench import Bench
-from rig.peers import Agentsview
-from rig.process import cpu_of, family, memory_of
-from rig.report import Section, size
+from stand import tma1
+from stand.bench import Bench
+from stand.peers import Agentsview
+from stand.process import cpu_of, family, memory_of
+from stand.report import Section, size
 
 SETTLE_SECONDS = 12
 SECONDS = 20

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from itertools import cycle, islice
 from pathlib import Path
 
-from rig import tma1
-from rig.bench import Bench
-from rig.load import LAP, Load, request
-from rig.process import cpu_of, family
-from rig.report import Section
-from rig.tma1 import Tma1
+from stand import tma1
+from stand.bench import Bench
+from stand.load import LAP, Load, request
+from stand.process import cpu_of, family
+from stand.report import Section
+from stand.tma1 import Tma1
 
 RECORDING = Path(__file__).parents[2] / "fixtures/claude-code/otlp"
 TABLES = {"logs": "opentelemetry_logs", "traces": "opentelemetry_traces"}

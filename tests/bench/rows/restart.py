@@ -4,12 +4,12 @@ import statistics
 import time
 from dataclasses import dataclass
 
-from rig import hooks, tma1
-from rig.bench import Bench
-from rig.hooks import Hook
-from rig.process import median_seconds, run, typical, wait_until
-from rig.report import Section, duration
-from rig.tma1 import Tma1
+from stand import hooks, tma1
+from stand.bench import Bench
+from stand.hooks import Hook
+from stand.process import median_seconds, run, typical, wait_until
+from stand.report import Section, duration
+from stand.tma1 import Tma1
 
 LIVE_PAIRS = 32
 EVENTS = 400

@@ -3,10 +3,10 @@
 import json
 from dataclasses import dataclass
 
-from rig.bench import Bench
-from rig.homes import COMMON_WORD, RARE_SESSIONS, RARE_WORD, Home
-from rig.process import median_seconds, typical
-from rig.report import Section, add_growth, by_size, duration
+from stand.bench import Bench
+from stand.homes import COMMON_WORD, RARE_SESSIONS, RARE_WORD, Home
+from stand.process import median_seconds, typical
+from stand.report import Section, add_growth, by_size, duration
 
 WORDS = {"rare": RARE_WORD, "common": COMMON_WORD}
 LIMIT = 10

@@ -6,10 +6,10 @@ import uuid
 from contextlib import closing
 from pathlib import Path
 
-from rig.bench import Bench
-from rig.homes import prompt_line, transcript_path
-from rig.process import percentile
-from rig.report import Section, duration
+from stand.bench import Bench
+from stand.homes import prompt_line, transcript_path
+from stand.process import percentile
+from stand.report import Section, duration
 
 LINES = 50
 PAUSE_SECONDS = 0.03

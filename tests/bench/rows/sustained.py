@@ -4,11 +4,11 @@ import json
 import time
 from pathlib import Path
 
-from rig import hooks, tma1
-from rig.bench import Bench
-from rig.load import LAP, Load, request
-from rig.process import cpu_of, family, main_thread_cpu_of, memory_of
-from rig.report import Section, duration, size
+from stand import hooks, tma1
+from stand.bench import Bench
+from stand.load import LAP, Load, request
+from stand.process import cpu_of, family, main_thread_cpu_of, memory_of
+from stand.report import Section, duration, size
 
 CLIENTS = 8
 SECONDS = 10

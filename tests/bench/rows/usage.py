@@ -1,10 +1,10 @@
 """A report by day, of a history that is already imported."""
 
-from rig import peers, tma1
-from rig.bench import Bench
-from rig.homes import Home
-from rig.process import run, typical
-from rig.report import Section, add_growth, by_size
+from stand import peers, tma1
+from stand.bench import Bench
+from stand.homes import Home
+from stand.process import run, typical
+from stand.report import Section, add_growth, by_size
 
 OUR_RUNS = 11
 THEIR_RUNS = 5
