@@ -1,6 +1,7 @@
 """What each SQL recipe of the manual must give on the recordings, by its heading."""
 
 import json
+import time
 from collections import Counter, defaultdict
 from datetime import UTC, datetime
 
@@ -8,6 +9,8 @@ import pytest
 
 from .machine import FIXTURES
 from .recordings import AGENTS, CLAUDE, CLAUDE_ANSWERED, CODEX, true_usage
+
+DAY_MS = 86_400_000
 
 
 def usage_by_model():
@@ -43,8 +46,11 @@ def check_models(rows):
 def check_days(rows):
     rollout = next(iter(CODEX["threads"].values()))["rollouts"][0]
     day = datetime(*map(int, rollout.split("/")[1:4]), tzinfo=UTC)
-    calls = len(CLAUDE_ANSWERED) + len(CODEX["calls"])
-    assert rows == [{"day_ms": day.timestamp() * 1000, "calls": calls}]
+    assert rows[0]["day_ms"] == day.timestamp() * 1000
+    assert sum(row["calls"] for row in rows) == len(CLAUDE_ANSWERED) + len(CODEX["calls"])
+    # A call that is in no file takes the time of its hook, and the hooks are sent today.
+    for row in rows[1:]:
+        assert row["day_ms"] % DAY_MS == 0 and row["day_ms"] > time.time() * 1000 - 2 * DAY_MS
 
 
 def check_cache(rows):
