@@ -238,6 +238,7 @@ struct otlp_job {
     struct ingest *ingest;
     struct otlp_body body;
     struct privacy_config privacy;
+    struct journal_mark journal_end;
     int rc;
     struct error failure;
     ingest_done done;
@@ -248,7 +249,7 @@ static void run_otlp(struct job *job)
 {
     struct otlp_job *otlp = CONTAINER_OF(job, struct otlp_job, job);
     pump_follow_privacy(otlp->ingest->pump, &otlp->privacy);
-    otlp->rc = pump_otlp(otlp->ingest->pump, &otlp->body, &otlp->failure);
+    otlp->rc = pump_otlp(otlp->ingest->pump, &otlp->body, otlp->journal_end, &otlp->failure);
 }
 
 static void on_otlp_done(struct job *job)
@@ -264,6 +265,7 @@ void ingest_otlp(struct ingest *ingest, const struct otlp_body *body, ingest_don
     struct otlp_job *otlp = xmalloc(sizeof(*otlp));
     *otlp = (struct otlp_job){{run_otlp, on_otlp_done}, ingest, *body, .done = done, .arg = arg};
     otlp->privacy = ingest->config->privacy;
+    otlp->journal_end = ingest->journal.end;
     worker_submit(ingest->worker, &otlp->job);
 }
 

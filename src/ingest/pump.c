@@ -6,6 +6,7 @@
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
+#include "tma1/ingest/own_row.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -186,6 +187,36 @@ bool pump_is_full(const struct pump *pump)
     return pump->outbox.bytes >= pump->config->queue_limit_bytes;
 }
 
+static void preview_hook(const struct envelope *hook, void *merger)
+{
+    if (str_starts(hook->source, OWN_SOURCE_PREFIX))
+        return;
+    struct records records = {0};
+    agents_read_hook(hook, &records);
+    merger_add(merger, &records, false);
+    records_release(&records);
+}
+
+/* OTLP names no folder, so the hooks that came before it must first say where their sessions are.
+ * A turn reads them again, which is harmless. */
+static int preview_hooks(struct pump *pump, struct journal_mark end, struct error *err)
+{
+    struct journal_reading reading = {pump->journal_directory, pump->journal_at, preview_hook,
+                                      &pump->merger};
+    if (journal_mark_before(reading.at, pump->journal_previewed))
+        reading.at = pump->journal_previewed;
+    while (journal_mark_before(reading.at, end)) {
+        pump_begin(pump);
+        int rc = journal_read(&reading, end, err);
+        if (pump_commit(pump, err) < 0 || rc < 0) {
+            err->code = EAGAIN;
+            return -1;
+        }
+        pump->journal_previewed = reading.at;
+    }
+    return 0;
+}
+
 static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_request *request,
                       struct error *err)
 {
@@ -206,7 +237,8 @@ static int queue_otlp(struct pump *pump, enum otlp_signal signal, struct otlp_re
     return rc;
 }
 
-int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err)
+int pump_otlp(struct pump *pump, const struct otlp_body *body, struct journal_mark journal_end,
+              struct error *err)
 {
     struct otlp_request *request = otlp_request_decode(body, err);
     if (!request) {
@@ -219,7 +251,9 @@ int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err
     int rc = 0;
     if (pump_is_full(pump))
         rc = error_set_code(err, EAGAIN, "the queue for the store is full (TMA1_QUEUE_LIMIT_MB)");
-    else if (otlp_request_count(request) > 0)
+    else if (pump->privacy.excluded[0] != '\0')
+        rc = preview_hooks(pump, journal_end, err);
+    if (rc == 0 && otlp_request_count(request) > 0)
         rc = queue_otlp(pump, body->signal, request, err);
     otlp_request_free(request);
     return rc;

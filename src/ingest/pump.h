@@ -88,8 +88,10 @@ void pump_turn(struct pump *pump, const struct turn_input *input, struct turn_ou
 void pump_recall(struct pump *pump, struct str agent_source, struct str session_id,
                  struct news *news);
 void pump_greet(struct pump *pump, struct greeting_step *step);
-/* Fails with the code of otlp_request_decode, or with EAGAIN. */
-int pump_otlp(struct pump *pump, const struct otlp_body *body, struct error *err);
+/* `journal_end` is where the journal ended when the request came. Fails with the code of
+ * otlp_request_decode, or with EAGAIN. */
+int pump_otlp(struct pump *pump, const struct otlp_body *body, struct journal_mark journal_end,
+              struct error *err);
 /* For work that comes before the next turn. */
 void pump_follow_privacy(struct pump *pump, const struct privacy_config *privacy);
 

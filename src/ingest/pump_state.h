@@ -22,6 +22,7 @@ struct pump {
 
     char *journal_directory;
     struct journal_mark journal_at;
+    struct journal_mark journal_previewed; /* by OTLP, ahead of the turns */
     char *spool_directory;
     bool spool_has_more;
     int64_t spool_left;

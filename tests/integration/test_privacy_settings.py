@@ -112,6 +112,18 @@ def test_nothing_of_an_excluded_project_is_stored_until_that_is_lifted(shared):
     assert shared.spent(*sessions) == [(3, 30, 60), (2, 20, 40), (3, 30, 60)]
 
 
+def test_otlp_on_the_heels_of_a_first_hook_is_excluded_too(shared):
+    text, folder = marker(), shared.home / new_id()
+    change(shared, excluded_projects=str(folder))
+    for _ in range(10):
+        agent = Session(shared, folder)
+        agent.send("Notification")
+        traces.send_otlp(agent, text)
+    settle(shared)
+    change(shared, excluded_projects="")
+    assert traces.files_holding(shared, text) == []
+
+
 @pytest.mark.builtin
 def test_a_command_keeps_to_the_variables_of_the_last_run(machine):
     text = marker()
