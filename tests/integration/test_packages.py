@@ -179,4 +179,5 @@ def test_the_archive_from_install_to_uninstall(new_root, packages):
 
 
 def test_the_tests_pass_there(user):
-    user.sh("cd tma1; tests/run")
+    """The output is left in the root, as /root/tests.log."""
+    user.sh("cd tma1; tests/run >../tests.log 2>&1 || { tail -n 60 ../tests.log; exit 1; }")

@@ -13,6 +13,8 @@ from .machine import Machine
 from .net import DEADLINE, wait_until
 
 INSTALLED = "/root/.tma1/bin"
+# What npm and pip need to trust a mirror.
+CERTIFICATE_VARIABLES = ("NODE_EXTRA_CA_CERTS", "PIP_CERT")
 
 # Process 1 of the root. It ends, and all else there with it, when its input does.
 INIT = """
@@ -54,9 +56,10 @@ class Root(Machine):
         self.env = {name: value for name, value in self.env.items() if name.startswith("TMA1_")}
         self.env["PATH"] = f"{INSTALLED}:/usr/sbin:/usr/bin:/sbin:/bin"
         self.env.update(HOME="/root", XDG_RUNTIME_DIR="/run/user/0")
-        if certificates := os.environ.get("NODE_EXTRA_CA_CERTS"):
-            shutil.copy(certificates, path / "etc/extra-ca.pem")
-            self.env["NODE_EXTRA_CA_CERTS"] = "/etc/extra-ca.pem"
+        for name in CERTIFICATE_VARIABLES:
+            if certificates := os.environ.get(name):
+                shutil.copy(certificates, path / f"etc/{name}.pem")
+                self.env[name] = f"/etc/{name}.pem"
         self.cgroup = _new_cgroup()
         self.boot()
 
