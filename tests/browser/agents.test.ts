@@ -136,7 +136,7 @@ describe("the agent views", () => {
 
   it("list the top requests of a bar, by keyboard, and open one's trace", () =>
     visit(`#traces/overview/${DAY}`, async (page) => {
-      const tokens = ["Input", "67K", "Output", "1.6K", "Cache read", "0", "Cache write", "0"];
+      const tokens = ["Input", "67K", "Cache read", "0", "Cache write", "0", "Output", "1.6K"];
       await becomes(() => amounts(panel(page, "Tokens")), tokens);
       await panel(page, "Cost").getByRole("application").focus();
       await page.keyboard.press("Home");

@@ -52,6 +52,45 @@ describe("with no history", () => {
     );
   });
 
+  it("takes a file that waits for an import only when it goes on waiting", () => {
+    const ingest = { files_total: 40, files_pending: 1, numbers_pending: 1, queued_rows: 0 };
+    let release = (): void => undefined;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    let polls = 0;
+    return visit(
+      "#usage/all",
+      async (page) => {
+        await page.getByRole("heading", { name: "No usage yet" }).waitFor();
+        assert.equal(await page.getByRole("progressbar").count(), 0);
+        release();
+        await page.getByText("39 of 40 files read").waitFor();
+      },
+      {
+        route: async (page) => {
+          await alterStatus(page, 200, { ingest });
+          await page.route("**/status", async (route) => {
+            if (++polls > 1) await released;
+            await route.fallback();
+          });
+        },
+      },
+    );
+  });
+
+  it("has room for every page's link beside the demo's mark", () =>
+    visit(
+      "#usage/all",
+      async (page) => {
+        await page.getByText("Sample data").waitFor();
+        const links = page.locator(".header-links");
+        assert.equal(await links.evaluate((row) => row.scrollWidth - row.clientWidth), 0);
+      },
+      {
+        viewport: { width: 1241, height: 720 },
+        route: (page) => alterStatus(page, 200, { demo: true }),
+      },
+    ));
+
   it("waits for a store that is not ready", () =>
     visit(
       "#usage/all",

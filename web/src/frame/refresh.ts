@@ -14,6 +14,9 @@ const BUSY_STATUS_MS = 1_000;
 /** Lets the calls behind a burst of events reach the store, and bounds the rate of queries. */
 const ACTIVITY_DELAY_MS = 3_000;
 
+/** About as many files as agents write to at one moment. */
+const LIVE_FILES = 8;
+
 const listeners = new Set<() => void>();
 
 /** Returns a function that ends the subscription. */
@@ -57,19 +60,28 @@ function isSettled(health: Health): boolean {
   return health.state === "ready" && !isImporting(health) && health.status.ingest.queued_rows === 0;
 }
 
+/** A few files that wait for a moment are agents at work, and no import to tell of. */
+function withoutLiveFiles(health: Health): Health {
+  if (health.state !== "ready" || health.status.ingest.files_pending > LIVE_FILES) return health;
+  const ingest = { ...health.status.ingest, files_pending: 0, numbers_pending: 0 };
+  return { ...health, status: { ...health.status, ingest } };
+}
+
 /** Polls the status until stopped, and refreshes the figures whenever they may have moved. */
 function watchHealth(report: (health: Health) => void): () => void {
   let stopped = false;
   let timer: number | undefined;
   let outdated = true;
+  let hadBacklog = false;
 
   async function poll(): Promise<void> {
     const health = await fetchHealth();
     if (stopped) return;
-    report(health);
+    report(hadBacklog ? health : withoutLiveFiles(health));
+    hadBacklog = (health.status?.ingest.files_pending ?? 0) > 0;
     if (outdated && health.state === "ready") refresh();
     outdated = !isSettled(health);
-    const busy = outdated || (health.status?.ingest.files_pending ?? 0) > 0;
+    const busy = outdated || hadBacklog;
     timer = window.setTimeout(() => void poll(), busy ? BUSY_STATUS_MS : STATUS_MS);
   }
 

@@ -1,19 +1,8 @@
 /** The replies of the session routes. docs/reference/sessions.md describes them. */
+import type { Figures } from "../api/usage";
 
-/** Null is unknown. */
-export interface Spending {
-  calls: number;
-  input: number | null;
-  output: number | null;
-  reasoning: number | null;
-  cache_read: number | null;
-  cache_write: number | null;
-  cost_usd: number | null;
-  unpriced_calls: number;
+interface Work extends Figures {
   failed_calls: number;
-}
-
-interface Work extends Spending {
   tool_calls: number;
   failed_tool_calls: number;
 }
@@ -119,7 +108,7 @@ export interface Story {
   session: Session;
   resume?: string;
   related: { session_id: string; title: string; is: "parent" | "fork" }[];
-  models: (Spending & { model: string })[];
+  models: (Figures & { model: string })[];
   cost_by_kind: Record<(typeof COST_KINDS)[number], number>;
   text_tokens: Record<(typeof TEXT_SOURCES)[number], number>;
   files: { path: string; reads: number; edits: number }[];

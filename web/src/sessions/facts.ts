@@ -2,7 +2,7 @@
 import { MINUTE_MS } from "../base/calendar";
 import { formatCompact } from "../text/format";
 import { common } from "../text/common";
-import type { Part, Session, Spending, Step } from "./api";
+import type { Part, Session, Step } from "./api";
 import { text } from "./text";
 
 const RECENT_MS = 10 * MINUTE_MS;
@@ -19,16 +19,6 @@ export function failures(work: Pick<Part, "failed_calls" | "failed_tool_calls">)
 
 export function isRecent(session: Session): boolean {
   return Date.now() - session.last_ms < RECENT_MS;
-}
-
-export function promptTokens({ input, cache_read, cache_write }: Spending): number | null {
-  return input === null ? null : input + (cache_read ?? 0) + (cache_write ?? 0);
-}
-
-/** The share of all prompts that was read from the cache. */
-export function cacheHit(spent: Spending): number | null {
-  const prompts = promptTokens(spent);
-  return prompts ? (spent.cache_read ?? 0) / prompts : null;
 }
 
 export function formatTokens(count: number | null | undefined): string {

@@ -44,7 +44,7 @@ export function sumFigures(rows: readonly Figures[]): Figures {
   return rows.length > 0 ? rows.reduce(addFigures, NO_FIGURES) : { ...NO_FIGURES, cost_usd: 0 };
 }
 
-function promptTokens(figures: Figures): number | null {
+export function promptTokens(figures: Figures): number | null {
   return addCounts(figures.input, figures.cache_read, figures.cache_write);
 }
 

@@ -56,7 +56,7 @@ export function usagePanels(
       note: notes.drill,
       query: TREND,
       kind: "bars",
-      measures: [compact(measure.INPUT), measure.OUTPUT, measure.CACHE_READ, measure.CACHE_WRITE],
+      measures: [compact(measure.INPUT), measure.CACHE_READ, measure.CACHE_WRITE, measure.OUTPUT],
       drill: drill("tokens"),
     }),
     Spending: trend({

@@ -32,7 +32,7 @@ export const en = {
     surfaced: "Surfaced",
     injected: "Tokens injected",
     readAfter: "Read after injection",
-    leftSomething: "Sessions that left something",
+    leftSomething: "Contributing sessions",
     briefing: "What the next session is told",
     noBriefing: "Nothing",
     events: "Activity",

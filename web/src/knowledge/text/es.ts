@@ -32,7 +32,7 @@ export const es = {
     surfaced: "Mostradas",
     injected: "Tokens inyectados",
     readAfter: "Leídas tras inyectarse",
-    leftSomething: "Sesiones que dejaron algo",
+    leftSomething: "Sesiones que aportan",
     briefing: "Lo que sabrá la próxima sesión",
     noBriefing: "Nada",
     events: "Actividad",

@@ -8,8 +8,9 @@ import { formatAlignedCost, formatShare } from "../../text/format";
 import { Badge } from "../../ui/Badge";
 import { Blank } from "../../ui/Blank";
 import { Table, type Column } from "../../ui/Table";
+import { cacheHitShare, promptTokens } from "../../usage/figures";
 import { named, type Call, type Part, type Span, type Spans, type Step, type Story } from "../api";
-import { cacheHit, promptTokens, stepAt, threadLabel, turnLabel } from "../facts";
+import { stepAt, threadLabel, turnLabel } from "../facts";
 import { text } from "../text";
 
 interface CallsProps {
@@ -90,7 +91,7 @@ export function Calls({ story, jump }: CallsProps): JSX.Element {
     figure(common.figures.calls, (turn) => turn.calls, formatCount),
     figure(text.tokensIn, promptTokens, formatCount),
     figure(text.tokensOut, (turn) => turn.output, formatCount),
-    figure(text.cacheHit, cacheHit, formatShare),
+    figure(text.cacheHit, cacheHitShare, formatShare),
     figure(common.figures.cost, (turn) => turn.cost_usd, formatAlignedCost),
   ];
   const noteOf = (call: Call): JSX.Element => (

@@ -11,8 +11,9 @@ import { Badge } from "../../ui/Badge";
 import { CopyButton } from "../../ui/CopyButton";
 import { Cost } from "../../ui/Cost";
 import { Icon } from "../../ui/Icon";
+import { cacheHitShare, promptTokens } from "../../usage/figures";
 import { named, type Step, type Story } from "../api";
-import { cacheHit, formatTokens, hasFailed, promptTokens } from "../facts";
+import { formatTokens, hasFailed } from "../facts";
 import { listAddress, openHref } from "../links";
 import { stateOf } from "../list/State";
 import { text } from "../text";
@@ -136,7 +137,7 @@ function Failures({ story, jump, label, type }: FailuresProps): JSX.Element {
 
 function Figures({ story, jump }: Omit<HeaderProps, "address">): JSX.Element {
   const { session } = story;
-  const hit = cacheHit(session);
+  const hit = cacheHitShare(session);
   const errors = story.calls.filter(({ status }) => status === "error").length;
   return (
     <dl class="sessions-figures">
