@@ -156,7 +156,9 @@ static void find_session(struct api *api, struct http_request *request,
         .agent = inquiry.caller.agent_source,
         .cwd = inquiry.caller.cwd,
     };
-    if (inquiry.caller.session_id.len > 0)
+    /* With neither a folder nor a call to go by, it would match any session that has no folder. */
+    bool has_clue = inquiry.caller.cwd.len > 0 || inquiry.caller.tool_use_id.len > 0;
+    if (inquiry.caller.session_id.len > 0 || !has_clue)
         ask_as_agent(call);
     else
         perception_describe(api->perception, &inquiry, on_caller, call);

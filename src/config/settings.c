@@ -89,12 +89,25 @@ static int check_addresses(struct settings_change *change, const struct config *
                      SETTING_EMBEDDING_URL, err);
 }
 
+/* Each process that opens the docket reads these at its start. */
+static int refuse_docket_keys(struct span object, struct error *err)
+{
+    static const char *const names[] = {"docket_path", "docket_exempt_path"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (span_given(span_get(object, names[i])))
+            return error_set(
+                err, "cannot change %s while tma1 runs: set it in " SETTINGS_FILE ", and restart",
+                names[i]);
+    }
+    return 0;
+}
+
 int settings_change_read(struct settings_change *change, const struct config *config,
                          struct span object, struct error *err)
 {
     struct config trial = {.knowledge = config->knowledge};
     memcpy(trial.rule_modes, config->rule_modes, sizeof(trial.rule_modes));
-    int rc = 0;
+    int rc = refuse_docket_keys(object, err);
     for (enum setting_key index = 0; rc == 0 && index < SETTING_COUNT; index++)
         rc = read_key(change, index, span_get(object, setting_keys[index].name), &trial, err);
     if (rc == 0)

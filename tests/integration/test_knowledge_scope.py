@@ -161,3 +161,17 @@ def test_a_newer_database_fails_tools_loudly_and_hooks_not_at_all(machine):
     assert "knowledge of" not in session.start()
     assert "version 99 and this release reads up to 1" in session.refusal("recall", 500, query="x")
     assert machine.log.read_text().count("knowledge failed") == 1
+
+
+def test_a_caller_that_gives_no_folder_is_no_session(daemon):
+    session = Session(daemon, repository(daemon).path)
+    session.prompt()
+    folderless = Session(daemon)
+    folderless.cwd = ""
+    folderless.prompt()
+
+    def caller(**body):
+        return daemon.http("POST", "/api/knowledge/caller", body).json()["session_id"]
+
+    assert caller(cwd=session.cwd) == session.session
+    assert caller() == caller(agent="claude_code") == ""

@@ -88,6 +88,8 @@ def test_empty_values_keep_and_the_key_and_model_can_be_cleared(shared):
         ("query_concurrency", 1.5),
         ("rules", "no_such_rule=off"),
         ("rules", {"test_stuck": "off"}),
+        ("docket_path", "elsewhere.db"),
+        ("docket_exempt_path", "docket.db"),
     ],
 )
 def test_an_invalid_value_is_named_and_changes_nothing(shared, name, value):
