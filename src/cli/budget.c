@@ -1,4 +1,6 @@
 /* `tma1 budget`. The daemon owns the file, so a change holds from the next hook on. */
+#include "action.h"
+
 #include "tma1/cli/command.h"
 
 #include "tma1/base/clock.h"
@@ -18,10 +20,16 @@ static const struct {
     size_t operands;
     const char *usage;
     const char *route;
+    const char *flags[COMMAND_MAX_FLAGS];
 } actions[] = {
-    [KEEPER_LIST] = {"list", 0, "list"},
-    [KEEPER_SET] = {"set", 2, "set session|day|week|month USD", "/api/budgets"},
-    [KEEPER_UNSET] = {"unset", 1, "unset session|day|week|month", "/api/budgets/unset"},
+    [KEEPER_LIST] = {"list", 0, "list", NULL, {"json"}},
+    [KEEPER_SET] = {"set",
+                    2,
+                    "set session|day|week|month USD",
+                    "/api/budgets",
+                    {"json", "project", "hard", "timezone"}},
+    [KEEPER_UNSET] =
+        {"unset", 1, "unset session|day|week|month", "/api/budgets/unset", {"json", "project"}},
 };
 
 static const struct table_column columns[] = {
@@ -44,20 +52,16 @@ static int read_action(const struct invocation *invocation, enum keeper_action *
     size_t count = 0;
     while (words[count])
         count++;
-    *action = KEEPER_LIST;
-    while (count > 0 && !str_is(str_of(words[0]), actions[*action].name)) {
-        if (*action == KEEPER_UNSET)
-            return error_set(err, "choose set, list or unset, not '%s'", words[0]);
-        ++*action;
-    }
+    const char *names[COUNT_OF(actions) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        names[i] = actions[i].name;
+    int place = action_find(invocation, names, err);
+    if (place < 0)
+        return -1;
+    *action = (enum keeper_action)place;
     if (count > 0 && count - 1 != actions[*action].operands)
         return error_set(err, "write it as 'tma1 budget %s'", actions[*action].usage);
-    if (*action != KEEPER_SET &&
-        (flag_value(invocation, "hard") || flag_value(invocation, "timezone")))
-        return error_set(err, "--hard and --timezone go with 'set'");
-    if (*action == KEEPER_LIST && flag_value(invocation, "project"))
-        return error_set(err, "--project goes with 'set' and 'unset'");
-    return 0;
+    return action_check_flags(invocation, actions[place].name, actions[place].flags, err);
 }
 
 /* Checks the words, so that a mistake is reported before any history is read. */

@@ -52,9 +52,9 @@ static int parse_flag(struct invocation *invocation, char *const words[], size_t
         return refuse_flag(command, written, name, err);
     const struct flag *flag = &command->flags[index];
     if (!flag->value && equals)
-        return error_set(err, "'--%s' takes no value", flag->name);
+        return error_set(err, "--%s takes no value", flag->name);
     if (flag->value && !equals && (!words[*at + 1] || str_starts(str_of(words[*at + 1]), "--")))
-        return error_set(err, "'--%s' needs a value: %s", flag->name, flag->value);
+        return error_set(err, "--%s needs a value: %s", flag->name, flag->value);
     if (!flag->value)
         invocation->values[index] = "";
     else
@@ -67,6 +67,11 @@ static bool is_flag(struct str word)
 {
     double number;
     return str_starts(word, "-") && word.len > 1 && !str_to_double(word, &number);
+}
+
+int command_refuse_word(const struct command *command, const char *word, struct error *err)
+{
+    return error_set(err, "unexpected argument '%s'; see 'tma1 help %s'", word, command->name);
 }
 
 int command_parse(const struct command *command, char *const words[], struct invocation *invocation,
@@ -92,8 +97,7 @@ int command_parse(const struct command *command, char *const words[], struct inv
         } else if (command->operand && count < most) {
             invocation->operands[count++] = words[at];
         } else {
-            return error_set(err, "unexpected argument '%s'; see 'tma1 help %s'", words[at],
-                             command->name);
+            return command_refuse_word(command, words[at], err);
         }
     }
     return 0;

@@ -82,6 +82,8 @@ const struct command *command_named(const char *name)
         return &version_command;
     if (strcmp(name, "-h") == 0 || strcmp(name, "--help") == 0)
         return &help_command;
+    if (strcmp(name, store_command.name) == 0)
+        return &store_command;
     for (const struct command *const *command = commands; *command; command++) {
         if (strcmp(name, (*command)->name) == 0)
             return *command;

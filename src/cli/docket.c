@@ -1,4 +1,7 @@
 /* `tma1 docket`. It opens the docket itself, so it needs no daemon. */
+#include "action.h"
+#include "lookback.h"
+
 #include "tma1/cli/command.h"
 
 #include "tma1/base/clock.h"
@@ -33,9 +36,24 @@ static const struct {
     const char *flag;
     const char *argument;
 } flag_arguments[] = {
-    {"class", "class"}, {"scope", "scope_kind"}, {"repo", "scope_ref"}, {"subject", "subject"},
-    {"since", "since"}, {"limit", "limit"},      {"cursor", "cursor"},
+    {"class", "class"},     {"scope", "scope_kind"}, {"repo", "scope_ref"},
+    {"subject", "subject"}, {"limit", "limit"},      {"cursor", "cursor"},
 };
+
+/* The docket reads dates and times itself, in UTC. Any other word is a day as in the reports. */
+static int write_since(struct writer *given, const struct invocation *invocation, struct error *err)
+{
+    struct str since = str_of(flag_value(invocation, "since"));
+    if (since.len == 0 || str_contains(since, "-")) {
+        write_text_if_any(given, "since", since);
+        return 0;
+    }
+    int64_t now_ms = clock_now_ms(), age_ms;
+    if (lookback_ms(invocation, &age_ms, err) < 0)
+        return -1;
+    write_time(given, "since", now_ms - age_ms);
+    return 0;
+}
 
 static int ask(struct order *order, const struct operation *operation, struct error *err)
 {
@@ -47,6 +65,7 @@ static int ask(struct order *order, const struct operation *operation, struct er
     for (size_t i = 0; i < COUNT_OF(flag_arguments); i++)
         write_text_if_any(&given, flag_arguments[i].argument,
                           str_of(flag_value(order->invocation, flag_arguments[i].flag)));
+    int rc = write_since(&given, order->invocation, err);
     write_close(&given, '}');
     struct arguments arguments;
     const struct docket_call call = {
@@ -56,10 +75,13 @@ static int ask(struct order *order, const struct operation *operation, struct er
         STR("user"),
         .cwd = str_of(getcwd(cwd, sizeof(cwd))),
     };
-    int rc = arguments_read(&arguments, operation->parameters,
+    if (rc == 0)
+        rc = arguments_read(&arguments, operation->parameters,
                             (struct span){given.text.data, given.text.len}, &order->arena, err);
     if (rc == 0)
         rc = (operation->writes ? docket_observe : docket_review)(&call, &order->reply, err);
+    for (size_t i = 0; rc < 0 && i < COUNT_OF(flag_arguments); i++)
+        action_name_flag(err, flag_arguments[i].argument, flag_arguments[i].flag);
     buf_release(&given.text);
     return rc;
 }
@@ -183,25 +205,19 @@ static const struct action actions[] = {
 static const struct action *action_of(const struct invocation *invocation, struct error *err)
 {
     const char *const *words = invocation->operands;
-    const struct action *action = actions;
-    while (words[0] && !str_is(str_of(words[0]), action->name)) {
-        if (++action == actions + COUNT_OF(actions)) {
-            error_set(err, "choose list, add, redact or snapshot, not '%s'", words[0]);
-            return NULL;
-        }
-    }
+    const char *names[COUNT_OF(actions) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        names[i] = actions[i].name;
+    int place = action_find(invocation, names, err);
+    if (place < 0)
+        return NULL;
+    const struct action *action = &actions[place];
     if (action->operand ? !words[1] || !*words[1] || words[2] : words[0] && words[1]) {
         error_set(err, "write it as 'tma1 docket %s%s%s'", action->name, action->operand ? " " : "",
                   action->operand ? action->operand : "");
         return NULL;
     }
-    for (const struct flag *flag = invocation->command->flags; flag->name; flag++) {
-        if (flag_value(invocation, flag->name) && !str_is_any(str_of(flag->name), action->flags)) {
-            error_set(err, "--%s does not go with '%s'", flag->name, action->name);
-            return NULL;
-        }
-    }
-    return action;
+    return action_check_flags(invocation, action->name, action->flags, err) < 0 ? NULL : action;
 }
 
 static int run_docket(const struct invocation *invocation, struct error *err)
@@ -241,7 +257,8 @@ const struct command docket_command = {
               {"scope", "KIND", "project (the default for 'add') or user"},
               {"repo", "OWNER/REPO", "its repository (for 'add': this folder's)"},
               {"subject", "TEXT", "the path, address or id that it is about"},
-              {"since", "TIME", "from this UTC date or RFC 3339 time on"},
+              {"since", "TIME",
+               "from then on: today, yesterday, 7d, a UTC date or an RFC 3339 time"},
               {"limit", "N", "how many to list (default: 50, at most 500)"},
               {"cursor", "NEXT", "go on where a list ended"},
               {"yes", NULL, "redact without asking", 'y'},

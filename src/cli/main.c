@@ -25,12 +25,19 @@ static int refuse_unknown(const char *name)
     return EXIT_UNKNOWN_COMMAND;
 }
 
+static bool asks_for_help(char *const words[])
+{
+    struct invocation invocation;
+    return command_parse(&store_command, words, &invocation, NULL) == 0 && invocation.wants_help;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc > 2 && strcmp(argv[1], "store") == 0 && strcmp(argv[2], GUARD_FLAG) == 0)
+    bool is_store = argc > 1 && strcmp(argv[1], store_command.name) == 0;
+    if (is_store && argc > 2 && strcmp(argv[2], GUARD_FLAG) == 0)
         return guard_main(argc - 1, argv + 1);
     (void)signal(SIGPIPE, SIG_IGN);
-    if (argc > 1 && strcmp(argv[1], "store") == 0)
+    if (is_store && !asks_for_help(argv + 2))
         return builtin_main(argc - 1, argv + 1);
     db_configure_process();
     const struct command *command = argc > 1 ? command_named(argv[1]) : &serve_command;

@@ -1,5 +1,7 @@
 /* `tma1 prices`. It changes the files itself, so a change needs neither a daemon nor a store, and
  * then waits until the calls are priced again. */
+#include "action.h"
+
 #include "tma1/cli/command.h"
 
 #include "prices_print.h"
@@ -170,25 +172,19 @@ static const struct action {
 /* NULL on failure. */
 static const struct action *action_of(const struct invocation *invocation, struct error *err)
 {
+    const char *names[COUNT_OF(actions) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        names[i] = actions[i].name;
+    int place = action_find(invocation, names, err);
+    if (place < 0)
+        return NULL;
     const char *const *words = invocation->operands;
-    const struct action *action = actions;
-    while (words[0] && strcmp(words[0], action->name) != 0) {
-        if (++action == actions + COUNT_OF(actions)) {
-            error_set(err, "choose list, set, unset or import, not '%s'", words[0]);
-            return NULL;
-        }
-    }
     if (words[0] && words[1] && words[2]) {
-        error_set(err, "'%s' is one word too many; see 'tma1 prices --help'", words[2]);
+        command_refuse_word(invocation->command, words[2], err);
         return NULL;
     }
-    for (const struct flag *flag = prices_command.flags; flag->name; flag++) {
-        if (flag_value(invocation, flag->name) && !str_is_any(str_of(flag->name), action->flags)) {
-            error_set(err, "--%s does not go with '%s'", flag->name, action->name);
-            return NULL;
-        }
-    }
-    return action;
+    const struct action *action = &actions[place];
+    return action_check_flags(invocation, action->name, action->flags, err) < 0 ? NULL : action;
 }
 
 static int find_path(struct order *order, struct error *err)

@@ -48,6 +48,30 @@ def test_an_unknown_command_or_topic_exits_with_2(machine):
         assert "frobnicate" in result.stderr
 
 
+def test_the_store_has_help_though_it_is_not_listed(machine):
+    page = machine.run("store", "--help").stdout
+    assert page == machine.run("help", "store").stdout and "--data-home DIR" in page
+    assert not re.search(r"^ +store ", machine.run("help").stdout, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("command", "action", "flag"),
+    [
+        ("service", "env", "--dry-run"),
+        ("budget", "list", "--hard"),
+        ("prices", "list", "--download"),
+        ("docket", "list", "--yes"),
+        ("task", "list", "--body=x"),
+    ],
+)
+def test_commands_with_actions_refuse_in_the_same_words(machine, command, action, flag):
+    unknown = machine.run(command, "frobnicate", check=False).stderr
+    assert unknown.startswith(f"{command}: unknown action 'frobnicate'; the choices are ")
+    assert action in unknown
+    misplaced = machine.run(command, action, flag, check=False).stderr
+    assert misplaced == f"{command}: {flag.partition('=')[0]} does not go with '{action}'\n"
+
+
 def test_a_near_miss_names_what_was_meant(machine):
     assert "did you mean 'usage'?" in machine.run("usgae", check=False).stderr
     assert "did you mean '--since'?" in machine.run("usage", "--sinse", check=False).stderr

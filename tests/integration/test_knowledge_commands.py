@@ -82,15 +82,59 @@ def test_the_owners_actions(shared):
     assert session.session in tma1(project, "knowledge", "sessions")
 
 
+def test_a_change_is_confirmed_in_a_sentence_and_then_its_news(shared):
+    project = repository(shared, name="till")
+    flags = ("--kind", "gotcha", "--description", "Rounds twice", "--files", "gone.c")
+    saved = tma1(project, "remember", "rounding", *flags)
+    assert saved == "Saved the gotcha rounding in till.\n  files not found: gone.c\n"
+    assert tma1(project, "memory", "star", "rounding") == "Starred rounding.\n"
+    assert "hash" not in tma1(project, "memory", "show", "rounding")
+    headings = tma1(project, "memory").splitlines()[0].split()
+    assert headings == ["Name", "Project", "Kind", "Updated", "About"]
+
+    added = tma1(project, "task", "add", "Count")
+    first = report(project, "task")["tasks"][0]["id"]
+    assert added == f"Added task {first} to till: Count\n"
+    tma1(project, "task", "add", "Ship", "--depends-on", first)
+    sentence, news = tma1(project, "task", "done", first).split("\n", 1)
+    assert sentence == f"Finished task {first}: Count"
+    assert news.startswith("  now ready:") and "Ship" in news
+
+    assert tma1(project, "handoff") == "No handoffs found.\n"
+    Session(shared, project.path).call("handoff", findings="The drawer sticks.")
+    assert len(report(project, "recall", "drawer", "--in", "handoffs")["hits"]) == 1
+
+
+def test_what_is_written_for_all_projects_is_global(daemon):
+    shop = repository(daemon, name="shop")
+    flags = ("--kind", "convention", "--description", "Use tabs")
+    assert report(shop, "remember", "tabs", *flags, "--all")["project"] == "global"
+    assert report(shop, "task", "add", "Rest", "--all")["project"] == "global"
+    assert report(shop, "remember", "own", *flags, "--all", "--project=shop")["project"] == "shop"
+    told = tma1(shop, "brief", "--all")
+    assert "- tabs:" in told and "- own:" not in told
+
+
+def test_the_docket_counts_days_back_as_the_reports_do(machine):
+    machine.run("docket", "add", "Slow", "--class", "speed", "--scope", "user")
+    for since in ("yesterday", "7d", "2020-01-01"):
+        assert "Slow" in machine.run("docket", "--since", since).stdout
+    assert "Slow" not in machine.run("docket", "--since", "2999-01-01").stdout
+    assert "is not a date" in machine.run("docket", "--since", "soon", check=False).stderr
+
+
 @pytest.mark.parametrize(
     ("args", "cause"),
     [
         (("memory", "forget", "x"), "unknown action 'forget'; the choices are list, notes"),
         (("memory", "show"), "the name or id is missing"),
-        (("memory", "list", "x"), "unexpected 'x'"),
+        (("memory", "list", "x"), "unexpected argument 'x'"),
         (("memory", "show", "x", "--tag", "y"), "--tag does not go with 'show'"),
-        (("task", "--limit", "many"), "'limit' must be a whole number"),
-        (("remember", "x"), "'kind' is required"),
+        (("task", "--limit", "many"), "--limit must be a whole number"),
+        (("remember", "x"), "--kind is required"),
+        (("memory", "show", "kind"), "no memory or note 'kind'"),
+        (("recall",), "or a --kind to list"),
+        (("docket", "add", "Slow", "--scope", "user"), "--class is required"),
         (("trial",), "TMA1_KNOWLEDGE=trials=on"),
     ],
 )

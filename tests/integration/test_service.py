@@ -144,7 +144,7 @@ def test_variables_in_a_file_that_another_wrote_are_kept(machine, manager):
 def test_bad_requests_change_nothing(machine, manager):
     for args, env, cause in [
         (["reload"], {}, "unknown action 'reload'"),
-        (["stop", "--dry-run"], {}, "'install' only"),
+        (["stop", "--dry-run"], {}, "--dry-run does not go with 'stop'"),
         (["install"], {"TMA1_PORT": "0"}, "fixed port"),
         (["install"], {"TMA1_DATA_TTL": "soon"}, "TMA1_DATA_TTL"),
         (["install"], {"CODEX_HOME": "/a\n/b"}, "CODEX_HOME: it has a control character"),

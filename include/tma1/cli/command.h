@@ -51,6 +51,8 @@ const char *flag_value(const struct invocation *invocation, const char *name);
 /* `words` follow the command's name, and end with NULL. */
 int command_parse(const struct command *command, char *const words[], struct invocation *invocation,
                   struct error *err);
+/* For a word that the command has no use for. Returns -1. */
+int command_refuse_word(const struct command *command, const char *word, struct error *err);
 void command_add_help(struct buf *out, const struct command *command);
 /* Writes to stdout. */
 int command_print(struct str text, struct error *err);
@@ -60,7 +62,8 @@ int command_print_help(const struct command *command, struct error *err);
 extern const struct command *const commands[];
 /* The heading of the group of commands that starts with this one, or else NULL. */
 const char *command_heading(const struct command *command);
-/* Also takes -h, --help, -v and --version. NULL when there is no such command. */
+/* Also takes -h, --help, -v and --version, and store, which is not listed. NULL when there is no
+ * such command. */
 const struct command *command_named(const char *name);
 
 extern const struct command blame_command;
@@ -99,6 +102,7 @@ extern const struct command show_command;
 extern const struct command sql_command;
 extern const struct command status_command;
 extern const struct command statusline_command;
+extern const struct command store_command;
 extern const struct command sync_command;
 extern const struct command task_command;
 extern const struct command trial_command;

@@ -5,10 +5,19 @@
 #include "tma1/cli/table.h"
 #include "tma1/cli/terminal.h"
 
+#include <ctype.h>
 #include <unistd.h>
 
 #define TIME_BYTES 24
 #define CUT_WIDTH 16
+
+/* The body comes last, and the hash is for programs. */
+static const char *const not_shown[] = {"body", "content_hash", NULL};
+/* What the reply to every change repeats about its subject. */
+static const char *const not_news[] = {"id",      "name",         "slug",     "title",   "summary",
+                                       "project", "paths",        "kind",     "state",   "status",
+                                       "ready",   "favorite",     "created",  "updated", "deleted",
+                                       "body",    "content_hash", "evidence", NULL};
 
 static bool is_blank(struct span value)
 {
@@ -63,7 +72,7 @@ static void add_lines(struct buf *out, struct str text)
     }
 }
 
-static const char *label_of(struct arena *arena, struct str name)
+static char *label_of(struct arena *arena, struct str name)
 {
     char *label = arena_alloc(arena, name.len + 1);
     for (size_t i = 0; i < name.len; i++)
@@ -72,11 +81,12 @@ static const char *label_of(struct arena *arena, struct str name)
     return label;
 }
 
-static void add_members(struct buf *out, struct arena *arena, struct span object, int indent)
+static void add_members(struct buf *out, struct arena *arena, struct span object, int indent,
+                        const char *const omitted[])
 {
     struct span name, value, element;
     for (struct span_cursor at = span_members(object); span_next_member(&at, &name, &value);) {
-        if (is_blank(value) || span_is(name, "body"))
+        if (is_blank(value) || str_is_any(span_raw(name), omitted))
             continue;
         buf_printf(out, "%*s", indent, "");
         terminal_add_text(out, str_of(label_of(arena, span_text(arena, name))));
@@ -84,7 +94,7 @@ static void add_members(struct buf *out, struct arena *arena, struct span object
         struct span_cursor elements = span_elements(value), first = elements;
         if (span_type(value) == SPAN_OBJECT) {
             buf_add_char(out, '\n');
-            add_members(out, arena, value, indent + 2);
+            add_members(out, arena, value, indent + 2, omitted);
             continue;
         }
         if (span_next_element(&first, &element) && span_type(element) == SPAN_OBJECT) {
@@ -100,7 +110,20 @@ static void add_members(struct buf *out, struct arena *arena, struct span object
     }
 }
 
-/* A column such as "name|title" shows the first of those that the row has. */
+static void add_sentence(struct buf *out, struct arena *arena, const char *pattern,
+                         struct span reply)
+{
+    struct str rest = str_of(pattern);
+    for (struct str words, member; str_split(&rest, '{', &words);) {
+        buf_add_str(out, words);
+        if (str_split(&rest, '}', &member))
+            add_value(out, arena, span_get(reply, arena_copy(arena, member).ptr));
+    }
+    buf_add_char(out, '\n');
+}
+
+/* A column such as "name|title" shows the first of those that the row has. Its heading is the
+ * first too, so one that no row has only names it. */
 static void add_cell(struct table *table, struct arena *arena, struct span row, struct str column)
 {
     struct span value = {0};
@@ -118,7 +141,9 @@ static struct table *table_of(struct arena *arena, const char *const columns[])
     for (const char *const *column = columns; *column; column++) {
         struct str rest = str_of(*column), first = rest;
         str_split(&rest, '|', &first);
-        table_add_column(table, (struct table_column){label_of(arena, first),
+        char *heading = label_of(arena, first);
+        heading[0] = (char)toupper((unsigned char)heading[0]);
+        table_add_column(table, (struct table_column){heading,
                                                       .kind = column[1] ? TABLE_FIXED : TABLE_TEXT,
                                                       .cut_width = CUT_WIDTH});
     }
@@ -140,8 +165,7 @@ static void add_listing(struct buf *out, struct arena *arena, const struct verb 
     if (count > 0)
         table_write(table, terminal_columns(STDOUT_FILENO), out, &omitted);
     else
-        buf_printf(out, "No %s found.\n",
-                   str_is(str_of(verb->rows), "ready") ? "ready tasks" : verb->rows);
+        buf_printf(out, "No %s found.\n", verb->row_noun ? verb->row_noun : verb->rows);
     if (span_given(next)) {
         terminal_add_span(out, "\nThere are more: add --cursor ", next);
         buf_add_char(out, '\n');
@@ -161,8 +185,11 @@ void verb_describe(struct buf *out, const struct verb *verb, struct span reply)
     } else if (verb->text) {
         add_lines(out, str_or(span_text(&arena, span_get(reply, verb->text)),
                               STR("There is nothing to tell yet.")));
+    } else if (verb->says) {
+        add_sentence(out, &arena, verb->says, reply);
+        add_members(out, &arena, reply, 2, not_news);
     } else {
-        add_members(out, &arena, reply, 0);
+        add_members(out, &arena, reply, 0, not_shown);
         buf_add_cstr(out, body.len > 0 ? "\n" : "");
         add_lines(out, body);
     }

@@ -10,13 +10,17 @@ static int run_brief(const struct invocation *invocation, struct error *err)
 const struct command brief_command = {
     .name = "brief",
     .summary = "Show what the next session in this project will be told",
-    .flags = {KNOWLEDGE_FLAGS},
+    .flags = {SCOPE_FLAGS("only what every project is told, as --project global")},
     .run = run_brief,
 };
 
 static int run_remember(const struct invocation *invocation, struct error *err)
 {
-    static const struct verb verbs[] = {{"", "remember", "name", .reads_body = true}, {NULL}};
+    static const struct verb verbs[] = {
+        {"", "remember", "name", .reads_body = true, .all_is_global = true,
+         .says = "Saved the {kind} {name} in {project}."},
+        {NULL},
+    };
     return verbs_run(invocation, verbs, err);
 }
 
@@ -35,7 +39,7 @@ const struct command remember_command = {
               {"files", "A,B", "files that it speaks of, from the project's root"},
               {"plan", "SLUG", "the plan that a note belongs to"},
               {"supersedes", "NAME", "a memory that is no longer true"},
-              KNOWLEDGE_FLAGS},
+              SCOPE_FLAGS("it holds in every project, as --project global")},
     .run = run_remember,
 };
 
@@ -43,7 +47,7 @@ static int run_recall(const struct invocation *invocation, struct error *err)
 {
     static const struct verb verbs[] = {
         {"", "recall", "query", .operand_kind = OPERAND_OPTIONAL, .rows = "hits",
-         .columns = {"name|id", "kind", "description|title"}},
+         .row_noun = "matches", .columns = {"name|id", "kind", "description|title"}},
         {NULL},
     };
     return verbs_run(invocation, verbs, err);
@@ -54,7 +58,7 @@ const struct command recall_command = {
     .operand = "WORDS...",
     .operands = OPERANDS_MANY,
     .summary = "Search memories, notes, tasks and handoffs",
-    .flags = {{"in", "A,B", "some of memories, notes, tasks, trials and findings"},
+    .flags = {{"in", "A,B", "some of memories, notes, tasks, trials and handoffs"},
               {"kind", "KIND", "only memories of this kind"},
               {"limit", "N", "how many to show (default: 10)"},
               KNOWLEDGE_FLAGS},
@@ -65,16 +69,17 @@ static int run_memory(const struct invocation *invocation, struct error *err)
 {
     static const struct verb verbs[] = {
         {"list", "memories", .rows = "memories",
-         .columns = {"name", "project", "kind", "updated", "stale|description"}},
+         .columns = {"name", "project", "kind", "updated", "about|stale|description"}},
         {"notes", "notes", .rows = "notes",
          .columns = {"name", "project", "updated", "title|description"}},
         {"show", "item", "ref"},
-        {"verify", "revise", "ref", "{\"verified\":true}"},
-        {"star", "star", "ref"},
-        {"unstar", "star", "ref", "{\"favorite\":false}"},
-        {"archive", "archive", "ref"},
-        {"restore", "unarchive", "ref"},
-        {"delete", "revise", "ref", "{\"delete\":true}"},
+        {"verify", "revise", "ref", "{\"verified\":true}", .says = "Marked {name} as still true."},
+        {"star", "star", "ref", .says = "Starred {name}."},
+        {"unstar", "star", "ref", "{\"favorite\":false}", .says = "Unstarred {name}."},
+        {"archive", "archive", "ref",
+         .says = "Archived {name}. 'tma1 memory restore {name}' brings it back."},
+        {"restore", "unarchive", "ref", .says = "Restored {name}."},
+        {"delete", "revise", "ref", "{\"delete\":true}", .says = "Deleted {name}."},
         {NULL},
     };
     return verbs_run(invocation, verbs, err);

@@ -1,5 +1,7 @@
 #include "verbs.h"
 
+#include "../action.h"
+
 #include "tma1/cli/remote.h"
 #include "tma1/cli/terminal.h"
 #include "tma1/knowledge/operation.h"
@@ -29,7 +31,8 @@ static int choose_verb(struct order *order, const struct verb verbs[], struct er
     const char *names[COMMAND_MAX_OPERANDS] = {0};
     for (size_t i = 0; verbs[i].name; i++)
         names[i] = verbs[i].name;
-    int place = choice_find(str_of(*order->words++), names, "action", err);
+    int place = action_find(order->invocation, names, err);
+    order->words++;
     order->verb = &verbs[place < 0 ? 0 : place];
     return place < 0 ? -1 : 0;
 }
@@ -42,7 +45,7 @@ static int add_operand(struct order *order, struct str cwd, struct error *err)
         text =
             arena_printf(&order->arena, "%.*s%s%s", STR_ARG(text), text.len > 0 ? " " : "", *word);
     if (!verb->operand && text.len > 0)
-        return error_set(err, "unexpected '%s'", order->words[0]);
+        return command_refuse_word(order->invocation->command, order->words[0], err);
     if (verb->operand && text.len == 0 && verb->operand_kind != OPERAND_OPTIONAL)
         return error_set(err, "the %s is missing; see 'tma1 help %s'",
                          strcmp(verb->operand, "ref") == 0 ? "name or id" : verb->operand,
@@ -62,17 +65,23 @@ static bool takes(const struct verb *verb, const char *name)
     return parameter->name || strcmp(name, "project") == 0 || strcmp(name, "session") == 0;
 }
 
+static const char *argument_of(struct arena *arena, const struct flag *flag)
+{
+    char *name = arena_alloc(arena, strlen(flag->name) + 1);
+    for (size_t i = 0; i <= strlen(flag->name); i++)
+        name[i] = (char)(flag->name[i] == '-' ? '_' : flag->name[i]);
+    return name;
+}
+
 static int add_flags(struct order *order, struct error *err)
 {
     for (const struct flag *flag = order->invocation->command->flags; flag->name; flag++) {
         const char *value = flag_value(order->invocation, flag->name);
         if (!value || !flag->value)
             continue;
-        char *name = arena_alloc(&order->arena, strlen(flag->name) + 1);
-        for (size_t i = 0; i <= strlen(flag->name); i++)
-            name[i] = (char)(flag->name[i] == '-' ? '_' : flag->name[i]);
+        const char *name = argument_of(&order->arena, flag);
         if (!takes(order->verb, name))
-            return error_set(err, "--%s does not go with '%s'", flag->name, order->verb->name);
+            return action_refuse_flag(order->verb->name, flag->name, err);
         write_text(&order->arguments, name, str_of(value));
     }
     return 0;
@@ -100,6 +109,8 @@ static int write_arguments(struct order *order, struct error *err)
     write_open(&order->arguments, NULL, '{');
     if (!flag_value(order->invocation, "all"))
         write_text(&order->arguments, "cwd", str_of(cwd));
+    else if (order->verb->all_is_global && !flag_value(order->invocation, "project"))
+        write_text(&order->arguments, "project", STR("global"));
     struct span fixed = {order->verb->fixed, str_of(order->verb->fixed).len}, name, value;
     for (struct span_cursor at = span_members(fixed); span_next_member(&at, &name, &value);)
         write_span(&order->arguments, span_text(&order->arena, name).ptr, value);
@@ -118,6 +129,8 @@ static int ask(struct order *order, struct buf *reply, struct error *err)
     struct str target = arena_printf(&order->arena, "/api/knowledge/%s", order->verb->operation);
     int rc = remote_post(remote, target.ptr, buf_str(&order->arguments.text), reply, err);
     remote_close(remote);
+    for (const struct flag *flag = order->invocation->command->flags; rc < 0 && flag->name; flag++)
+        action_name_flag(err, argument_of(&order->arena, flag), flag->name);
     return rc;
 }
 

@@ -8,12 +8,12 @@
 #define VERB_COLUMNS_MAX 7
 
 /* The flags that all of them take. Any other is passed on as the argument of its name. */
-#define KNOWLEDGE_FLAGS \
-    {"project", "NAME", "a project, or global (default: this folder's)"}, \
-        {"all", NULL, "every project"}, \
+#define SCOPE_FLAGS(all_help) \
+    {"project", "NAME", "a project, or global (default: this folder's)"}, {"all", NULL, all_help}, \
     { \
         "json", NULL, "print JSON" \
     }
+#define KNOWLEDGE_FLAGS SCOPE_FLAGS("every project")
 #define PAGING_FLAGS \
     {"limit", "N", "how many to list"}, \
     { \
@@ -32,13 +32,18 @@ struct verb {
     const char *operand; /* the argument that the other words make; NULL when it takes none */
     const char *fixed;   /* a JSON object of more arguments; may be NULL */
     enum operand_kind operand_kind;
-    bool reads_body; /* from stdin, unless that is a terminal or --body is given */
+    bool reads_body;    /* from stdin, unless that is a terminal or --body is given */
+    bool all_is_global; /* --all stands for --project global */
 
     /* A listing is a table of these members of each row of `rows`. The last takes the spare width.
      * Without `rows`, the reply is printed member by member, or just its member `text`. */
     const char *rows;
     const char *columns[VERB_COLUMNS_MAX + 1];
+    const char *row_noun; /* what people call the rows; NULL when that is `rows` */
     const char *text;
+    /* The sentence that confirms a change, with a {member} of the reply in braces. Only members
+     * that are news follow it, such as a warning. */
+    const char *says;
     const char *fails_if; /* a member that, above 0 or not empty, makes the exit status 1 */
 };
 

@@ -6,13 +6,19 @@ static int run_task(const struct invocation *invocation, struct error *err)
     static const struct verb verbs[] = {
         {"list", "tasks", .rows = "tasks",
          .columns = {"id", "project", "status", "lease_until", "title"}},
-        {"ready", "ready", .rows = "ready", .columns = {"id", "project", "created", "title"}},
+        {"ready", "ready", .rows = "ready", .row_noun = "ready tasks",
+         .columns = {"id", "project", "created", "title"}},
         {"show", "task_read", "ref"},
-        {"add", "task", "title", "{\"action\":\"add\"}"},
-        {"done", "task", "id", "{\"action\":\"update\",\"status\":\"done\"}"},
-        {"drop", "task", "id", "{\"action\":\"update\",\"status\":\"dropped\"}"},
-        {"reopen", "task", "id", "{\"action\":\"update\",\"status\":\"open\"}"},
-        {"release", "task", "id", "{\"action\":\"release\"}"},
+        {"add", "task", "title", "{\"action\":\"add\"}", .all_is_global = true,
+         .says = "Added task {id} to {project}: {title}"},
+        {"done", "task", "id", "{\"action\":\"update\",\"status\":\"done\"}",
+         .says = "Finished task {id}: {title}"},
+        {"drop", "task", "id", "{\"action\":\"update\",\"status\":\"dropped\"}",
+         .says = "Dropped task {id}: {title}"},
+        {"reopen", "task", "id", "{\"action\":\"update\",\"status\":\"open\"}",
+         .says = "Reopened task {id}: {title}"},
+        {"release", "task", "id", "{\"action\":\"release\"}",
+         .says = "Released task {id}: {title}"},
         {NULL},
     };
     return verbs_run(invocation, verbs, err);
@@ -38,11 +44,13 @@ static int run_plan(const struct invocation *invocation, struct error *err)
 {
     static const struct verb verbs[] = {
         {"list", "plans", .rows = "plans",
-         .columns = {"slug", "project", "status", "step_count", "done", "in_flight", "title"}},
+         .columns = {"slug", "project", "status", "steps|step_count", "done", "in_flight",
+                     "title"}},
         {"show", "plan", "ref"},
-        {"approve", "plan_approve", "ref"},
+        {"approve", "plan_approve", "ref", .says = "Approved the plan {slug}."},
         {"check", "plan_check", "ref", .operand_kind = OPERAND_OPTIONAL, .rows = "notes",
-         .columns = {"plan", "name", "verdict", "reason"}, .fails_if = "stale"},
+         .row_noun = "plans to check", .columns = {"plan", "name", "verdict", "reason"},
+         .fails_if = "stale"},
         {NULL},
     };
     return verbs_run(invocation, verbs, err);
@@ -63,9 +71,10 @@ const struct command plan_command = {
 static int run_trial(const struct invocation *invocation, struct error *err)
 {
     static const struct verb verbs[] = {
-        {"list", "trials", .rows = "trials", .columns = {"id", "lab", "outcome", "at", "title"}},
+        {"list", "trials", .rows = "trials",
+         .columns = {"id", "lab", "outcome", "when|at", "title"}},
         {"labs", "labs", .rows = "labs",
-         .columns = {"name", "project", "trial_count", "updated", "outcomes"}},
+         .columns = {"name", "project", "trials|trial_count", "updated", "outcomes"}},
         {"show", "trial_read", "ref"},
         {NULL},
     };
@@ -88,8 +97,8 @@ const struct command trial_command = {
 static int run_handoff(const struct invocation *invocation, struct error *err)
 {
     static const struct verb verbs[] = {
-        {"list", "findings", .rows = "findings",
-         .columns = {"id", "project", "agent", "at", "body|observed"}},
+        {"list", "findings", .rows = "findings", .row_noun = "handoffs",
+         .columns = {"id", "project", "agent", "when|at", "what|body|observed"}},
         {"show", "finding", "ref"},
         {NULL},
     };

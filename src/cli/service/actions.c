@@ -1,4 +1,5 @@
 /* `tma1 service`. */
+#include "../action.h"
 #include "../steps.h"
 #include "service.h"
 
@@ -116,9 +117,9 @@ static const struct action {
     bool takes_environment; /* and so needs no service to be installed */
     bool needs_manager;
 } actions[] = {
-    {"install", install, true, true},    {"start", start, false, true},
-    {"stop", stop, false, true},         {"restart", restart, false, true},
-    {"status", status, false, true},     {"uninstall", uninstall, false, true},
+    {"status", status, false, true},     {"install", install, true, true},
+    {"start", start, false, true},       {"stop", stop, false, true},
+    {"restart", restart, false, true},   {"uninstall", uninstall, false, true},
     {"env", print_exports, true, false},
 };
 
@@ -151,15 +152,16 @@ static int perform(const struct action *action, struct service *service, struct 
 
 static int run_service(const struct invocation *invocation, struct error *err)
 {
-    const char *name = invocation->operands[0] ? invocation->operands[0] : "status";
-    const struct action *action = actions;
-    while (action < actions + COUNT_OF(actions) && strcmp(action->name, name) != 0)
-        action++;
-    if (action == actions + COUNT_OF(actions))
-        return error_set(err, "unknown action '%s'; see 'tma1 help service'", name);
+    const char *names[COUNT_OF(actions) + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(actions); i++)
+        names[i] = actions[i].name;
+    int place = action_find(invocation, names, err);
+    if (place < 0)
+        return -1;
+    const struct action *action = &actions[place];
     if (flag_value(invocation, "dry-run")) {
         if (action->run != install)
-            return error_set(err, "'--dry-run' goes with 'install' only");
+            return action_refuse_flag(action->name, "dry-run", err);
         action = &dry_install;
     }
     struct service service;
@@ -172,7 +174,7 @@ static int run_service(const struct invocation *invocation, struct error *err)
 
 const struct command service_command = {
     .name = "service",
-    .operand = "[install | start | stop | restart | status | uninstall | env]",
+    .operand = "[status | install | start | stop | restart | uninstall | env]",
     .summary = "Run the daemon in the background, from each login on",
     .details = "It is a systemd user unit, or on macOS a launchd agent. 'install' gives it this\n"
                "shell's TMA1_ variables, keeps those that it had, and restarts it; an empty one\n"

@@ -34,8 +34,10 @@ static int take_types(struct errand *errand, unsigned *types)
     struct text_list given = argument_list(&errand->arguments, "in");
     *types = given.count > 0 ? 0 : SEARCHED_ALL;
     for (size_t i = 0; i < given.count; i++) {
-        int type = choice_find(given.items[i], searched_type_names, "", NULL);
-        if (type < 0 && (type = choice_find(given.items[i], plurals, "place", &errand->err)) < 0)
+        struct str place =
+            str_is_nocase(given.items[i], "handoffs") ? STR("findings") : given.items[i];
+        int type = choice_find(place, searched_type_names, "", NULL);
+        if (type < 0 && (type = choice_find(place, plurals, "place", &errand->err)) < 0)
             return -1;
         *types |= type == SEARCHED_TYPE_COUNT ? SEARCHED_ALL : SEARCHED_BIT(type);
     }
