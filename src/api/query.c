@@ -122,8 +122,7 @@ static void reply_with_rows(const struct asking *asking, struct str body)
     query_write_rows(&out, body, asking->row_limit, cell_chars);
     write_int(&out, "execution_ms", clock_steady_ms() - asking->started_ms);
     write_close(&out, '}');
-    http_reply(asking->request, 200, JSON_TYPE, buf_str(&out.text));
-    buf_release(&out.text);
+    reply_written(asking->request, &out);
 }
 
 static void on_tool_answered(const struct store_reply *reply, void *arg)

@@ -82,9 +82,8 @@ static void answer(struct line_call *call)
     if (call->findings >= 0)
         write_int(&out, "findings", call->findings);
     write_close(&out, '}');
-    http_reply(call->request, 200, JSON_TYPE, buf_str(&out.text));
+    reply_written(call->request, &out);
     call->request = NULL;
-    buf_release(&out.text);
 }
 
 static void on_late(uv_timer_t *timer)

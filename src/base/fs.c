@@ -137,16 +137,10 @@ int fs_read_at(int fd, int64_t offset, size_t len, struct buf *out)
     return 0;
 }
 
-#ifdef __APPLE__
-#define MODIFIED(info) ((info)->st_mtimespec)
-#else
-#define MODIFIED(info) ((info)->st_mtim)
-#endif
-
 struct stamp stamp_of(const struct stat *info)
 {
     uint64_t modified_ns =
-        (uint64_t)MODIFIED(info).tv_sec * 1000000000U + (uint64_t)MODIFIED(info).tv_nsec;
+        (uint64_t)info->st_mtim.tv_sec * 1000000000U + (uint64_t)info->st_mtim.tv_nsec;
     return (struct stamp){(int64_t)info->st_ino, (int64_t)info->st_size, (int64_t)modified_ns};
 }
 

@@ -165,8 +165,7 @@ static bool check_container(struct checker *checker, int depth)
 int span_parse(struct str text, struct span *value, struct error *err)
 {
     *value = (struct span){0};
-    if (str_starts(text, "\xEF\xBB\xBF"))
-        text = str_skip(text, 3);
+    text = str_skip_bom(text);
     if (text.len == 0)
         return error_set(err, "invalid JSON: it is empty");
     const char *end = text.ptr + text.len;

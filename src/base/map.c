@@ -5,6 +5,7 @@
 #include "tma1/base/hash.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct map_entry {
     char *key; /* NULL in a free slot */
@@ -68,6 +69,26 @@ void *map_put(struct map *map, struct str key, void *value)
     }
     entry->value = value;
     return replaced;
+}
+
+void *map_get_or_add(struct map *map, struct str key, size_t size)
+{
+    void *value = map_get(map, key);
+    if (!value) {
+        value = xcalloc(1, size);
+        map_put(map, key, value);
+    }
+    return value;
+}
+
+void *map_get_or_add_in(struct map *map, struct str key, size_t size, struct arena *arena)
+{
+    void *value = map_get(map, key);
+    if (!value) {
+        value = memset(arena_alloc(arena, size), 0, size);
+        map_put(map, key, value);
+    }
+    return value;
 }
 
 void *map_remove(struct map *map, struct str key)

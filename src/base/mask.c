@@ -84,6 +84,8 @@ static const struct token_kind {
     {"AGE-SECRET-KEY-", "", 50},
 };
 
+static size_t mask_web_token(struct scan *scan, size_t start, size_t end);
+
 static const struct rule {
     const char *word;
     size_t (*apply)(struct scan *scan, size_t start, size_t end);
@@ -207,7 +209,7 @@ static size_t mask_token(struct scan *scan, const struct token_kind *kind, size_
     return scan_hide(scan, body, scan->text[end - 1] == '.' ? end - 1 : end);
 }
 
-size_t mask_web_token(struct scan *scan, size_t start, size_t end)
+static size_t mask_web_token(struct scan *scan, size_t start, size_t end)
 {
     if (memcmp(scan->text + start, "eyJ", 3) != 0 || !starts_token(scan, start, 3))
         return end;

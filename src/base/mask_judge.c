@@ -162,15 +162,12 @@ bool value_is_variable(struct str value)
 bool value_is_stand_in(struct str value)
 {
     static const char *const words[] = {
-        "string",    "str",      "text",     "null",     "nil",     "none",     "true",  "false",
-        "undefined", "required", "optional", "redacted", "hidden",  "password", "pass",  "passwd",
-        "secret",    "token",    "api_key",  "apikey",   "api-key", "read",     "write", "inherit",
+        "string", "str",       "text",     "null",     "nil",      "none",   "true",
+        "false",  "undefined", "required", "optional", "redacted", "hidden", "password",
+        "pass",   "passwd",    "secret",   "token",    "api_key",  "apikey", "api-key",
+        "read",   "write",     "inherit",  NULL,
     };
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (str_is_nocase(value, words[i]))
-            return true;
-    }
-    return value_is_variable(value) || is_path(value) ||
+    return str_is_any_nocase(value, words) || value_is_variable(value) || is_path(value) ||
            str_is_nocase(str_head(value, 4), "your") || str_ends(value, "...") ||
            str_ends(value, "PrivateKey") || str_contains(value, "****");
 }

@@ -101,7 +101,6 @@ size_t mask_after_signature(struct scan *scan, size_t start, size_t end);
 size_t mask_after_scheme(struct scan *scan, size_t start, size_t end);
 size_t mask_after_user_flag(struct scan *scan, size_t start, size_t end);
 size_t mask_private_key(struct scan *scan, size_t start, size_t end);
-size_t mask_web_token(struct scan *scan, size_t start, size_t end);
 
 /* For the name from `start` to `end`, when no operator follows it. Returns `end` or less when it
  * found nothing. */

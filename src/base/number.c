@@ -1,9 +1,9 @@
 #include "tma1/base/number.h"
 
+#include "tma1/base/money.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-
-#define BILLIONTHS_PER_CENT UINT64_C(10000000)
 
 /* Appends a minus sign if there is one, and returns the rest. */
 static uint64_t add_sign(struct buf *out, int64_t number)
@@ -55,7 +55,7 @@ void number_add_compact(struct buf *out, int64_t number)
 
 void number_add_dollars(struct buf *out, int64_t billionths)
 {
-    uint64_t cents = divide_rounding(add_sign(out, billionths), BILLIONTHS_PER_CENT);
+    uint64_t cents = divide_rounding(add_sign(out, billionths), NANOS_PER_CENT);
     if (cents == 0 && billionths > 0) {
         buf_add_cstr(out, "<$0.01");
         return;

@@ -26,10 +26,6 @@
 /* After this long a temporary file has no writer, and a count is not trusted: clocks jump. */
 #define STALE_SECONDS 600
 
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#endif
-
 static int open_spool(const char *data_dir)
 {
     char *path = xasprintf("%s/" SPOOL_DIRECTORY, data_dir);

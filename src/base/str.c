@@ -55,6 +55,15 @@ bool str_is_any(struct str s, const char *const choices[])
     return false;
 }
 
+bool str_is_any_nocase(struct str s, const char *const choices[])
+{
+    for (size_t i = 0; choices[i]; i++) {
+        if (str_is_nocase(s, choices[i]))
+            return true;
+    }
+    return false;
+}
+
 int str_compare(struct str a, struct str b)
 {
     size_t shared = a.len < b.len ? a.len : b.len;
@@ -83,6 +92,15 @@ bool str_ends(struct str s, const char *suffix)
 {
     struct str wanted = str_of(suffix);
     return s.len >= wanted.len && str_equal(str_skip(s, s.len - wanted.len), wanted);
+}
+
+bool str_ends_any(struct str s, const char *const suffixes[])
+{
+    for (size_t i = 0; suffixes[i]; i++) {
+        if (str_ends(s, suffixes[i]))
+            return true;
+    }
+    return false;
 }
 
 bool str_contains(struct str s, const char *needle)

@@ -1,13 +1,13 @@
 /* One budget: its amount, its JSON and its calendar. */
 #include "tma1/budget/budgets.h"
 
+#include "tma1/base/money.h"
 #include "tma1/reports/calendar.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 
 #define PER_DOLLAR INT64_C(1000000000)
-#define PER_CENT (PER_DOLLAR / 100)
 #define DECIMALS_MAX 6
 #define DOLLARS_MAX 1000000
 #define PROJECT_MAX_BYTES 1024
@@ -27,11 +27,7 @@ int period_parse(struct str name, enum period *period, struct error *err)
 
 static bool is_digits(struct str text)
 {
-    for (size_t i = 0; i < text.len; i++) {
-        if (!isdigit((unsigned char)text.ptr[i]))
-            return false;
-    }
-    return true;
+    return str_leading(text, DIGITS) == text.len;
 }
 
 /* Returns why it is no amount, or NULL. */
@@ -75,7 +71,9 @@ static void add_decimal(struct buf *out, int64_t billionths)
 void budget_add_amount(struct buf *out, int64_t billionths, bool is_exact)
 {
     buf_add_char(out, '$');
-    add_decimal(out, is_exact ? billionths : (billionths + PER_CENT / 2) / PER_CENT * PER_CENT);
+    add_decimal(out, is_exact
+                         ? billionths
+                         : (billionths + NANOS_PER_CENT / 2) / NANOS_PER_CENT * NANOS_PER_CENT);
 }
 
 static int read_project(struct str *project, struct span value, struct arena *arena,

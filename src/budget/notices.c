@@ -3,11 +3,11 @@
 
 #include "tma1/base/clock.h"
 #include "tma1/base/fs.h"
+#include "tma1/base/money.h"
 #include "tma1/base/shell.h"
 
 #include <string.h>
 
-#define CENT INT64_C(10000000)
 /* Keeps an answer within what the agents pass on. The other notices come with the next. */
 #define LINES_MAX 3
 
@@ -36,7 +36,7 @@ static const struct tally *tally_of(const struct keeper *keeper, const struct bu
 static void add_standing(struct buf *out, const struct budget *budget, const struct tally *tally)
 {
     static const char *const spans[] = {"this session", "today", "this week", "this month"};
-    budget_add_amount(out, tally->spent, budget->limit % CENT != 0);
+    budget_add_amount(out, tally->spent, budget->limit % NANOS_PER_CENT != 0);
     buf_add_cstr(out, " of the ");
     budget_add_amount(out, budget->limit, true);
     buf_printf(out, " budget for %s", spans[budget->period]);

@@ -11,9 +11,6 @@
 
 #include <stdlib.h>
 
-/* How long a hook may wait for the worker. */
-#define HOOK_LIMIT_MS 300
-#define DELIVERY_MS 20
 /* What is said this close to the limit might not be sent. */
 #define MARGIN_MS 3
 
@@ -218,10 +215,8 @@ void knowledge_hook(struct knowledge *knowledge, const struct envelope *hook, st
     uv_timer_init(knowledge->loop, &chore->timer);
     chore->timer.data = chore;
 
-    int64_t limit_ms =
-        knowledge->config->injects && reaches_model(hook_event_name(payload)) ? HOOK_LIMIT_MS : 0;
-    if (limit_ms > patience_ms - DELIVERY_MS)
-        limit_ms = patience_ms - DELIVERY_MS;
+    bool is_heard = knowledge->config->injects && reaches_model(hook_event_name(payload));
+    int64_t limit_ms = is_heard ? hook_limit_ms(patience_ms) : 0;
     if (limit_ms > 0) {
         chore->deadline_ms = clock_steady_ms() + limit_ms;
         uv_update_time(knowledge->loop);

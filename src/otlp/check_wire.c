@@ -2,9 +2,10 @@
  * merges a message given twice in quadratic time, and does not say why it failed. */
 #include "request.h"
 
+#include "tma1/base/varint.h"
+
 #include <errno.h>
 
-#define VARINT_MAX_LEN 10
 #define FIELD_NUMBER_MAX ((1 << 29) - 1)
 
 struct checker {
@@ -30,27 +31,13 @@ enum wire_type otlp_wire_type(const ProtobufCFieldDescriptor *field)
     }
 }
 
-static bool take_varint(struct str *rest, uint64_t *value)
-{
-    *value = 0;
-    for (size_t i = 0; i < rest->len && i < VARINT_MAX_LEN; i++) {
-        unsigned char byte = (unsigned char)rest->ptr[i];
-        *value |= (uint64_t)(byte & 0x7F) << (7 * i);
-        if (byte < 0x80) {
-            *rest = (struct str){rest->ptr + i + 1, rest->len - i - 1};
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Takes one value off `*rest`. Returns what is wrong with it, or NULL. */
 static const char *take_value(struct str *rest, unsigned wire_type, struct str *payload)
 {
     uint64_t len;
     switch (wire_type) {
     case WIRE_VARINT:
-        return take_varint(rest, &len) ? NULL : "is cut short";
+        return varint_take(rest, &len) ? NULL : "is cut short";
     case WIRE_FIXED64:
         len = 8;
         break;
@@ -58,7 +45,7 @@ static const char *take_value(struct str *rest, unsigned wire_type, struct str *
         len = 4;
         break;
     case WIRE_LENGTH:
-        if (!take_varint(rest, &len))
+        if (!varint_take(rest, &len))
             return "is cut short";
         break;
     default:
@@ -113,7 +100,7 @@ static int check_message(struct checker *checker, const ProtobufCMessageDescript
     while (rest.len > 0) {
         ptrdiff_t offset = rest.ptr - checker->start;
         uint64_t tag;
-        if (!take_varint(&rest, &tag) || tag >> 3 == 0 || tag >> 3 > FIELD_NUMBER_MAX)
+        if (!varint_take(&rest, &tag) || tag >> 3 == 0 || tag >> 3 > FIELD_NUMBER_MAX)
             return error_set_code(checker->err, EINVAL,
                                   "invalid protobuf: bad field number in %s at byte %td",
                                   type->short_name, offset);

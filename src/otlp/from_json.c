@@ -2,11 +2,11 @@
 #include "request.h"
 
 #include "tma1/base/json.h"
+#include "tma1/base/varint.h"
 
 #include <errno.h>
 #include <math.h>
 
-#define VARINT_MAX_LEN 10
 #define TRACE_ID_LEN 16
 #define SPAN_ID_LEN 8
 
@@ -17,20 +17,11 @@ struct converter {
     struct error *err;
 };
 
-static size_t write_varint(char out[VARINT_MAX_LEN], uint64_t value)
-{
-    size_t len = 0;
-    for (; value >= 0x80; value >>= 7)
-        out[len++] = (char)(value | 0x80);
-    out[len++] = (char)value;
-    return len;
-}
-
 static void add_number(struct buf *out, enum wire_type wire_type, uint64_t bits)
 {
     char bytes[VARINT_MAX_LEN];
     if (wire_type == WIRE_VARINT) {
-        buf_add(out, bytes, write_varint(bytes, bits));
+        buf_add(out, bytes, varint_write(bytes, bits));
         return;
     }
     for (size_t i = 0; i < 8; i++)
@@ -43,7 +34,7 @@ static void insert_length(struct buf *out, size_t start)
 {
     char prefix[VARINT_MAX_LEN];
     size_t len = out->len - start;
-    size_t prefix_len = write_varint(prefix, len);
+    size_t prefix_len = varint_write(prefix, len);
     buf_reserve(out, prefix_len);
     memmove(out->data + start + prefix_len, out->data + start, len);
     memcpy(out->data + start, prefix, prefix_len);

@@ -142,14 +142,10 @@ void otlp_add_metric_name(struct buf *out, const Otlp__Metric *metric)
 
 bool otlp_metric_name_is_reserved(struct str table)
 {
-    static const char *const owners[] = {"tma1", "opentelemetry", "greptime", "sqlite"};
+    static const char *const owners[] = {"tma1", "opentelemetry", "greptime", "sqlite", NULL};
     struct str first;
     take_word(&table, &first);
-    for (size_t i = 0; i < COUNT_OF(owners); i++) {
-        if (str_is_nocase(first, owners[i]))
-            return true;
-    }
-    return false;
+    return str_is_any_nocase(first, owners);
 }
 
 void otlp_add_label_name(struct buf *out, struct str key)

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-#define CONTEXT_FILE ".tma1-context.md"
-
 struct context_file {
     struct job job;
     struct perception *perception;

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-#define HOOK_LIMIT_MS 300
-#define DELIVERY_MS 20
 #define PROJECT_LIMIT_MS 150
 #define EMIT_TEXT_MAX 1024
 
@@ -205,8 +203,7 @@ void perception_hook(struct perception *perception, const struct envelope *envel
     hook->event = hook->records.last;
     take_note(hook, payload);
     const struct config *config = perception->config;
-    int64_t limit_ms =
-        patience_ms - DELIVERY_MS < HOOK_LIMIT_MS ? patience_ms - DELIVERY_MS : HOOK_LIMIT_MS;
+    int64_t limit_ms = hook_limit_ms(patience_ms);
     if (limit_ms <= 0 || !config->injects)
         hook->occasion = OCCASION_NONE;
 

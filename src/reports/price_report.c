@@ -51,11 +51,7 @@ static void sum_uses(struct map *uses, struct str body, const struct prices *pri
     for (struct span_cursor rows = result_rows(body);
          result_next_row(&rows, cells, COUNT_OF(cells));) {
         struct str id = prices_id_for(prices, span_text(arena, cells[0]), INT64_MAX);
-        struct use *use = map_get(uses, id);
-        if (!use) {
-            use = xcalloc(1, sizeof(*use));
-            map_put(uses, id, use);
-        }
+        struct use *use = map_get_or_add(uses, id, sizeof(*use));
         use->calls += span_int_or(cells[1], 0);
         use->cost += span_int_or(cells[2], 0);
         use->unpriced_calls += span_int_or(cells[3], 0);

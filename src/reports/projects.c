@@ -53,12 +53,8 @@ void projects_add(struct projects *projects, struct str root)
         return;
     struct str ending = STR_EMPTY;
     for (int folders = 0; folders < MAX_NAME_FOLDERS && lengthen(root, &ending); folders++) {
-        size_t *count = map_get(&projects->endings, ending);
-        if (!count) {
-            count = arena_alloc(&projects->arena, sizeof(*count));
-            *count = 0;
-            map_put(&projects->endings, ending, count);
-        }
+        size_t *count =
+            map_get_or_add_in(&projects->endings, ending, sizeof(*count), &projects->arena);
         ++*count;
     }
 }

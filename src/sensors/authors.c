@@ -181,17 +181,15 @@ static void see_tool(struct authors *authors, const struct origin *origin, const
 /* For a hook that gave no record of its call: one without an id, or from an unknown agent. */
 static struct tool tool_of_hook(const struct event *event)
 {
-    static const char *const edits[] = {"edit", "write", "multiedit", "notebookedit",
-                                        "apply_patch"};
+    static const char *const edits[] = {"edit",         "write",       "multiedit",
+                                        "notebookedit", "apply_patch", NULL};
     struct tool tool = {
         .id = event->tool_use_id, .name = event->tool_name, .command = event->command};
     if (event->command.len > 0 || str_is_nocase(tool.name, "bash") ||
         str_is_nocase(tool.name, "exec"))
         tool.kind = TOOL_SHELL;
-    for (size_t i = 0; i < COUNT_OF(edits); i++) {
-        if (str_is_nocase(tool.name, edits[i]))
-            tool.kind = TOOL_EDIT;
-    }
+    if (str_is_any_nocase(tool.name, edits))
+        tool.kind = TOOL_EDIT;
     if (!str_is(event->type, "PreToolUse"))
         tool.outcome = str_is(event->type, "PostToolUse") ? OUTCOME_OK : OUTCOME_FAILED;
     return tool;

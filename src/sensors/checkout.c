@@ -3,6 +3,7 @@
 #include "moment.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
+#include "tma1/config/config.h"
 #include "tma1/sensors/libgit.h"
 
 #include <git2.h>
@@ -39,15 +40,11 @@ void checkout_release(struct checkout *checkout)
 bool name_is_noise(struct str name)
 {
     static const char *const names[] = {"node_modules", ".tma1", "4913", NULL};
-    static const char *const endings[] = {".pyc",         ".swp",        ".swo",      ".swx",
-                                          ".log",         "~",           ".DS_Store", ".tmp",
-                                          "___jb_tmp___", "___jb_old___"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (str_ends(name, endings[i]))
-            return true;
-    }
-    return str_is_any(name, names) || str_contains(name, ".tmp.") || str_starts(name, ".#") ||
-           str_contains(name, ".tma1-context.md");
+    static const char *const endings[] = {
+        ".pyc",      ".swp", ".swo",         ".swx",         ".log", "~",
+        ".DS_Store", ".tmp", "___jb_tmp___", "___jb_old___", NULL};
+    return str_ends_any(name, endings) || str_is_any(name, names) || str_contains(name, ".tmp.") ||
+           str_starts(name, ".#") || str_contains(name, CONTEXT_FILE);
 }
 
 static bool is_output_folder(struct str path)

@@ -4,15 +4,9 @@
 #define TMA1_SENSORS_MOMENT_H
 
 #include <stdint.h>
-#include <sys/stat.h>
 #include <time.h>
 
 #define US_PER_MS INT64_C(1000)
-
-#ifdef __APPLE__
-#define st_mtim st_mtimespec
-#define st_ctim st_ctimespec
-#endif
 
 static inline int64_t moment_of(struct timespec time)
 {

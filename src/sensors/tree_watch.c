@@ -4,6 +4,7 @@
 #include "moment.h"
 #include "snapshot.h"
 #include "tma1/base/clock.h"
+#include "tma1/base/folder_watch.h"
 #include "tma1/base/fs.h"
 #include "tma1/base/log.h"
 
@@ -47,30 +48,10 @@ struct tree_watch {
     uint64_t awaited; /* the last one that may find an outside change */
 };
 
-struct folder_watch {
-    uv_fs_event_t handle;
-    struct tree_watch *owner;
-    char *path;
-};
-
-static void on_folder_closed(uv_handle_t *handle)
-{
-    struct folder_watch *folder = handle->data;
-    free(folder->path);
-    free(folder);
-}
-
-static void close_folder(void *value)
-{
-    struct folder_watch *folder = value;
-    if (folder)
-        uv_close((uv_handle_t *)&folder->handle, on_folder_closed);
-}
-
 static void close_all_folders(struct tree_watch *watch)
 {
-    map_release(&watch->folders, close_folder);
-    map_release(&watch->git_folders, close_folder);
+    map_release(&watch->folders, folder_watch_close);
+    map_release(&watch->git_folders, folder_watch_close);
 }
 
 static void free_when_idle(struct tree_watch *watch)
@@ -192,13 +173,8 @@ static void watch_folder(struct tree_watch *watch, struct map *map, struct str p
 {
     if (watch->polls)
         return;
-    struct folder_watch *folder = xmalloc(sizeof(*folder));
-    *folder = (struct folder_watch){.owner = watch, .path = str_dup(path)};
-    uv_fs_event_init(watch->timer.loop, &folder->handle);
-    folder->handle.data = folder;
     uv_fs_event_cb notice = map == &watch->folders ? on_file_notice : on_git_notice;
-    int rc = uv_fs_event_start(&folder->handle, notice, folder->path, 0);
-    close_folder(map_put(map, path, folder));
+    int rc = folder_watch_add(map, watch->timer.loop, path, notice, watch);
     if (rc < 0 && rc != UV_ENOENT && rc != UV_ENOTDIR && rc != UV_EACCES && rc != UV_ENAMETOOLONG)
         start_polling(watch, rc);
 }
@@ -212,7 +188,7 @@ static bool watch_git(struct tree_watch *watch, struct str list)
     watch->git_folders = (struct map){0};
     for (struct str rest = list, path; str_split(&rest, '\0', &path);)
         watch_folder(watch, &watch->git_folders, path);
-    map_release(&old, close_folder);
+    map_release(&old, folder_watch_close);
     buf_clear(&watch->git_list);
     buf_add_str(&watch->git_list, list);
     return true;
@@ -223,7 +199,7 @@ static bool follow_up(struct tree_watch *watch, const struct look *look)
 {
     struct look *next = &watch->next;
     for (struct str rest = buf_str(&look->lost), path; str_split(&rest, '\0', &path);)
-        close_folder(map_remove(&watch->folders, path));
+        folder_watch_close(map_remove(&watch->folders, path));
     for (struct str rest = buf_str(&look->found), path; str_split(&rest, '\0', &path);)
         watch_folder(watch, &watch->folders, path);
     buf_add_str(&next->folders, buf_str(&look->found));

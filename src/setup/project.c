@@ -10,7 +10,6 @@
 
 #define START_MARKER "<!-- tma1:start -->"
 #define END_MARKER "<!-- tma1:end -->"
-#define CONTEXT_FILE ".tma1-context.md"
 #define BLOCK_NOTE "has block"
 
 extern const struct embedded_file instruction_files[];

@@ -17,10 +17,8 @@
 
 #ifdef __APPLE__
 #include <copyfile.h>
-#define MODIFIED(info) ((info).st_mtimespec)
 #else
 #include <sys/xattr.h>
-#define MODIFIED(info) ((info).st_mtim)
 #endif
 
 #define MAX_LINKS 40
@@ -71,7 +69,7 @@ bool file_mentions(const char *path, const char *text)
 
 int64_t user_file_age_ms(const struct user_file *file)
 {
-    struct timespec modified = MODIFIED(file->info);
+    struct timespec modified = file->info.st_mtim;
     return clock_now_ms() - (modified.tv_sec * MS_PER_SECOND + modified.tv_nsec / NS_PER_MS);
 }
 
@@ -81,8 +79,8 @@ static bool is_found_at(const struct user_file *file, const char *path)
     struct stat now;
     return fs_file_holds(path, buf_str(&file->text)) && stat(path, &now) == 0 &&
            now.st_ino == file->info.st_ino && (size_t)now.st_size == file->text.len &&
-           MODIFIED(now).tv_sec == MODIFIED(file->info).tv_sec &&
-           MODIFIED(now).tv_nsec == MODIFIED(file->info).tv_nsec;
+           now.st_mtim.tv_sec == file->info.st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == file->info.st_mtim.tv_nsec;
 }
 
 bool user_file_is_current(const struct user_file *file)

@@ -16,9 +16,14 @@
 extern char **environ; // NOLINT(readability-redundant-declaration): macOS does not declare it
 
 static const char *const secret_variables[] = {
-    "TMA1_LLM_API_KEY=",   "TMA1_EMBEDDING_API_KEY=",          "TMA1_GREPTIMEDB_PASSWORD=",
-    "TMA1_TEAM_PASSWORD=", "TMA1_GREPTIMEDB_READER_PASSWORD=", "TMA1_GREPTIMEDB_MIRROR=",
+    "TMA1_LLM_API_KEY=",
+    "TMA1_EMBEDDING_API_KEY=",
+    "TMA1_GREPTIMEDB_PASSWORD=",
+    "TMA1_TEAM_PASSWORD=",
+    "TMA1_GREPTIMEDB_READER_PASSWORD=",
+    "TMA1_GREPTIMEDB_MIRROR=",
     "TMA1_TEAM_",
+    NULL,
 };
 
 struct child {
@@ -34,11 +39,7 @@ struct child {
 
 static bool is_secret(const char *variable)
 {
-    for (size_t i = 0; i < COUNT_OF(secret_variables); i++) {
-        if (str_starts(str_of(variable), secret_variables[i]))
-            return true;
-    }
-    return false;
+    return str_starts_any(str_of(variable), secret_variables);
 }
 
 /* The caller frees the array; its entries are borrowed. */

@@ -26,18 +26,9 @@ static const char *const effectful_prefixes[] = {
     "flush_", "compact_", "gc_", "migrate_", "reconcile_", "purge_", NULL,
 };
 
-static bool is_one_of(struct str text, const char *const words[])
-{
-    for (size_t i = 0; words[i]; i++) {
-        if (str_is_nocase(text, words[i]))
-            return true;
-    }
-    return false;
-}
-
 static bool is_keyword_of(struct gate_token token, const char *const words[])
 {
-    return token.kind == GATE_WORD && is_one_of(token.text, words);
+    return token.kind == GATE_WORD && str_is_any_nocase(token.text, words);
 }
 
 static bool is_keyword(struct gate_token token, const char *word)
@@ -57,7 +48,7 @@ static bool has_side_effects(struct str function)
         if (str_is_nocase(str_head(function, strlen(prefix)), prefix))
             return true;
     }
-    return is_one_of(function, effectful_functions);
+    return str_is_any_nocase(function, effectful_functions);
 }
 
 static int check_opening(struct gate_lexer *lexer, struct error *err)

@@ -9,7 +9,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -53,21 +52,13 @@ static int open_corpus(void **unused)
     return corpus_begin(&corpus, true, clock_now_ms(), &arena, NULL);
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info;
-    (void)type;
-    (void)walk;
-    return remove(path);
-}
-
 static int remove_corpus(void **unused)
 {
     (void)unused;
     corpus_rollback(&corpus);
     corpus_release(&corpus);
     arena_release(&arena);
-    return nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return fs_remove_tree(directory);
 }
 
 static struct item saved(struct str project, const char *name, const char *body)

@@ -29,6 +29,24 @@ static void keys_are_bytes_and_values_are_freed(void **state)
     assert_int_equal(map.count, 0);
 }
 
+static void a_new_key_starts_at_zero_and_keeps_its_value(void **state)
+{
+    (void)state;
+    struct map on_heap = {0}, in_arena = {0};
+    struct arena arena = {0};
+    for (int64_t turn = 0; turn < 3; turn++) {
+        int64_t *count = map_get_or_add(&on_heap, STR("a"), sizeof(*count));
+        assert_int_equal(*count, turn);
+        ++*count;
+        count = map_get_or_add_in(&in_arena, STR("a"), sizeof(*count), &arena);
+        assert_int_equal(*count, turn);
+        ++*count;
+    }
+    map_release(&on_heap, free);
+    map_release(&in_arena, NULL);
+    arena_release(&arena);
+}
+
 static void it_agrees_with_an_array(void **state)
 {
     (void)state;
@@ -62,6 +80,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_zeroed_map_is_empty),
         cmocka_unit_test(keys_are_bytes_and_values_are_freed),
+        cmocka_unit_test(a_new_key_starts_at_zero_and_keeps_its_value),
         cmocka_unit_test(it_agrees_with_an_array),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

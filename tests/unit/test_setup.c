@@ -6,7 +6,6 @@
 #include "tma1/base/fs.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -46,16 +45,10 @@ static int make_home(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *walk)
-{
-    (void)info, (void)type, (void)walk;
-    return remove(path);
-}
-
 static int remove_home(void **state)
 {
     struct home *home = *state;
-    int rc = nftw(home->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    int rc = fs_remove_tree(home->folder);
     arena_release(&home->arena);
     free(home);
     return rc;

@@ -27,6 +27,10 @@ static void comparing(void **state)
     assert_false(str_is_nocase(STR("Host"), "hos"));
     assert_true(str_is_any(STR("b"), (const char *const[]){"a", "b", NULL}));
     assert_false(str_is_any(STR("c"), (const char *const[]){"a", "b", NULL}));
+    assert_true(str_is_any_nocase(STR("B"), (const char *const[]){"a", "b", NULL}));
+    assert_false(str_is_any_nocase(STR("AB"), (const char *const[]){"a", "b", NULL}));
+    assert_true(str_ends_any(STR("cb"), (const char *const[]){"a", "b", NULL}));
+    assert_false(str_ends_any(STR("bc"), (const char *const[]){"a", "b", NULL}));
     assert_true(str_compare(STR("a"), STR("ab")) < 0);
     assert_true(str_compare(STR("\xFF"), STR("ab")) > 0);
     assert_false(str_starts(STR("a"), "ab") || str_ends(STR("b"), "ab"));

@@ -6,10 +6,14 @@
 #define TMA1_BASE_ENVELOPE_H
 
 #include "tma1/base/buf.h"
+#include "tma1/base/order.h"
 
 #define HOOK_BODY_MAX ((size_t)32 * 1024 * 1024)
 /* How long tma1-hook waits for the daemon. */
 #define HOOK_WAIT_MS 500
+/* How long a part of the daemon may take over its answer, and the time left for that to arrive. */
+#define HOOK_LIMIT_MS 300
+#define HOOK_DELIVERY_MS 20
 #define ENVELOPE_ID_SIZE 33
 
 #define SPOOL_DIRECTORY "spool"
@@ -39,6 +43,12 @@ enum envelope_status {
     ENVELOPE_BROKEN,
     ENVELOPE_NEWER, /* written in a later format than this release reads */
 };
+
+/* How long an answer may take when the sender listens for `patience_ms` more. May be 0 or less. */
+static inline int64_t hook_limit_ms(int64_t patience_ms)
+{
+    return least_of(patience_ms - HOOK_DELIVERY_MS, HOOK_LIMIT_MS);
+}
 
 /* True for 1 to 64 letters, digits, '_', '-' and '.'. */
 bool envelope_is_word(struct str text);

@@ -7,6 +7,12 @@
 
 #include <sys/stat.h>
 
+/* macOS has other names than POSIX for a file's times. */
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#define st_ctim st_ctimespec
+#endif
+
 /* Creates a directory and any missing parents. */
 int fs_make_dirs(const char *path, struct error *err);
 /* Appends a regular file to `out`. The code is ENOENT when missing, EFBIG past `max_bytes`. */

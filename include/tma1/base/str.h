@@ -31,11 +31,14 @@ bool str_is(struct str s, const char *text);
 bool str_is_nocase(struct str s, const char *text);
 /* `choices` ends with NULL. */
 bool str_is_any(struct str s, const char *const choices[]);
+bool str_is_any_nocase(struct str s, const char *const choices[]);
 int str_compare(struct str a, struct str b);
 bool str_starts(struct str s, const char *prefix);
 /* `prefixes` ends with NULL, and none is empty. */
 bool str_starts_any(struct str s, const char *const prefixes[]);
 bool str_ends(struct str s, const char *suffix);
+/* `suffixes` ends with NULL. */
+bool str_ends_any(struct str s, const char *const suffixes[]);
 bool str_contains(struct str s, const char *needle);
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"

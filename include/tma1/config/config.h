@@ -12,6 +12,8 @@
 #include "tma1/config/rules.h"
 
 #define DEFAULT_PORT 14318
+/* In a working tree, when `writes_context_file`. */
+#define CONTEXT_FILE ".tma1-context.md"
 #define MAX_QUERY_CONCURRENCY 32
 #define GREPTIME_PINNED_VERSION "v1.2.1"
 
@@ -69,7 +71,7 @@ struct config {
     int64_t queue_limit_bytes;
 
     bool injects;              /* hooks may be answered with context */
-    bool writes_context_file;  /* .tma1-context.md */
+    bool writes_context_file;  /* see CONTEXT_FILE */
     bool echoes_post_tool_use; /* to check that answers reach the model */
     int64_t context_threshold; /* in tokens; 0 when not set */
     enum rule_mode rule_modes[RULE_COUNT];

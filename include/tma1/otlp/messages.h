@@ -59,7 +59,6 @@ Otlp__AnyValue__ValueCase otlp_value_kind(const Otlp__AnyValue *value);
 void otlp_add_double(struct buf *out, double number);
 /* A string as it is, bytes as hex, an array or map as JSON, and no value as nothing. */
 void otlp_add_value_text(struct buf *out, const Otlp__AnyValue *value);
-void otlp_add_value_json(struct buf *out, const Otlp__AnyValue *value);
 /* An object with sorted keys, and the last value of a repeated one. */
 void otlp_add_attributes_json(struct buf *out, struct otlp_attributes attributes);
 

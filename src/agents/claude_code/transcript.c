@@ -112,14 +112,13 @@ static bool is_from_person(const struct claude_line *line, struct str text)
         "<command-",  "<local-command-",     "<bash-",
         "<ide_",      "<task-notification",  "<system-reminder>",
         "<teammate-", "<user-prompt-submit", "[Request interrupted",
+        NULL,
     };
     if (line->origin.agent_id.len > 0 || span_is_true(line->is_meta) ||
         span_is_true(line->is_summary))
         return false;
-    for (size_t i = 0; i < COUNT_OF(agents_openings); i++) {
-        if (str_starts(text, agents_openings[i]))
-            return false;
-    }
+    if (str_starts_any(text, agents_openings))
+        return false;
     return !span_given(line->prompt_source) || !span_is(line->prompt_source, "system");
 }
 

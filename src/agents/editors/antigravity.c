@@ -4,6 +4,7 @@
 #include "wire.h"
 
 #include "tma1/base/fs.h"
+#include "tma1/base/varint.h"
 
 #include <openssl/evp.h>
 
@@ -82,7 +83,7 @@ static int64_t time_of_call(const struct feed_row *at, struct str data, struct r
     struct maybe own = wire_ms(data, "1.9.4");
     struct str packed = wire_bytes(data, "2");
     uint64_t index = (uint64_t)wire_number(data, "2").value;
-    if (own.known || !(wire_number(data, "2").known || wire_take_number(&packed, &index)))
+    if (own.known || !(wire_number(data, "2").known || varint_take(&packed, &index)))
         return own.value;
     struct str key = arena_printf(&out->arena, "%llu", (unsigned long long)index);
     return wire_ms(row_bytes(feed_find(at, "sources/antigravity#step", key), "metadata"), "1")

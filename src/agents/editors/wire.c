@@ -1,8 +1,7 @@
 #include "wire.h"
 
 #include "tma1/base/clock.h"
-
-#define NUMBER_BITS 64
+#include "tma1/base/varint.h"
 
 enum encoding {
     ENCODED_NUMBER = 0,
@@ -18,30 +17,17 @@ struct wire_field {
     struct str bytes;
 };
 
-bool wire_take_number(struct str *rest, uint64_t *value)
-{
-    *value = 0;
-    for (int shift = 0; shift < NUMBER_BITS && rest->len > 0; shift += 7) {
-        uint64_t byte = (unsigned char)rest->ptr[0];
-        *rest = str_skip(*rest, 1);
-        *value |= (byte & 0x7F) << shift;
-        if (byte < 0x80)
-            return true;
-    }
-    return false;
-}
-
 static bool take_field(struct str *rest, struct wire_field *field)
 {
     uint64_t tag;
-    if (!wire_take_number(rest, &tag) || tag >> 3 == 0)
+    if (!varint_take(rest, &tag) || tag >> 3 == 0)
         return false;
     *field = (struct wire_field){tag >> 3, tag & 7};
     if (field->encoding == ENCODED_NUMBER)
-        return wire_take_number(rest, &field->value);
+        return varint_take(rest, &field->value);
     if (field->encoding == ENCODED_8_BYTES || field->encoding == ENCODED_4_BYTES)
         field->value = field->encoding == ENCODED_8_BYTES ? 8 : 4;
-    else if (field->encoding != ENCODED_BYTES || !wire_take_number(rest, &field->value))
+    else if (field->encoding != ENCODED_BYTES || !varint_take(rest, &field->value))
         return false;
     if (field->value > rest->len)
         return false;

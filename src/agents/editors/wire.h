@@ -6,7 +6,6 @@
 
 /* Takes fields off `*rest` up to the next string or message of that number. */
 bool wire_next(struct str *rest, uint64_t number, struct str *value);
-bool wire_take_number(struct str *rest, uint64_t *value);
 bool wire_is_whole(struct str message);
 
 /* A path is field numbers with dots between them, and leads to the first such field. */

@@ -76,16 +76,6 @@ void matching_release(struct corpus *corpus)
     corpus->prompt_index = NULL;
 }
 
-static void *get_or_add(struct map *map, struct str key, size_t size)
-{
-    void *value = map_get(map, key);
-    if (!value) {
-        value = xcalloc(1, size);
-        map_put(map, key, value);
-    }
-    return value;
-}
-
 /* A row is an id, and then for an active memory its project and its text. */
 static void take_row(struct prompt_index *index, sqlite3_stmt *row)
 {
@@ -100,14 +90,14 @@ static void take_row(struct prompt_index *index, sqlite3_stmt *row)
     struct map words = {0};
     terms_collect(&words, db_bytes(row, 2));
     memory = arena_alloc(&index->arena, sizeof(*memory));
-    *memory = (struct memory){arena_copy(&index->arena, db_bytes(row, 0)),
-                              get_or_add(&index->scopes, db_bytes(row, 1), sizeof(struct scope)),
-                              words.count};
+    *memory = (struct memory){
+        arena_copy(&index->arena, db_bytes(row, 0)),
+        map_get_or_add(&index->scopes, db_bytes(row, 1), sizeof(struct scope)), words.count};
     memory->scope->live++;
     map_put(&index->memories, memory->id, memory);
     struct str word;
     for (size_t at = 0; map_next(&words, &at, &word);)
-        post(get_or_add(&index->postings, word, sizeof(struct postings)), memory);
+        post(map_get_or_add(&index->postings, word, sizeof(struct postings)), memory);
     map_release(&words, NULL);
 }
 

@@ -5,6 +5,7 @@
 #include "reconcile.h"
 #include "sources.h"
 
+#include "tma1/base/folder_watch.h"
 #include "tma1/base/fs.h"
 
 #include <stdlib.h>
@@ -19,12 +20,6 @@ enum round_step {
     FOLLOWING,
     CHECKING_CITED,
     RESTING
-};
-
-struct folder_watch {
-    uv_fs_event_t handle;
-    struct memory_watch *watch;
-    char *path;
 };
 
 struct memory_watch {
@@ -109,7 +104,7 @@ static void on_notice(uv_fs_event_t *handle, const char *name, int events, int s
 {
     (void)events;
     const struct folder_watch *folder = handle->data;
-    struct memory_watch *watch = folder->watch;
+    struct memory_watch *watch = folder->owner;
     struct str inside =
         str_skip(str_of(folder->path), strlen(watch->knowledge->config->data_dir) + 1);
     struct str file = str_of(name);
@@ -129,32 +124,15 @@ static void on_notice(uv_fs_event_t *handle, const char *name, int events, int s
         uv_timer_start(&watch->timer, on_due, DEBOUNCE_MS, 0);
 }
 
-static void on_folder_closed(uv_handle_t *handle)
-{
-    struct folder_watch *folder = handle->data;
-    free(folder->path);
-    free(folder);
-}
-
-static void close_folder(void *arg)
-{
-    struct folder_watch *folder = arg;
-    uv_close((uv_handle_t *)&folder->handle, on_folder_closed);
-}
-
 /* All anew, since a folder of the same name may be another folder. */
 static void watch_folders(struct memory_watch *watch)
 {
     struct str path;
-    map_release(&watch->folders, close_folder);
+    map_release(&watch->folders, folder_watch_close);
     watch->is_partial = false;
     for (size_t cursor = 0; map_next(&watch->taken, &cursor, &path);) {
-        struct folder_watch *folder = xmalloc(sizeof(*folder));
-        *folder = (struct folder_watch){.watch = watch, .path = str_dup(path)};
-        uv_fs_event_init(watch->timer.loop, &folder->handle);
-        folder->handle.data = folder;
-        watch->is_partial |= uv_fs_event_start(&folder->handle, on_notice, folder->path, 0) < 0;
-        map_put(&watch->folders, path, folder);
+        if (folder_watch_add(&watch->folders, watch->timer.loop, path, on_notice, watch) < 0)
+            watch->is_partial = true;
     }
     map_release(&watch->taken, NULL);
 }
@@ -241,6 +219,6 @@ void memory_watch_stop(struct knowledge *knowledge)
         return;
     knowledge->memory_watch = NULL;
     watch->is_stopped = true;
-    map_release(&watch->folders, close_folder);
+    map_release(&watch->folders, folder_watch_close);
     uv_close((uv_handle_t *)&watch->timer, on_timer_closed);
 }

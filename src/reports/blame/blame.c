@@ -89,11 +89,7 @@ static void list_claims(struct joining *joining)
                 continue;
             struct str key =
                 place_key(joining, landing->revision->id, landing->file->name, landing->line);
-            struct blamed_line *held = map_get(&joining->claims, key);
-            if (!held) {
-                held = xcalloc(1, sizeof(*held));
-                map_put(&joining->claims, key, held);
-            }
+            struct blamed_line *held = map_get_or_add(&joining->claims, key, sizeof(*held));
             claim(held, hunk, landing);
         }
     }

@@ -38,11 +38,7 @@ struct division {
 
 static void add_moment(struct map *timelines, struct str key, struct moment moment)
 {
-    struct timeline *line = map_get(timelines, key);
-    if (!line) {
-        line = xcalloc(1, sizeof(*line));
-        map_put(timelines, key, line);
-    }
+    struct timeline *line = map_get_or_add(timelines, key, sizeof(*line));
     line->items = xgrow(line->items, &line->capacity, line->count + 1, sizeof(moment));
     line->items[line->count++] = moment;
 }
@@ -77,11 +73,7 @@ static size_t count_before(const struct timeline *line, int64_t ms)
 
 static struct project *project_at(struct division *division, struct str root)
 {
-    struct project *project = map_get(&division->projects, root);
-    if (!project) {
-        project = xcalloc(1, sizeof(*project));
-        map_put(&division->projects, root, project);
-    }
+    struct project *project = map_get_or_add(&division->projects, root, sizeof(*project));
     return project;
 }
 

@@ -79,11 +79,7 @@ static bool holds_more(struct tally a, struct tally b, int64_t edit_ms)
 static struct tally count_line(struct map *counts, const struct revision *revision)
 {
     struct str key = str_or(revision->id, revision->tree);
-    size_t *count = map_get(counts, key);
-    if (!count) {
-        count = xcalloc(1, sizeof(*count));
-        map_put(counts, key, count);
-    }
+    size_t *count = map_get_or_add(counts, key, sizeof(*count));
     return (struct tally){revision, ++*count};
 }
 

@@ -135,12 +135,7 @@ static void note_edits(struct prompt_work *work, struct arena *arena, struct spa
         return;
     struct span_cursor cursor = span_elements(files);
     for (struct span file; span_next_element(&cursor, &file);) {
-        int *count = map_get(&work->edits, span_raw(file));
-        if (!count) {
-            count = arena_alloc(arena, sizeof(*count));
-            *count = 0;
-            map_put(&work->edits, span_raw(file), count);
-        }
+        int *count = map_get_or_add_in(&work->edits, span_raw(file), sizeof(*count), arena);
         work->patterns[ADVICE_EDIT_RETRY] |= ++*count >= EDIT_RETRY_EDITS;
     }
 }

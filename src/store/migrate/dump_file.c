@@ -26,11 +26,10 @@ bool dump_holds_table(struct str name)
         "tma1_status_1m",
         "greptime_physical_table",
         "numbers",
+        NULL,
     };
-    for (size_t i = 0; i < COUNT_OF(left_out); i++) {
-        if (str_is_nocase(name, left_out[i]))
-            return false;
-    }
+    if (str_is_any_nocase(name, left_out))
+        return false;
     return name.len > 0;
 }
 

@@ -53,12 +53,7 @@ static int note_row(void *arg, struct span row, struct error *err)
         span_next_element(&cells, &reading->cells[reading->places[i]]);
     struct hash identity = identity_of(held, reading->cells);
     struct str key = STR_BYTES_OF(identity);
-    int64_t *count = map_get(&held->counts, key);
-    if (!count) {
-        count = arena_alloc(&held->arena, sizeof(*count));
-        *count = 0;
-        map_put(&held->counts, key, count);
-    }
+    int64_t *count = map_get_or_add_in(&held->counts, key, sizeof(*count), &held->arena);
     ++*count;
     return 0;
 }
