@@ -6,7 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from harness import fake_greptime, otlp, wait_until
 from harness.files import START
-from harness.stores import passwords, serving, use_fake_greptime, write_program
+from harness.server import serving
+from harness.stores import passwords, use_fake_greptime, write_program
 
 FORM = {"Content-Type": "application/x-www-form-urlencoded"}
 

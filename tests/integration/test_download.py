@@ -7,11 +7,11 @@ import threading
 
 import pytest
 from harness import fake_greptime, free_port, mirror, wait_until
+from harness.server import serving
 from harness.stores import (
     failed_start,
     fake_start,
     send_prompt,
-    serving,
     use_fake_greptime,
     wait_status,
     write_program,

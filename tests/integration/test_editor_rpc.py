@@ -10,12 +10,11 @@ import ssl
 import subprocess
 import sys
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import new_id, wait_until
 from harness.editors import Chat, iso, write
-from harness.stores import serving
+from harness.server import Handler, serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are found through /proc")
 TOKEN = new_id()
@@ -45,19 +44,12 @@ def answer(chat, method, request):
     }[method]
 
 
-class Editor(BaseHTTPRequestHandler):
+class Editor(Handler):
     def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        request = json.loads(self.read_body())
         self.server.tokens.append(self.headers["x-codeium-csrf-token"])
-        body = json.dumps(answer(self.server.chat, self.path.rpartition("/")[2], request)).encode()
-        self.send_response(self.server.status)
-        self.send_header("Location", "/elsewhere/GetUserStatus")
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        reply = answer(self.server.chat, self.path.rpartition("/")[2], request)
+        self.answer(self.server.status, reply, Location="/elsewhere/GetUserStatus")
 
 
 @pytest.fixture

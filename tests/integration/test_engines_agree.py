@@ -9,7 +9,6 @@ import json
 import re
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs
 
 import pytest
@@ -18,7 +17,8 @@ from harness.agent import Agent, compiler_error
 from harness.machine import REPOSITORY
 from harness.projects import Project
 from harness.recordings import reported_usage, steps, true_usage
-from harness.stores import serving, store_sql
+from harness.server import Handler, serving
+from harness.stores import store_sql
 
 pytestmark = pytest.mark.greptime
 
@@ -65,7 +65,7 @@ class Pair:
         return [store_sql(store, sql, user=None) for store in (self.greptime, self.builtin)]
 
 
-class Tee(BaseHTTPRequestHandler):
+class Tee(Handler):
     """Its server has `pair`, and a lock `turn`. The daemon gets GreptimeDB's reply."""
 
     def do_POST(self):
@@ -73,7 +73,7 @@ class Tee(BaseHTTPRequestHandler):
             self.pass_on(self.server.pair)
 
     def pass_on(self, pair):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.read_body()
         if self.path == "/v1/sql":
             sql = parse_qs(body.decode())["sql"][0]
             replies = pair.ask(sql)
@@ -83,13 +83,7 @@ class Tee(BaseHTTPRequestHandler):
             headers = {name: value for name, value in self.headers.items() if name != "Host"}
             ports = (pair.greptime.store_port, pair.builtin.store_port)
             replies = [http(port, "POST", self.path, body, headers) for port in ports]
-        self.send_response(replies[0].status)
-        self.send_header("Content-Length", str(len(replies[0].body)))
-        self.end_headers()
-        self.wfile.write(replies[0].body)
-
-    def log_message(self, *_):
-        pass
+        self.answer(replies[0].status, replies[0].body)
 
 
 def is_reading(sql):

@@ -6,7 +6,7 @@ import pytest
 from harness import fake_greptime, mirror
 from harness.machine import REPOSITORY
 from harness.net import DEADLINE
-from harness.stores import serving
+from harness.server import serving
 
 TAG = f"v{fake_greptime.VERSION}"
 

@@ -9,12 +9,12 @@ import tomllib
 import pytest
 from harness import fake_greptime, free_port, otlp, wait_until
 from harness.files import START, append, claude_path, claude_reply
+from harness.server import serving
 from harness.stores import (
     failed_start,
     fake_start,
     passwords,
     send_prompt,
-    serving,
     store_run,
     store_sql,
     use_fake_greptime,

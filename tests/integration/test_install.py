@@ -3,12 +3,11 @@
 import json
 import shutil
 import subprocess
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import BUILD, free_port, wait_until
 from harness.desk import CONFIG, COPILOT, GEMINI, HOOKS, OPENCODE, SETTINGS, STATE, Desk
-from harness.stores import serving
+from harness.server import Handler, serving
 
 EVENT_NAMES = """
     SessionStart SessionEnd PreToolUse PostToolUse PostToolUseFailure UserPromptSubmit SubagentStart
@@ -282,14 +281,11 @@ def test_a_purge_spares_what_is_still_needed(desk):
     assert (desk.home / "bin/mine").exists()
 
 
-class GoDaemon(BaseHTTPRequestHandler):
+class GoDaemon(Handler):
     def do_GET(self):
         self.send_response(200)
         self.end_headers()
         self.wfile.write(b'{"status":"ok","greptimedb":"running","dashboard":"http://localhost"}')
-
-    def log_message(self, *_):
-        pass
 
 
 def test_a_running_go_tma1_is_named_and_keeps_its_data(desk):

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 from harness import wait_until
-from harness.embedder import Embedder
+from harness.embedder import embedding_provider
 from harness.knowledge import Owner, Session, repository
 
 pytestmark = pytest.mark.builtin
@@ -41,9 +41,8 @@ def agent(shared):
 
 @pytest.fixture
 def provider():
-    embedder = Embedder()
-    yield embedder
-    embedder.close()
+    with embedding_provider() as server:
+        yield server
 
 
 def test_keywords_find_stems_in_scope_and_never_reach_the_syntax(shared, agent):

@@ -4,14 +4,13 @@ import json
 import shlex
 import signal
 import threading
-from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from harness import BUILD, FIXTURES
 from harness.mcp import Mcp, request, text_of, tool_call
 from harness.net import DEADLINE
-from harness.stores import serving
+from harness.server import Handler, serving
 
 pytestmark = pytest.mark.builtin
 
@@ -37,7 +36,7 @@ REQUIRED = {
 }
 
 
-class StandIn(BaseHTTPRequestHandler):
+class StandIn(Handler):
     """Answers with its server's `result`, or else with the request. The tag `slow` waits."""
 
     def do_GET(self):
@@ -46,14 +45,7 @@ class StandIn(BaseHTTPRequestHandler):
         if asked.get("tag") == "slow":
             self.server.asked.set()
             self.server.may_answer.wait(DEADLINE)
-        body = json.dumps(self.server.result or asked).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.answer(200, self.server.result or asked)
 
 
 @pytest.fixture

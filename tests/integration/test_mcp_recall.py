@@ -15,7 +15,8 @@ from harness.files import (
     codex_start,
 )
 from harness.mcp import Mcp, request, text_of, tool_call
-from harness.stores import serving, store_run
+from harness.server import serving
+from harness.stores import store_run
 
 NOW = datetime.now(UTC).replace(microsecond=0)
 WORK, EARLIER, LONG, REVIEW = "abcdef", "abcdef-2", new_id(), new_id()

@@ -7,13 +7,8 @@ import subprocess
 import pytest
 from harness import BUILD, GREPTIME, mirror, otlp, wait_until
 from harness.recordings import reported_usage, steps, true_usage
-from harness.stores import (
-    send_prompt,
-    serving,
-    store_processes,
-    store_run,
-    use_fake_greptime,
-)
+from harness.server import serving
+from harness.stores import send_prompt, store_processes, store_run, use_fake_greptime
 
 pytestmark = pytest.mark.builtin
 

@@ -3,12 +3,12 @@
 import json
 from contextlib import closing
 from http.client import HTTPConnection
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import new_id, wait_until
 from harness.files import append, claude_path, claude_reply
-from harness.stores import serving, store_run
+from harness.server import Handler, serving
+from harness.stores import store_run
 
 MILLION_IN = {"input_tokens": 1_000_000, "output_tokens": 0}
 FILES = ("prices.json", "prices-imported.json")
@@ -138,15 +138,12 @@ def test_changes_follow_one_another_and_the_cache_saves_at_each_ones_rate(shared
     assert costs(shared, *sessions) == [1, 1, 1]
 
 
-class Table(BaseHTTPRequestHandler):
+class Table(Handler):
     def do_GET(self):
         is_there = self.path.startswith("/table.json")
         self.send_response(200 if is_there else 404)
         self.end_headers()
         self.wfile.write(json.dumps(self.server.table).encode())
-
-    def log_message(self, *_):
-        pass
 
 
 def test_an_import_lies_between_the_built_in_prices_and_ones_own(shared, tmp_path):

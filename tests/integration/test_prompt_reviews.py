@@ -4,11 +4,10 @@ import json
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import free_port, wait_until
-from harness.stores import serving
+from harness.server import Handler, serving
 
 KEY = "made-up-key-0123456789"
 PARTS = ("specificity", "context", "clarity", "efficiency")
@@ -20,12 +19,12 @@ REVIEW = {
 }
 
 
-class Provider(BaseHTTPRequestHandler):
+class Provider(Handler):
     """Its server has `asked`, an Event `go`, and what to answer: `said` or a `refusal`."""
 
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        body = json.loads(self.read_body())
         server.asked.append((self.path, self.headers, body))
         server.go.wait()
         if self.path.endswith("/messages"):
@@ -38,9 +37,6 @@ class Provider(BaseHTTPRequestHandler):
         self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
-
-    def log_message(self, *_):
-        pass
 
 
 def configure(daemon, url, name="anthropic", key=KEY):

@@ -4,13 +4,13 @@ import base64
 import gzip
 import json
 import subprocess
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import new_id, tour, traces
 from harness.knowledge import Owner, Session, repository
 from harness.mcp import Mcp, request
-from harness.stores import passwords, serving
+from harness.server import Handler, serving
+from harness.stores import passwords
 
 # Made up, and put together here so that scanners leave this file alone.
 KEY, TOKEN, PASSWORD = (
@@ -63,22 +63,15 @@ def knowledge_calls(machine, agent):
         yield tool["name"], {name: texts.get(name) for name in schema.get("required", [])}
 
 
-class Quoting(BaseHTTPRequestHandler):
+class Quoting(Handler):
     """A server that refuses every request, and quotes the key that came with it."""
 
     def do_POST(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.read_body()
         key = self.headers.get("x-api-key") or self.headers.get("Authorization", "")
         self.server.keys.append(key)
         said = f"incorrect key provided, {key.split()[-1]}" if key else "no key"
-        body = json.dumps({"error": {"message": said}}).encode()
-        self.send_response(401)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def log_message(self, *_):
-        pass
+        self.answer(401, {"error": {"message": said}})
 
 
 @pytest.mark.builtin

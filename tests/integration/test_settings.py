@@ -5,12 +5,11 @@ import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler
 
 import pytest
 from harness import files, free_port, http, wait_until
 from harness.agent import Agent, compiler_error
-from harness.stores import serving
+from harness.server import Handler, serving
 
 KEY = "made-up-key-0123456789"
 NOWHERE = f"http://127.0.0.1:{free_port()}"
@@ -190,22 +189,16 @@ def test_the_time_to_live_brings_text_back_and_deletes_it(machine, session):
     assert machine.count("tma1_llm_calls") == 2
 
 
-class Gate(BaseHTTPRequestHandler):
+class Gate(Handler):
     """Passes requests to its server's `store`, but marked ones only three together."""
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
+        body = self.read_body()
         if b"side_by_side" in body:
             self.server.together.wait()
         kind = {"Content-Type": self.headers["Content-Type"]}
         reply = http(self.server.store, "POST", self.path, body, kind)
-        self.send_response(reply.status)
-        self.send_header("Content-Length", str(len(reply.body)))
-        self.end_headers()
-        self.wfile.write(reply.body)
-
-    def log_message(self, *_):
-        pass
+        self.answer(reply.status, reply.body)
 
 
 @pytest.mark.builtin

@@ -10,12 +10,12 @@ import subprocess
 import pytest
 from harness import BUILD, fake_greptime, is_running, wait_until
 from harness.files import append, claude_path, claude_reply
+from harness.server import serving
 from harness.stores import (
     failed_start,
     fake_start,
     passwords,
     send_prompt,
-    serving,
     store_processes,
     store_run,
     store_sql,

@@ -5,9 +5,8 @@ import io
 import platform
 import random
 import tarfile
-from http.server import BaseHTTPRequestHandler
 
-from . import fake_greptime
+from . import fake_greptime, server
 
 PROCESSOR = "amd64" if platform.machine() == "x86_64" else "arm64"
 
@@ -54,7 +53,7 @@ class Releases:
         return archive
 
 
-class Handler(BaseHTTPRequestHandler):
+class Handler(server.Handler):
     """Its server has `releases`. Like the real one, it redirects to the files."""
 
     def do_GET(self):
@@ -70,16 +69,6 @@ class Handler(BaseHTTPRequestHandler):
             self.send_archive(releases, releases.files[self.path])
         else:
             self.answer(200, releases.files[self.path])
-
-    def begin(self, status, length, **headers):
-        self.send_response(status)
-        for name, value in {"Content-Length": length, **headers}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-
-    def answer(self, status, body, **headers):
-        self.begin(status, len(body), **headers)
-        self.wfile.write(body)
 
     def send_archive(self, releases, archive):
         start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
@@ -100,6 +89,3 @@ class Handler(BaseHTTPRequestHandler):
         if releases.hold:
             releases.hold.wait()
         self.wfile.write(rest[len(rest) // 2 :])
-
-    def log_message(self, *_):
-        pass

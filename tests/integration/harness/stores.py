@@ -3,30 +3,10 @@
 import base64
 import json
 import subprocess
-import threading
-from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 from urllib.parse import urlencode
 
 from . import fake_greptime
 from .net import DEADLINE, http, wait_until
-
-
-@contextmanager
-def serving(handler, port=0, tls=None, **attributes):
-    """A server on loopback that has these attributes, and `url`."""
-    server = ThreadingHTTPServer(("127.0.0.1", port), handler)
-    server.handle_error = lambda *_: None  # clients hang up, on purpose
-    if tls:
-        server.socket = tls.wrap_socket(server.socket, server_side=True)
-    server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
-    vars(server).update(attributes)
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    try:
-        yield server
-    finally:
-        server.shutdown()
-        server.server_close()
 
 
 def write_program(path, content):
