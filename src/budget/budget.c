@@ -71,9 +71,9 @@ static void add_decimal(struct buf *out, int64_t billionths)
 void budget_add_amount(struct buf *out, int64_t billionths, bool is_exact)
 {
     buf_add_char(out, '$');
-    add_decimal(out, is_exact
-                         ? billionths
-                         : (billionths + NANOS_PER_CENT / 2) / NANOS_PER_CENT * NANOS_PER_CENT);
+    if (!is_exact)
+        billionths = (billionths + NANOS_PER_CENT / 2) / NANOS_PER_CENT * NANOS_PER_CENT;
+    add_decimal(out, billionths);
 }
 
 static int read_project(struct str *project, struct span value, struct arena *arena,

@@ -1,10 +1,11 @@
 #include "tma1/config/config.h"
 
 #include "keys.h"
+#include "store_variables.h"
+
 #include "tma1/base/clock.h"
 #include "tma1/base/shell.h"
 
-#include <limits.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,8 +15,6 @@
 #define MAX_QUEUE_LIMIT_MB 1e9
 #define BYTES_PER_MB (1024.0 * 1024.0)
 #define MAX_TTL_MS (MS_PER_DAY * 365 * 10000)
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_"
-#define TAG_CHARACTERS NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ.-"
 
 static const char *const engine_names[] = {
     [ENGINE_AUTO] = "auto",
@@ -39,72 +38,19 @@ bool engine_parse(struct str name, enum engine *engine)
     return false;
 }
 
-/* The variable exactly as it is, else `fallback`, which may be NULL. */
-static char *text_variable(const char *variable, const char *fallback)
-{
-    const char *text = getenv(variable);
-    if (!text || !*text)
-        text = fallback;
-    return text ? xstrdup(text) : NULL;
-}
-
-static void add_path_parts(struct buf *out, struct str path)
-{
-    struct str part;
-    while (str_split(&path, '/', &part)) {
-        if (part.len > 0 && !str_is(part, "."))
-            buf_printf(out, "/%.*s", STR_ARG(part));
-    }
-}
-
-/* Replaces `*path`, unless it is NULL, with an absolute one that has no final slash. */
-static int make_absolute(char **path, const char *home, struct error *err)
-{
-    if (!*path)
-        return 0;
-    struct str rest = str_of(*path);
-    struct buf out = BUF_INIT;
-    if (home && (str_is(rest, "~") || str_starts(rest, "~/"))) {
-        add_path_parts(&out, str_of(home));
-        rest = str_skip(rest, 1);
-    } else if (!str_starts(rest, "/")) {
-        char directory[PATH_MAX];
-        if (!getcwd(directory, sizeof(directory)))
-            return error_errno(err, "cannot find the directory that '%s' is relative to", *path);
-        add_path_parts(&out, str_of(directory));
-    }
-    add_path_parts(&out, rest);
-    if (out.len == 0)
-        buf_add_char(&out, '/');
-    free(*path);
-    *path = buf_detach(&out);
-    return 0;
-}
-
 static int load_directories(struct config *config, struct error *err)
 {
-    config->home = text_variable("HOME", NULL);
+    config->home = variable_text("HOME", NULL);
     if (!config->home) {
         const struct passwd *user = getpwuid(getuid());
         if (!user || !user->pw_dir || !*user->pw_dir)
             return error_set(err, "cannot find the home directory: set HOME");
         config->home = xstrdup(user->pw_dir);
     }
-    config->data_dir = text_variable("TMA1_DATA_DIR", "~/.tma1");
-    if (make_absolute(&config->home, NULL, err) < 0)
+    config->data_dir = variable_text("TMA1_DATA_DIR", "~/.tma1");
+    if (setting_make_absolute(&config->home, NULL, err) < 0)
         return -1;
-    return make_absolute(&config->data_dir, config->home, err);
-}
-
-static int port_variable(const char *variable, int fallback)
-{
-    struct setting setting = setting_of_variable(variable);
-    int64_t port;
-    if (str_to_int(setting.text, &port) && port >= 0 && port <= UINT16_MAX)
-        return (int)port;
-    if (setting.text.len > 0)
-        setting_warn(setting, "a port from 0 to 65535");
-    return fallback;
+    return setting_make_absolute(&config->data_dir, config->home, err);
 }
 
 static int64_t load_queue_limit(void)
@@ -151,96 +97,6 @@ bool config_parse_ttl(struct str text, int64_t *ms)
     return false;
 }
 
-static int load_store(struct config *config, struct error *err)
-{
-    config->store_port = port_variable("TMA1_GREPTIMEDB_HTTP_PORT", 14000);
-    struct setting engine = setting_of_variable("TMA1_ENGINE");
-    if (engine.text.len > 0 && !engine_parse(engine.text, &config->engine))
-        return setting_invalid(engine, "auto, greptime or builtin", err);
-    struct setting auth = setting_of_variable("TMA1_GREPTIMEDB_AUTH");
-    config->store_auth_off = str_is_nocase(auth.text, "off");
-    if (auth.text.len > 0 && !config->store_auth_off && !str_is_nocase(auth.text, "on"))
-        return setting_invalid(auth, "on or off", err);
-    return 0;
-}
-
-/* The value is left out of the error, since it may hold a password. */
-static int url_variable(const char *variable, char **url, struct error *err)
-{
-    struct str text = setting_of_variable(variable).text;
-    if (text.len == 0)
-        return 0;
-    while (str_ends(text, "/"))
-        text.len--;
-    if (!str_starts(text, "http://") && !str_starts(text, "https://"))
-        return error_set(err, "invalid %s: expected an http:// or https:// address", variable);
-    *url = str_dup(text);
-    return 0;
-}
-
-static int word_variable(const char *variable, const char *fallback, const char *characters,
-                         const char *expected, char **word, struct error *err)
-{
-    struct setting setting = setting_of_variable(variable);
-    *word = str_dup(str_or(setting.text, str_of(fallback)));
-    if (strspn(*word, characters) != strlen(*word))
-        return setting_invalid(setting, expected, err);
-    return 0;
-}
-
-/* The names of one server's variables. */
-struct server_variables {
-    const char *url, *database, *user, *password;
-};
-
-static int load_server(struct greptime_config *server, struct server_variables names,
-                       struct error *err)
-{
-    server->user = text_variable(names.user, NULL);
-    server->password = text_variable(names.password, NULL);
-    if (url_variable(names.url, &server->url, err) < 0)
-        return -1;
-    if (str_contains(str_of(server->url), "@"))
-        return error_set(err, "invalid %s: give the login in %s and %s", names.url, names.user,
-                         names.password);
-    return word_variable(names.database, "tma1", NAME_CHARACTERS,
-                         "lower-case letters, digits and '_'", &server->database, err);
-}
-
-static int load_team(struct config *config, struct error *err)
-{
-    const struct server_variables names = {"TMA1_TEAM_URL", "TMA1_TEAM_DATABASE", "TMA1_TEAM_USER",
-                                           "TMA1_TEAM_PASSWORD"};
-    const struct greptime_config *own = &config->greptime;
-    if (load_server(&config->team, names, err) < 0)
-        return -1;
-    if (own->url && str_is(str_of(config->team.url), own->url) &&
-        strcmp(config->team.database, own->database) == 0)
-        return error_set(err,
-                         "TMA1_TEAM_URL names the database that TMA1_GREPTIMEDB_URL already fills");
-    return 0;
-}
-
-static int load_greptime(struct greptime_config *greptime, const char *home, struct error *err)
-{
-    const struct server_variables names = {"TMA1_GREPTIMEDB_URL", "TMA1_GREPTIMEDB_DATABASE",
-                                           "TMA1_GREPTIMEDB_USER", "TMA1_GREPTIMEDB_PASSWORD"};
-    greptime->reader_user = text_variable("TMA1_GREPTIMEDB_READER_USER", NULL);
-    greptime->reader_password = text_variable("TMA1_GREPTIMEDB_READER_PASSWORD", NULL);
-    greptime->grpc_port = port_variable("TMA1_GREPTIMEDB_GRPC_PORT", 14001);
-    greptime->mysql_port = port_variable("TMA1_GREPTIMEDB_MYSQL_PORT", 14002);
-    greptime->binary = text_variable("TMA1_GREPTIMEDB_BIN", NULL);
-    greptime->ca_file = text_variable("TMA1_GREPTIMEDB_CA_FILE", NULL);
-    if (make_absolute(&greptime->binary, home, err) < 0 ||
-        make_absolute(&greptime->ca_file, home, err) < 0 ||
-        url_variable("TMA1_GREPTIMEDB_MIRROR", &greptime->mirror, err) < 0 ||
-        load_server(greptime, names, err) < 0)
-        return -1;
-    return word_variable("TMA1_GREPTIMEDB_VERSION", GREPTIME_PINNED_VERSION, TAG_CHARACTERS,
-                         "a release tag such as " GREPTIME_PINNED_VERSION ", or latest",
-                         &greptime->version, err);
-}
-
 static bool is_switched_on(const char *variable)
 {
     struct str text = setting_of_variable(variable).text;
@@ -265,7 +121,7 @@ static char *docket_path_of(const struct config *config, struct str text)
 {
     bool is_rooted = str_starts(text, "/") || str_starts(text, "~/");
     char *path = is_rooted ? str_dup(text) : xasprintf("%s/%.*s", config->data_dir, STR_ARG(text));
-    (void)make_absolute(&path, config->home, NULL);
+    (void)setting_make_absolute(&path, config->home, NULL);
     return path;
 }
 
@@ -289,16 +145,14 @@ static int load(struct config *config, struct settings *settings, bool with_sett
         settings_load(settings, path);
         free(path);
     }
-    config->host = text_variable("TMA1_HOST", "127.0.0.1");
-    config->port = port_variable("TMA1_PORT", DEFAULT_PORT);
+    config->host = variable_text("TMA1_HOST", "127.0.0.1");
+    config->port = variable_port("TMA1_PORT", DEFAULT_PORT);
     config->queue_limit_bytes = load_queue_limit();
     load_perception(config);
     load_docket(config, settings);
-    if (load_store(config, err) < 0 || keys_load(config, settings, err) < 0)
+    if (store_variables_load_engine(config, err) < 0 || keys_load(config, settings, err) < 0)
         return -1;
-    if (load_greptime(&config->greptime, config->home, err) < 0)
-        return -1;
-    return load_team(config, err);
+    return store_variables_load_servers(config, err);
 }
 
 static int load_afresh(struct config *config, struct settings *settings, bool with_settings,

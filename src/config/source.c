@@ -4,7 +4,9 @@
 #include "tma1/base/log.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define SETTINGS_MAX_BYTES ((size_t)1024 * 1024)
 
@@ -70,5 +72,56 @@ int setting_invalid(struct setting setting, const char *expected, struct error *
         return error_set(err, "invalid %s '%.*s': expected %s", setting.name, STR_ARG(setting.text),
                          expected);
     setting_warn(setting, expected);
+    return 0;
+}
+
+char *variable_text(const char *variable, const char *fallback)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        text = fallback;
+    return text ? xstrdup(text) : NULL;
+}
+
+int variable_port(const char *variable, int fallback)
+{
+    struct setting setting = setting_of_variable(variable);
+    int64_t port;
+    if (str_to_int(setting.text, &port) && port >= 0 && port <= UINT16_MAX)
+        return (int)port;
+    if (setting.text.len > 0)
+        setting_warn(setting, "a port from 0 to 65535");
+    return fallback;
+}
+
+static void add_path_parts(struct buf *out, struct str path)
+{
+    struct str part;
+    while (str_split(&path, '/', &part)) {
+        if (part.len > 0 && !str_is(part, "."))
+            buf_printf(out, "/%.*s", STR_ARG(part));
+    }
+}
+
+int setting_make_absolute(char **path, const char *home, struct error *err)
+{
+    if (!*path)
+        return 0;
+    struct str rest = str_of(*path);
+    struct buf out = BUF_INIT;
+    if (home && (str_is(rest, "~") || str_starts(rest, "~/"))) {
+        add_path_parts(&out, str_of(home));
+        rest = str_skip(rest, 1);
+    } else if (!str_starts(rest, "/")) {
+        char directory[PATH_MAX];
+        if (!getcwd(directory, sizeof(directory)))
+            return error_errno(err, "cannot find the directory that '%s' is relative to", *path);
+        add_path_parts(&out, str_of(directory));
+    }
+    add_path_parts(&out, rest);
+    if (out.len == 0)
+        buf_add_char(&out, '/');
+    free(*path);
+    *path = buf_detach(&out);
     return 0;
 }

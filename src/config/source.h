@@ -32,4 +32,11 @@ int setting_invalid(struct setting setting, const char *expected, struct error *
 /* Says that a value is passed over for the default. */
 void setting_warn(struct setting setting, const char *expected);
 
+/* A copy of the variable exactly as it is, else of `fallback`, which may be NULL. */
+char *variable_text(const char *variable, const char *fallback);
+/* Warns of what is no port, and then gives `fallback`. */
+int variable_port(const char *variable, int fallback);
+/* Replaces `*path`, unless it is NULL, with an absolute one that has no final slash. */
+int setting_make_absolute(char **path, const char *home, struct error *err);
+
 #endif

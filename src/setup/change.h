@@ -1,4 +1,4 @@
-/* Changes one file and reports the step. A dry run only reports. */
+/* Edits a file of the user's or an agent's, and reports the step. A dry run only reports. */
 #ifndef TMA1_SETUP_CHANGE_H
 #define TMA1_SETUP_CHANGE_H
 
@@ -26,16 +26,5 @@ enum step_kind change_file(struct site *site, const struct change *change);
  * Sets for each whether it has failed. */
 void change_agent_files(struct site *site, const struct change changes[], size_t count,
                         bool has_failed[]);
-
-/* A file that is all ours. */
-enum step_kind change_own_file(struct site *site, const char *path, const char *purpose,
-                               struct str text, mode_t mode);
-/* Says nothing when there is no such file. A link is removed, not followed. */
-void remove_own_file(struct site *site, const char *path, const char *purpose);
-/* Removes the folders that install created, where they are empty, and saves the receipt. With
- * `is_last` it forgets those that have come to hold something else. */
-void remove_own_folders(struct site *site, bool is_last);
-/* Reports a failure. */
-void save_receipt(struct site *site);
 
 #endif

@@ -1,3 +1,4 @@
+#include "own_files.h"
 #include "parts.h"
 #include "program.h"
 

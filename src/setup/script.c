@@ -1,5 +1,6 @@
 /* The hook scripts in `<data>/hooks`. Their paths never change, so an entry that names one keeps
  * working, and stays trusted, when the port or the program's place does. */
+#include "own_files.h"
 #include "parts.h"
 
 #include "tma1/base/shell.h"

@@ -1,5 +1,6 @@
 /* Skills and commands, from packaging/plugin/skills. In an agent's folders for them, `tma1` and the
  * names that start with `tma1-` are ours. */
+#include "own_files.h"
 #include "parts.h"
 #include "user_file.h"
 

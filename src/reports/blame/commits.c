@@ -73,8 +73,7 @@ static size_t count_before(const struct timeline *line, int64_t ms)
 
 static struct project *project_at(struct division *division, struct str root)
 {
-    struct project *project = map_get_or_add(&division->projects, root, sizeof(*project));
-    return project;
+    return map_get_or_add(&division->projects, root, sizeof(struct project));
 }
 
 static struct str thread_key(struct arena *arena, struct str session, struct str subagent)

@@ -9,6 +9,7 @@
 
 /* An agent calls its hook for a prompt a little before it writes the prompt down. */
 #define PROMPT_HOOK_LEAD_MS (5 * MS_PER_SECOND)
+#define CELLS_MAX 22
 
 struct reader {
     struct story *story;
@@ -17,7 +18,24 @@ struct reader {
     bool has_results;
 };
 
-/* The first three cells of every row are its time, its id and its subagent. */
+/* The cells that every row starts with. */
+enum {
+    CELL_TIME,
+    CELL_ID,
+    CELL_SUBAGENT,
+    CELL_OWN
+};
+
+/* Those that follow in a message's row. */
+enum {
+    CELL_TYPE = CELL_OWN,
+    CELL_ORIGIN,
+    CELL_TOOL_NAME,
+    CELL_TOOL_USE_ID,
+    CELL_LENGTH,
+    CELL_CONTENT
+};
+
 static struct story_step *add_step(struct reader *reader, enum step_type type,
                                    const struct span cells[])
 {
@@ -25,9 +43,9 @@ static struct story_step *add_step(struct reader *reader, enum step_type type,
     struct story_step *step = arena_alloc(reader->arena, sizeof(*step));
     *step = (struct story_step){
         .type = type,
-        .time_ms = span_int_or(cells[0], 0),
-        .id = span_text(reader->arena, cells[1]),
-        .agent_id = span_text(reader->arena, cells[2]),
+        .time_ms = span_int_or(cells[CELL_TIME], 0),
+        .id = span_text(reader->arena, cells[CELL_ID]),
+        .agent_id = span_text(reader->arena, cells[CELL_SUBAGENT]),
     };
     story->steps = xgrow((void *)story->steps, &story->step_capacity, story->step_count + 1,
                          sizeof(struct story_step *));
@@ -45,42 +63,64 @@ static void set_text(struct story_step *step, struct str text, struct span whole
 
 static void read_call(struct reader *reader, const struct span cells[])
 {
+    enum {
+        MODEL = CELL_OWN,
+        PURPOSE,
+        STATUS,
+        ERROR,
+        CALLS,
+        INPUT,
+        OUTPUT,
+        REASONING,
+        CACHE_READ,
+        CACHE_WRITE,
+        COST,
+        CACHE_WRITE_LONG,
+        SEARCHES,
+        SPEED,
+        US_ONLY,
+        CONTEXT,
+        WINDOW,
+        DURATION,
+        TTFT
+    };
+    _Static_assert(TTFT < CELLS_MAX, "a call has the longest row");
     struct story *story = reader->story;
-    struct str status = span_text(reader->arena, cells[5]);
-    int64_t calls = span_int_or(cells[7], 0);
+    struct str status = span_text(reader->arena, cells[STATUS]);
+    int64_t calls = span_int_or(cells[CALLS], 0);
     struct story_call call = {
-        .time_ms = span_int_or(cells[0], 0),
-        .id = span_text(reader->arena, cells[1]),
-        .agent_id = span_text(reader->arena, cells[2]),
-        .purpose = span_text(reader->arena, cells[4]),
+        .time_ms = span_int_or(cells[CELL_TIME], 0),
+        .id = span_text(reader->arena, cells[CELL_ID]),
+        .agent_id = span_text(reader->arena, cells[CELL_SUBAGENT]),
+        .purpose = span_text(reader->arena, cells[PURPOSE]),
         .status = status,
         .spent =
             {
                 .calls = calls,
-                .input = span_int_or(cells[8], 0),
-                .output = span_int_or(cells[9], 0),
-                .reasoning = span_int_or(cells[10], 0),
-                .cache_read = span_int_or(cells[11], 0),
-                .cache_write = span_int_or(cells[12], 0),
-                .cost = span_billionths(cells[13]),
-                .unpriced_calls = !span_given(cells[13]),
+                .input = span_int_or(cells[INPUT], 0),
+                .output = span_int_or(cells[OUTPUT], 0),
+                .reasoning = span_int_or(cells[REASONING], 0),
+                .cache_read = span_int_or(cells[CACHE_READ], 0),
+                .cache_write = span_int_or(cells[CACHE_WRITE], 0),
+                .cost = span_billionths(cells[COST]),
+                .unpriced_calls = !span_given(cells[COST]),
                 .failed_calls = str_is(status, "error") || str_is(status, "cancelled"),
             },
-        .context = span_int_or(cells[18], 0),
-        .window = span_int_or(cells[19], 0),
-        .duration_ms = span_int_or(cells[20], STORY_UNKNOWN),
-        .ttft_ms = span_int_or(cells[21], STORY_UNKNOWN),
+        .context = span_int_or(cells[CONTEXT], 0),
+        .window = span_int_or(cells[WINDOW], 0),
+        .duration_ms = span_int_or(cells[DURATION], STORY_UNKNOWN),
+        .ttft_ms = span_int_or(cells[TTFT], STORY_UNKNOWN),
     };
     call.billable = (struct billable){
-        .model = span_text(reader->arena, cells[3]),
+        .model = span_text(reader->arena, cells[MODEL]),
         .input = call.spent.input,
         .output = call.spent.output,
         .cache_read = call.spent.cache_read,
         .cache_write = call.spent.cache_write,
-        .cache_write_long = span_int_or(cells[14], 0),
-        .web_searches = span_int_or(cells[15], 0),
-        .speed = span_text(reader->arena, cells[16]),
-        .us_only = span_is_true(cells[17]),
+        .cache_write_long = span_int_or(cells[CACHE_WRITE_LONG], 0),
+        .web_searches = span_int_or(cells[SEARCHES], 0),
+        .speed = span_text(reader->arena, cells[SPEED]),
+        .us_only = span_is_true(cells[US_ONLY]),
         .is_sum = str_is(call.purpose, "adjustment"),
         .time_ms = call.time_ms,
     };
@@ -89,7 +129,7 @@ static void read_call(struct reader *reader, const struct span cells[])
     if (str_is(status, "error")) {
         struct story_step *step = add_step(reader, STEP_ERROR, cells);
         step->name = call.billable.model;
-        step->text = span_text(reader->arena, cells[6]);
+        step->text = span_text(reader->arena, cells[ERROR]);
     }
 }
 
@@ -109,76 +149,98 @@ static struct step_tool *add_tool(struct reader *reader, struct story_step *step
 
 static void read_tool(struct reader *reader, const struct span cells[])
 {
+    enum {
+        NAME = CELL_OWN,
+        KIND,
+        FILES,
+        COMMAND,
+        OUTCOME,
+        EXIT_CODE,
+        DURATION,
+        RESULT_BYTES,
+        ERROR,
+        LINES_ADDED,
+        LINES_REMOVED,
+        PATCH
+    };
     struct story_step *step = add_step(reader, STEP_TOOL, cells);
     struct step_tool *tool = add_tool(reader, step);
-    step->name = span_text(reader->arena, cells[3]);
-    tool->kind = span_text(reader->arena, cells[4]);
-    if (span_given(cells[5]))
-        (void)span_parse(span_text(reader->arena, cells[5]), &tool->files, NULL);
-    tool->command = span_text(reader->arena, cells[6]);
-    tool->outcome = span_text(reader->arena, cells[7]);
-    tool->exit_code = span_int_or(cells[8], STORY_UNKNOWN);
-    tool->duration_ms = span_int_or(cells[9], STORY_UNKNOWN);
-    tool->result_bytes = span_int_or(cells[10], STORY_UNKNOWN);
-    tool->error = span_text(reader->arena, cells[11]);
-    tool->lines_added = span_int_or(cells[12], STORY_UNKNOWN);
-    tool->lines_removed = span_int_or(cells[13], STORY_UNKNOWN);
-    tool->patch = span_text(reader->arena, cells[14]);
+    step->name = span_text(reader->arena, cells[NAME]);
+    tool->kind = span_text(reader->arena, cells[KIND]);
+    if (span_given(cells[FILES]))
+        (void)span_parse(span_text(reader->arena, cells[FILES]), &tool->files, NULL);
+    tool->command = span_text(reader->arena, cells[COMMAND]);
+    tool->outcome = span_text(reader->arena, cells[OUTCOME]);
+    tool->exit_code = span_int_or(cells[EXIT_CODE], STORY_UNKNOWN);
+    tool->duration_ms = span_int_or(cells[DURATION], STORY_UNKNOWN);
+    tool->result_bytes = span_int_or(cells[RESULT_BYTES], STORY_UNKNOWN);
+    tool->error = span_text(reader->arena, cells[ERROR]);
+    tool->lines_added = span_int_or(cells[LINES_ADDED], STORY_UNKNOWN);
+    tool->lines_removed = span_int_or(cells[LINES_REMOVED], STORY_UNKNOWN);
+    tool->patch = span_text(reader->arena, cells[PATCH]);
 }
 
 static void read_tool_use(struct reader *reader, const struct span cells[])
 {
-    struct str id = span_text(reader->arena, cells[6]);
+    struct str id = span_text(reader->arena, cells[CELL_TOOL_USE_ID]);
     struct story_step *step = map_get(&reader->tools, id);
     if (!step) {
         step = add_step(reader, STEP_SCRIPT, cells);
         step->id = str_or(id, step->id);
-        step->name = span_text(reader->arena, cells[5]);
+        step->name = span_text(reader->arena, cells[CELL_TOOL_NAME]);
         step->is_quiet = true;
         add_tool(reader, step);
     }
-    step->tool->input = span_text(reader->arena, cells[8]);
-    step->length = span_int_or(cells[7], 0);
+    step->tool->input = span_text(reader->arena, cells[CELL_CONTENT]);
+    step->length = span_int_or(cells[CELL_LENGTH], 0);
 }
 
 static void read_message(struct reader *reader, const struct span cells[])
 {
-    enum step_type type = span_is(cells[4], "person") ? STEP_PROMPT : STEP_CONTEXT;
-    reader->has_results |= span_is(cells[3], "tool_result");
-    if (span_is(cells[3], "tool_use")) {
+    enum step_type type = span_is(cells[CELL_ORIGIN], "person") ? STEP_PROMPT : STEP_CONTEXT;
+    reader->has_results |= span_is(cells[CELL_TYPE], "tool_result");
+    if (span_is(cells[CELL_TYPE], "tool_use")) {
         read_tool_use(reader, cells);
         return;
     }
-    if (span_is(cells[3], "assistant"))
+    if (span_is(cells[CELL_TYPE], "assistant"))
         type = STEP_REPLY;
-    else if (span_is(cells[3], "thinking"))
+    else if (span_is(cells[CELL_TYPE], "thinking"))
         type = STEP_THINKING;
-    else if (!span_is(cells[3], "user"))
+    else if (!span_is(cells[CELL_TYPE], "user"))
         return;
-    struct str text = span_text(reader->arena, cells[8]);
+    struct str text = span_text(reader->arena, cells[CELL_CONTENT]);
     if (str_trim(text).len > 0)
-        set_text(add_step(reader, type, cells), text, cells[7]);
+        set_text(add_step(reader, type, cells), text, cells[CELL_LENGTH]);
 }
 
 /* After the others, since a result can come before its request. */
 static void read_result(struct reader *reader, const struct span cells[])
 {
-    if (!span_is(cells[3], "tool_result"))
+    if (!span_is(cells[CELL_TYPE], "tool_result"))
         return;
-    const struct story_step *step = map_get(&reader->tools, span_text(reader->arena, cells[6]));
+    const struct story_step *step =
+        map_get(&reader->tools, span_text(reader->arena, cells[CELL_TOOL_USE_ID]));
     if (step)
-        step->tool->result = span_text(reader->arena, cells[8]);
+        step->tool->result = span_text(reader->arena, cells[CELL_CONTENT]);
 }
 
 static void read_event(struct reader *reader, const struct span cells[])
 {
+    enum {
+        TYPE = CELL_OWN,
+        AGENT_TYPE,
+        TOOL_NAME,
+        SUBJECT,
+        INJECTED
+    };
     static const char *const notable[] = {"PostCompact", "PermissionRequest", "PermissionDenied",
                                           "Interrupt",   "StopFailure",       NULL};
     static const char *const routine[] = {"SessionStart", "SessionEnd",    "PreCompact",
                                           "Notification", "SubagentStart", "SubagentStop",
                                           "TaskCreated",  "TaskCompleted", NULL};
-    struct str name = span_text(reader->arena, cells[3]);
-    struct str injected = span_text(reader->arena, cells[7]);
+    struct str name = span_text(reader->arena, cells[TYPE]);
+    struct str injected = span_text(reader->arena, cells[INJECTED]);
     if (injected.len > 0) {
         struct story_step *step = add_step(reader, STEP_INJECTED, cells);
         step->id = arena_printf(reader->arena, "%s:injected", step->id.ptr);
@@ -187,26 +249,35 @@ static void read_event(struct reader *reader, const struct span cells[])
     }
     if (str_is_any(name, notable) || str_is_any(name, routine)) {
         struct story_step *step = add_step(reader, STEP_EVENT, cells);
-        struct str subject = span_text(reader->arena, cells[6]);
+        struct str subject = span_text(reader->arena, cells[SUBJECT]);
         step->name = name;
-        step->agent_type = span_text(reader->arena, cells[4]);
-        step->text = story_line(reader->arena, str_or(subject, span_text(reader->arena, cells[5])));
+        step->agent_type = span_text(reader->arena, cells[AGENT_TYPE]);
+        step->text =
+            story_line(reader->arena, str_or(subject, span_text(reader->arena, cells[TOOL_NAME])));
         step->is_quiet = str_is_any(name, routine);
     }
 }
 
 static void read_hook_text(struct reader *reader, const struct span cells[])
 {
-    const struct story_step *step = map_get(&reader->tools, span_text(reader->arena, cells[4]));
+    enum {
+        TYPE = CELL_OWN,
+        TOOL_USE_ID,
+        INPUT,
+        RESULT,
+        MEMBERS
+    };
+    const struct story_step *step =
+        map_get(&reader->tools, span_text(reader->arena, cells[TOOL_USE_ID]));
     if (step) {
-        step->tool->input = str_or(step->tool->input, span_text(reader->arena, cells[5]));
-        step->tool->result = str_or(step->tool->result, span_text(reader->arena, cells[6]));
+        step->tool->input = str_or(step->tool->input, span_text(reader->arena, cells[INPUT]));
+        step->tool->result = str_or(step->tool->result, span_text(reader->arena, cells[RESULT]));
         return;
     }
     struct span members;
-    if (span_parse(span_text(reader->arena, cells[7]), &members, NULL) < 0)
+    if (span_parse(span_text(reader->arena, cells[MEMBERS]), &members, NULL) < 0)
         return;
-    bool is_prompt = span_is(cells[3], "UserPromptSubmit");
+    bool is_prompt = span_is(cells[TYPE], "UserPromptSubmit");
     struct span text = span_get(members, is_prompt ? "prompt" : "last_assistant_message");
     if (span_raw(text).len > 0)
         set_text(add_step(reader, is_prompt ? STEP_PROMPT : STEP_REPLY, cells),
@@ -216,7 +287,7 @@ static void read_hook_text(struct reader *reader, const struct span cells[])
 static void read_rows(struct reader *reader, struct str body,
                       void (*read)(struct reader *reader, const struct span cells[]))
 {
-    struct span cells[22];
+    struct span cells[CELLS_MAX];
     for (struct span_cursor rows = result_rows(body);
          result_next_row(&rows, cells, COUNT_OF(cells));)
         read(reader, cells);
@@ -292,34 +363,4 @@ void story_read(struct story *story, const struct str bodies[STORY_READ_COUNT])
         sort_steps(story);
     if (story->call_count > 0)
         qsort(story->calls, story->call_count, sizeof(*story->calls), compare_calls);
-}
-
-void story_keep_newest(struct story *story)
-{
-    size_t first =
-        story->step_count > STORY_PREVIEW_STEPS ? story->step_count - STORY_PREVIEW_STEPS : 0;
-    size_t kept = 0;
-    for (size_t i = first; i < story->step_count; i++) {
-        if (story->steps[i]->agent_id.len == 0)
-            story->steps[kept++] = story->steps[i];
-    }
-    story->step_count = kept;
-}
-
-void story_analyse(struct story *story, const struct prices *prices)
-{
-    story_divide(story);
-    story_count_files(story);
-    story_explain_costs(story, prices);
-}
-
-void story_release(struct story *story)
-{
-    free((void *)story->steps);
-    free(story->calls);
-    free(story->turns.items);
-    free(story->threads.items);
-    free(story->models.items);
-    free(story->files);
-    arena_release(&story->arena);
 }
