@@ -121,8 +121,7 @@ static int write_entry(struct unpacking *unpacking, struct str name, time_t modi
                        struct error *err)
 {
     char *path = xasprintf("%s/%.*s", unpacking->folder, STR_ARG(name));
-    char *parent = str_dup(path_parent(str_of(path)));
-    int rc = fs_make_dirs(parent, err);
+    int rc = fs_make_parent(path, err);
     int fd = rc == 0 ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;
     if (fd >= 0) {
         rc = copy_data(unpacking, fd, err);
@@ -131,7 +130,6 @@ static int write_entry(struct unpacking *unpacking, struct str name, time_t modi
     } else if (rc == 0) {
         rc = error_errno(err, "cannot unpack '%.*s'", STR_ARG(text_cut(name, QUOTED_MAX)));
     }
-    free(parent);
     free(path);
     return rc;
 }

@@ -34,6 +34,14 @@ int fs_make_dirs(const char *path, struct error *err)
     return 0;
 }
 
+int fs_make_parent(const char *path, struct error *err)
+{
+    char *parent = str_dup(path_parent(str_of(path)));
+    int rc = fs_make_dirs(parent, err);
+    free(parent);
+    return rc;
+}
+
 static int read_open_file(int fd, const char *path, size_t max_bytes, struct buf *out,
                           struct error *err)
 {

@@ -136,6 +136,13 @@ struct str corpus_column(struct corpus *corpus, sqlite3_stmt *statement, int col
     return arena_copy(corpus->arena, db_bytes(statement, column));
 }
 
+void corpus_columns(struct corpus *corpus, sqlite3_stmt *statement, int first,
+                    struct str *const texts[], size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        *texts[i] = corpus_column(corpus, statement, first + (int)i);
+}
+
 struct str corpus_text(struct corpus *corpus, sqlite3_stmt *statement)
 {
     struct str text;

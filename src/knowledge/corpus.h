@@ -66,6 +66,9 @@ struct str corpus_time(struct corpus *corpus, int64_t offset_ms);
 struct str corpus_new_id(struct corpus *corpus);
 /* A column of the current row. */
 struct str corpus_column(struct corpus *corpus, sqlite3_stmt *statement, int column);
+/* Sets each of `texts` to a column of the current row, in order from the column `first`. */
+void corpus_columns(struct corpus *corpus, sqlite3_stmt *statement, int first,
+                    struct str *const texts[], size_t count);
 /* The first column of the first row, or empty. */
 struct str corpus_text(struct corpus *corpus, sqlite3_stmt *statement);
 

@@ -70,13 +70,11 @@ int credentials_ensure(const struct config *config, struct credentials *credenti
                        struct error *err)
 {
     char *path = config_path(config, CREDENTIALS_FILE);
-    char *directory = str_dup(path_parent(str_of(path)));
     struct buf users = BUF_INIT;
-    int rc = fs_make_dirs(directory, err);
+    int rc = fs_make_parent(path, err);
     if (rc == 0)
         rc = ensure_users(path, &users, credentials, err);
     buf_release(&users);
-    free(directory);
     free(path);
     return rc;
 }

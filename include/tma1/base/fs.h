@@ -15,6 +15,8 @@
 
 /* Creates a directory and any missing parents. */
 int fs_make_dirs(const char *path, struct error *err);
+/* The same for the directory that is to hold `path`. */
+int fs_make_parent(const char *path, struct error *err);
 /* Appends a regular file to `out`. The code is ENOENT when missing, EFBIG past `max_bytes`. */
 int fs_read_file(const char *path, size_t max_bytes, struct buf *out, struct error *err);
 /* True when the file can be read, and holds just `text`. */

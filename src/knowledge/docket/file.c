@@ -97,9 +97,7 @@ static void connect_patiently(struct db *db, const char *path, bool creates)
 int docket_open(struct db *db, const struct docket_config *docket, bool creates, struct error *err)
 {
     *db = (struct db){0};
-    char *folder = str_dup(path_parent(str_of(docket->path)));
-    int rc = creates ? fs_make_dirs(folder, err) : 0;
-    free(folder);
+    int rc = creates ? fs_make_parent(docket->path, err) : 0;
     if (rc == 0)
         rc = check_modes(docket, err);
     if (rc == 0) {

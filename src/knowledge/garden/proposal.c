@@ -79,8 +79,7 @@ int proposal_find(struct corpus *corpus, struct str id, struct proposal *proposa
         &proposal->body, &proposal->evidence, &proposal->result,
         &proposal->undo, &proposal->mark,
     };
-    for (int i = 0; i < (int)COUNT_OF(columns); i++)
-        *columns[i] = corpus_column(corpus, row, i);
+    corpus_columns(corpus, row, 0, columns, COUNT_OF(columns));
     db_finish(row);
     int place = choice_find(action, action_names, "action", err);
     proposal->action = (enum action)place;

@@ -223,8 +223,7 @@ static bool next_citation(struct corpus *corpus, struct str id, struct citation 
         return false;
     struct str *const columns[] = {&cited->project,  &cited->path,   &cited->hash,
                                    &cited->unmerged, &cited->change, &cited->seen};
-    for (int i = 0; i < (int)COUNT_OF(columns); i++)
-        *columns[i] = corpus_column(corpus, row, i);
+    corpus_columns(corpus, row, 0, columns, COUNT_OF(columns));
     db_finish(row);
     return true;
 }

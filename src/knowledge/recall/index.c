@@ -77,8 +77,7 @@ bool search_index_get(struct corpus *corpus, struct str id, struct searched *rec
     struct str *const columns[] = {&record->id,         &record->project, &record->status,
                                    &record->title,      &record->kind,    &record->name,
                                    &record->description};
-    for (int i = 0; i < (int)COUNT_OF(columns); i++)
-        *columns[i] = corpus_column(corpus, row, i + 1);
+    corpus_columns(corpus, row, 1, columns, COUNT_OF(columns));
     db_finish(row);
     return true;
 }

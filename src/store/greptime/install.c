@@ -242,10 +242,7 @@ static int begin_download(struct install *install, struct error *err)
     if (version_is_valid(str_of(config->greptime.version)) &&
         check_not_older(install, config->greptime.version, err) < 0)
         return -1;
-    char *directory = str_dup(path_parent(str_of(install->program)));
-    int rc = fs_make_dirs(directory, err);
-    free(directory);
-    if (rc < 0)
+    if (fs_make_parent(install->program, err) < 0)
         return -1;
     install->download = (struct download){config, http_client_new(install->timer.loop),
                                           install->archive, on_downloaded};

@@ -125,11 +125,9 @@ static int write_configuration(const char *path, struct str text, int64_t versio
     struct str line;
     while (str_split(&text, '\n', &line))
         add_upgraded_line(&out, line, version);
-    char *directory = str_dup(path_parent(str_of(path)));
-    int rc = fs_make_dirs(directory, err);
+    int rc = fs_make_parent(path, err);
     if (rc == 0)
         rc = fs_replace_file(path, buf_str(&out), err);
-    free(directory);
     buf_release(&out);
     return rc;
 }
