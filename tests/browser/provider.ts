@@ -29,7 +29,7 @@ export async function startProvider(): Promise<Provider> {
   const provider: Provider = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     asked: [],
-    close: () => once(server.close(), "close"),
+    close: () => new Promise((resolve) => server.close(resolve)),
   };
   return provider;
 }
