@@ -108,6 +108,13 @@ describe("a waterfall of spans", () => {
       ["0 Trace 1", "1 turn", "2 tool"],
     );
   });
+
+  it("names a tool after its step when the span gives only the call's id", () => {
+    const span = { trace_id: "t", span_id: "a", name: "tool", start_ms: 0, duration_ms: 5 };
+    const spans = [{ ...span, tool: null, model: null, tool_use_id: "cart.py" } as Span];
+    const bar = barsOfSpans(spans, storyOf([tool("cart.py", 0)]))[0]?.children[0];
+    assert.deepEqual([bar?.kind, bar?.summary], ["tool", "Read cart.py"]);
+  });
 });
 
 describe("the canvas", () => {

@@ -60,7 +60,7 @@ export function Docket({ address }: TabProps): JSX.Element {
         <dl class="knowledge-facts">
           <Fact label={text.what}>{row.observation}</Fact>
           <Fact label={words.subject}>{row.subject}</Fact>
-          <Fact label="id">
+          <Fact label="ID">
             <code>{row.id}</code>
           </Fact>
         </dl>

@@ -102,6 +102,9 @@ function TaskDetail({ id, address }: { id: string; address: Address }): JSX.Elem
               ))}
             </Fact>
             <Evidence seen={task.evidence} />
+            <Fact label="ID">
+              <code>{id}</code>
+            </Fact>
           </dl>
           {task.holder && (
             <div class="controls">

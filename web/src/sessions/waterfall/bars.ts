@@ -124,9 +124,9 @@ export function barsOfEvents({ turns, threads, steps, calls }: Story): Bar[] {
   return roots.filter((root) => root.children.length > 0).map(settle);
 }
 
-function kindOf({ is_permission, operation, model, tool }: Span): Bar["kind"] {
+function kindOf({ is_permission, operation, model, tool }: Span, step?: Step): Bar["kind"] {
   if (is_permission) return "wait";
-  if (tool !== null || operation === "execute_tool") return "tool";
+  if (step || tool !== null || operation === "execute_tool") return "tool";
   return model ? "model" : "other";
 }
 
@@ -147,9 +147,11 @@ export function barsOfSpans(spans: readonly Span[], { steps, session }: Story): 
     traces.set(span.trace_id, trace);
     trace.set(span.span_id, {
       key: `${span.trace_id} ${span.span_id}`,
-      kind: kindOf(span),
+      kind: kindOf(span, step),
       name: span.name.replace(`${session.agent}.`, ""),
-      summary: [span.tool ?? span.model, step?.text].filter(Boolean).join(" "),
+      summary: [span.tool ?? span.model ?? toolLabel(step?.name), step?.text]
+        .filter(Boolean)
+        .join(" "),
       start: span.start_ms,
       end: span.start_ms + span.duration_ms,
       failed: Boolean(span.failed),
