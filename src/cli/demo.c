@@ -68,8 +68,9 @@ static void perform(void *arg)
     stage_post(stage, "/api/sync", NULL, STR("{}"));
     if (!stage->has_failed) {
         printf("The demo is at %s\n"
+               "Commands reach it too, as in: TMA1_DATA_DIR=%s/.tma1 tma1 usage\n"
                "Everything in it is made up. Ctrl-C stops it and deletes %s\n",
-               stage->url, stage->home);
+               stage->url, stage->home, stage->home);
         (void)fflush(stdout);
     }
     while (!stage->has_failed && wait_a_tick(demo, TICK_NS))
@@ -82,7 +83,7 @@ static void perform(void *arg)
         stage->has_failed = false;
 }
 
-static int serve(struct demo *demo, struct config *config, struct error *err)
+static int serve(struct demo *demo, struct config *config, int lock, struct error *err)
 {
     struct daemon *daemon = daemon_start(config, err);
     if (!daemon)
@@ -90,6 +91,7 @@ static int serve(struct demo *demo, struct config *config, struct error *err)
     if (stopped_early)
         (void)raise(SIGTERM);
     demo->stage.url = daemon_url(daemon);
+    lock_publish(lock, demo->stage.url);
     daemon_on_stopping(daemon, on_stopping, demo);
     uv_thread_t thread;
     if (uv_mutex_init(&demo->mutex) != 0 || uv_cond_init(&demo->stop_wanted) != 0 ||
@@ -136,7 +138,7 @@ static int run_in_home(struct demo *demo, int port, struct error *err)
     cast_write_history(&demo->stage, demo->days, clock_now_ms());
     int rc = lock < 0 ? -1 : 0;
     if (rc == 0 && !demo->stage.has_failed)
-        rc = serve(demo, &config, err);
+        rc = serve(demo, &config, lock, err);
     if (rc == 0 && demo->stage.has_failed)
         rc = error_set(err, "cannot make the sample data: %s", demo->stage.failure.message);
     if (lock >= 0)

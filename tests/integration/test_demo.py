@@ -39,6 +39,9 @@ def test_it_shows_made_up_work_and_leaves_the_users_own_alone(machine):
             assert usage["total"]["unpriced_calls"] == 0
             assert own not in json.dumps(usage)
 
+            pointer = {"TMA1_DATA_DIR": re.search(r"=(\S+) tma1 ", demo.stdout.readline())[1]}
+            assert "storefront" in machine.run("usage", "--by=project", env=pointer).stdout
+
             assert get("/api/commits")["commits"]
             assert get("/api/waste")["findings"]
 

@@ -72,6 +72,7 @@ def test_the_owners_actions(shared):
     tma1(project, "task", "done", first)
     assert tma1(project, "task", "ready").endswith("Ship\n")
     assert report(project, "plan", "show", "cart")["done"] == 1
+    assert tma1(project, "plan", "show", "cart").startswith("slug: cart\n")
 
     session.call("remember", name="design", kind="note", body="Rewrite db.c", plan="db")
     assert "FRESH" in tma1(project, "plan", "check", "db")

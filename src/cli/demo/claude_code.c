@@ -263,7 +263,9 @@ static void result(struct play *play, const struct move *move)
     write_result(play, &thread, move);
 
     stage_text(&members, "tool_name", tool_name(move));
-    stage_text(&members, "tool_use_id", arena_printf(&play->arena, "toolu_%s", move->id).ptr);
+    const char *use_id = arena_printf(&play->arena, "toolu_%s", move->id).ptr;
+    stage_text(&members, "tool_use_id", use_id);
+    stage_text(&members, "gen_ai.tool.call.id", use_id);
     trace(play, "claude_code.tool", move->tool_ms, false, &members);
     if (move->tool == TOOL_SHELL) {
         stage_text(&members, "tool_name", tool_name(move));

@@ -81,30 +81,45 @@ static char *label_of(struct arena *arena, struct str name)
     return label;
 }
 
+static bool is_list_of_objects(struct span value)
+{
+    struct span first;
+    struct span_cursor elements = span_elements(value);
+    return span_next_element(&elements, &first) && span_type(first) == SPAN_OBJECT;
+}
+
+static void add_label(struct buf *out, struct arena *arena, struct span name, int indent)
+{
+    buf_printf(out, "%*s", indent, "");
+    terminal_add_text(out, str_of(label_of(arena, span_text(arena, name))));
+    buf_add_char(out, ':');
+}
+
+/* What the thing is comes first, and then its lists. */
 static void add_members(struct buf *out, struct arena *arena, struct span object, int indent,
                         const char *const omitted[])
 {
     struct span name, value, element;
     for (struct span_cursor at = span_members(object); span_next_member(&at, &name, &value);) {
-        if (is_blank(value) || str_is_any(span_raw(name), omitted))
+        if (is_blank(value) || is_list_of_objects(value) || str_is_any(span_raw(name), omitted))
             continue;
-        buf_printf(out, "%*s", indent, "");
-        terminal_add_text(out, str_of(label_of(arena, span_text(arena, name))));
-        buf_add_char(out, ':');
-        struct span_cursor elements = span_elements(value), first = elements;
+        add_label(out, arena, name, indent);
         if (span_type(value) == SPAN_OBJECT) {
             buf_add_char(out, '\n');
             add_members(out, arena, value, indent + 2, omitted);
-            continue;
-        }
-        if (span_next_element(&first, &element) && span_type(element) == SPAN_OBJECT) {
-            while (span_next_element(&elements, &element)) {
-                buf_printf(out, "\n%*s- ", indent + 2, "");
-                add_value(out, arena, element);
-            }
         } else {
             buf_add_char(out, ' ');
             add_value(out, arena, value);
+            buf_add_char(out, '\n');
+        }
+    }
+    for (struct span_cursor at = span_members(object); span_next_member(&at, &name, &value);) {
+        if (!is_list_of_objects(value) || str_is_any(span_raw(name), omitted))
+            continue;
+        add_label(out, arena, name, indent);
+        for (struct span_cursor in = span_elements(value); span_next_element(&in, &element);) {
+            buf_printf(out, "\n%*s- ", indent + 2, "");
+            add_value(out, arena, element);
         }
         buf_add_char(out, '\n');
     }
