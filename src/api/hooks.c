@@ -18,16 +18,6 @@
 #define TRAFFIC_EVENTS_MAX 64
 #define NOTICE_DELIVERY_MS 10
 
-static int64_t *number_for(struct map *map, struct str key)
-{
-    int64_t *number = map_get(map, key);
-    if (!number) {
-        number = xcalloc(1, sizeof(*number));
-        map_put(map, key, number);
-    }
-    return number;
-}
-
 static void log_traffic(uv_timer_t *timer)
 {
     struct api *api = timer->data;
@@ -47,7 +37,9 @@ static void count_traffic(struct api *api, struct str event)
         uv_timer_start(&api->traffic_timer, log_traffic, MS_PER_MINUTE, 0);
     bool has_room = api->traffic.count < TRAFFIC_EVENTS_MAX || map_get(&api->traffic, event);
     bool is_usable = has_room && envelope_is_word(event) && !str_is_any(event, taken);
-    ++*number_for(&api->traffic, is_usable ? event : STR("other"));
+    int64_t *count =
+        map_get_or_add(&api->traffic, is_usable ? event : STR("other"), sizeof(*count));
+    ++*count;
 }
 
 static bool repeats_file_change(struct api *api, struct span payload)
@@ -57,7 +49,7 @@ static bool repeats_file_change(struct api *api, struct span payload)
     hash_add(&key, span_raw(span_get(payload, "file_path")));
     if (api->file_changes.count >= FILE_CHANGES_REMEMBERED)
         map_release(&api->file_changes, free);
-    int64_t *last_ms = number_for(&api->file_changes, STR_BYTES_OF(key));
+    int64_t *last_ms = map_get_or_add(&api->file_changes, STR_BYTES_OF(key), sizeof(*last_ms));
     int64_t now_ms = clock_steady_ms();
     if (*last_ms != 0 && now_ms - *last_ms < FILE_CHANGE_REPEAT_MS)
         return true;

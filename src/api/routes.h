@@ -5,7 +5,6 @@
 #include "tma1/api/api.h"
 #include "tma1/base/json_writer.h"
 
-#define JSON_TYPE "application/json"
 #define JSON_BODY_MAX ((size_t)1024 * 1024)
 #define BROWSER_KEY_PARAMETER "access_key"
 #define PROM_PREFIX "/api/prom/"

@@ -16,15 +16,11 @@
 /* False for documents, data and settings. */
 static bool is_source_file(struct str path)
 {
-    static const char *const endings[] = {".md",   ".mdx",   ".rst",  ".adoc", ".txt",
-                                          ".json", ".jsonl", ".yml",  ".yaml", ".toml",
-                                          ".csv",  ".svg",   ".lock", ".log",  ".example"};
+    static const char *const endings[] = {".md",    ".mdx", ".rst",     ".adoc", ".txt", ".json",
+                                          ".jsonl", ".yml", ".yaml",    ".toml", ".csv", ".svg",
+                                          ".lock",  ".log", ".example", NULL};
     static const char *const openings[] = {".", "LICENSE", "README", "NOTICE", "CODEOWNERS", NULL};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        if (str_ends(path, endings[i]))
-            return false;
-    }
-    return !str_starts_any(path_base(path), openings);
+    return !str_ends_any(path, endings) && !str_starts_any(path_base(path), openings);
 }
 
 static bool is_tail_of(struct str named, struct str path)

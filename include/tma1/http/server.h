@@ -10,6 +10,8 @@
 
 #include <uv.h>
 
+#define JSON_TYPE "application/json"
+
 struct http_server;
 
 /* Who opened a connection. */

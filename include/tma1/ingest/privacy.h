@@ -59,6 +59,7 @@ struct str exclusions_find(const struct exclusions *exclusions, struct str path)
 
 /* Leaves numbers, ids, names and paths. A message keeps nothing worth storing. */
 void record_drop_text(struct record *record);
+void tool_drop_text(struct tool *tool);
 /* Whether a text column of tma1's own tables holds an id, a name, a keyword or a path. */
 bool column_is_plain(struct str column);
 

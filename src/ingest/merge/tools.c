@@ -91,11 +91,7 @@ static void account(struct merger *merger, const struct tool_entry *entry, int s
 static void forget_text(struct tool *tool)
 {
     tool->files = STR_EMPTY;
-    tool->command = STR_EMPTY;
-    tool->patch = STR_EMPTY;
-    tool->error_signature = STR_EMPTY;
-    tool->failed_tests = STR_EMPTY;
-    tool->error_places = STR_EMPTY;
+    tool_drop_text(tool);
 }
 
 static void report(struct news *news, struct tool_entry entry)

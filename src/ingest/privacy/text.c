@@ -1,6 +1,6 @@
 #include "tma1/ingest/privacy.h"
 
-static void drop_from_tool(struct tool *tool)
+void tool_drop_text(struct tool *tool)
 {
     tool->command = STR_EMPTY;
     tool->patch = STR_EMPTY;
@@ -37,7 +37,7 @@ void record_drop_text(struct record *record)
         record->call.error = STR_EMPTY;
         break;
     case RECORD_TOOL:
-        drop_from_tool(&record->tool);
+        tool_drop_text(&record->tool);
         break;
     case RECORD_MESSAGE:
         record->message.content = STR_EMPTY;

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #define WAITING_BYTES_MAX (2 * SERVICE_BODY_MAX)
-#define JSON_TYPE "application/json"
 #define TEXT_TYPE "text/plain; charset=utf-8"
 
 bool service_body_is(const struct http_request *request, const char *media_type)
