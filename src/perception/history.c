@@ -181,15 +181,19 @@ static struct str root_of(const struct history *history, const struct working_se
     return str_of(map_get(&history->roots, set->id));
 }
 
+static bool is_wanted(const struct replay_wish *wish, struct str session_id, struct str root)
+{
+    bool is_in_project = wish->project.len == 0 || str_equal(wish->project, path_base(root)) ||
+                         path_within(root, wish->project);
+    return is_in_project && str_equal(str_head(session_id, wish->session.len), wish->session);
+}
+
 static void note_emission(const struct emission *emission, void *arg)
 {
     struct history *history = arg;
-    const struct replay_wish *wish = &history->wish;
     const struct working_set *set = emission->set;
     struct str root = root_of(history, set);
-    bool is_in_project = wish->project.len == 0 || str_equal(wish->project, path_base(root)) ||
-                         path_within(root, wish->project);
-    if (!is_in_project || !str_equal(str_head(set->id, wish->session.len), wish->session))
+    if (!is_wanted(&history->wish, set->id, root))
         return;
     struct finding finding = *emission->finding;
     finding.channel = emission->channel;
@@ -276,6 +280,16 @@ void history_play(struct history *history, const struct str bodies[HISTORY_PARTS
     arena_release(&stretch.arena);
 }
 
+static int64_t count_sessions(const struct history *history)
+{
+    int64_t count = 0;
+    struct str id;
+    const char *root;
+    for (size_t at = 0; (root = map_next(&history->roots, &at, &id));)
+        count += is_wanted(&history->wish, id, str_of(root));
+    return count;
+}
+
 void history_write(struct history *history, struct writer *out)
 {
     int64_t count = 0;
@@ -290,7 +304,7 @@ void history_write(struct history *history, struct writer *out)
     }
     write_close(out, '}');
     write_int(out, "count", count);
-    write_int(out, "sessions", (int64_t)history->roots.count);
+    write_int(out, "sessions", count_sessions(history));
     write_close(out, '}');
 }
 

@@ -23,7 +23,7 @@ from harness.stores import store_sql
 pytestmark = pytest.mark.greptime
 
 SQL = REPOSITORY / "sql"
-SQLITE_ONLY = ("builtin/", "db#", "docket/", "knowledge/", "ledger/", "sources/")
+SQLITE_ONLY = ("builtin/", "db#", "docket/", "knowledge/", "ledger/", "search/builtin", "sources/")
 GREPTIME_ONLY = ("schema/flows#existing", "schema/flows#query", "schema/legacy#", "migrate/")
 COMPARED_ELSEWHERE = (
     "panels/",  # by test_panels.py

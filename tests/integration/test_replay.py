@@ -72,7 +72,7 @@ def test_a_transcript_alone_shows_where_a_turn_stopped(shared, ends_with_reply, 
     printed = shared.run("replay", "--session", session[:8], "--project", "shop").stdout
     heading = f"2026-11-20 12:00 shop {session[:8]}: {REPEATED} (high, stop_block)"
     assert printed.count(heading) == expected
-    assert f"Findings: {expected}." in printed
+    assert f"Sessions: 1. Findings: {expected}." in printed
 
 
 def test_an_empty_history_and_bad_flags(machine):

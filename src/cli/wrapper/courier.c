@@ -7,6 +7,7 @@
 #include "tma1/http/client.h"
 #include "tma1/ingest/own_row.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -17,7 +18,6 @@
 
 struct courier {
     const struct config *config;
-    uv_thread_t thread;
     uv_mutex_t lock; /* guards the rest */
     uv_cond_t changed;
     struct buf waiting; /* envelopes */
@@ -95,9 +95,11 @@ struct courier *courier_start(const struct config *config)
 {
     struct courier *courier = xcalloc(1, sizeof(*courier));
     courier->config = config;
-    /* These fail only for want of memory or threads, which is fatal. */
+    /* These fail only for want of memory or threads, which is fatal. The thread is never joined,
+     * since a daemon that hangs must not hold up the end of a build. */
+    pthread_t thread;
     if (uv_mutex_init(&courier->lock) || uv_cond_init(&courier->changed) ||
-        (config && uv_thread_create(&courier->thread, carry, courier)))
+        (config && (uv_thread_create(&thread, carry, courier) || pthread_detach(thread))))
         abort();
     return courier;
 }

@@ -41,7 +41,7 @@ class Machine:
             "TMA1_ENGINE": "greptime" if on_greptime else "builtin",
             "TMA1_DATA_TTL": "forever",
             "ASAN_OPTIONS": sanitizer,
-            "TSAN_OPTIONS": f"{sanitizer}:suppressions={REPOSITORY}/tests/faults/tsan.supp",
+            "TSAN_OPTIONS": sanitizer,
             "UBSAN_OPTIONS": f"{sanitizer}:print_stacktrace=1",
         }
         if on_greptime:
