@@ -2,6 +2,7 @@
 
 #include "tma1/base/alloc.h"
 #include "tma1/base/block.h"
+#include "tma1/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,7 +25,7 @@ char *str_dup(struct str s)
 
 bool str_copy(char *out, size_t size, struct str s)
 {
-    size_t len = s.len < size ? s.len : size - 1;
+    size_t len = text_cut(s, size - 1).len;
     if (len > 0)
         memmove(out, s.ptr, len);
     out[len] = '\0';

@@ -88,6 +88,8 @@ static void copying_terminates_and_reports_a_cut(void **state)
     assert_true(str_copy(out, sizeof(out), STR("abc")));
     assert_false(str_copy(out, sizeof(out), STR("wxyz")));
     assert_string_equal(out, "wxy");
+    assert_false(str_copy(out, sizeof(out), STR("ab\xc3\xa9")));
+    assert_string_equal(out, "ab");
 }
 
 static void integers(void **state)

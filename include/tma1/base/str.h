@@ -22,7 +22,8 @@ struct str {
 struct str str_of(const char *text);
 /* A NUL-terminated copy, owned by the caller. */
 char *str_dup(struct str s);
-/* Copies into a fixed array, always terminated. Returns false when `s` had to be cut. */
+/* Copies into a fixed array, always terminated. Returns false when `s` had to be cut, which is
+ * done between characters. */
 bool str_copy(char *out, size_t size, struct str s);
 
 bool str_equal(struct str a, struct str b);
