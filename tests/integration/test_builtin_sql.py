@@ -86,6 +86,9 @@ def test_one_bad_value_rejects_the_statement(store, kind, good, stored, bad):
         ("SELECT a b c", 2000),
         ("SELECT parse_json('{')", 3001),
         ("SELECT regexp_like('a', '((a{999}){999}){999}')", 3001),
+        (f"SELECT regexp_like('a', 'a{'+' * 40}')", 3001),
+        (f"SELECT regexp_like('a', '{'(' * 40}a{')+' * 40}')", 3001),
+        (f"SELECT regexp_like('a', '[[:alpha:][:]a{'{9}' * 40}')", 3001),
     ],
 )
 def test_a_refused_statement_changes_nothing(store, sql, code):
@@ -212,6 +215,8 @@ EXPRESSIONS = {
     "greatest(NULL, NULL)": None,
     r"regexp_like('Exit 42', '(?i)^exit\s[\d\-]+$')": 1,
     "regexp_like('a', 'b|c')": 0,
+    r"regexp_like('2026-01-02 03:04:05', '^\d{4}-\d{2}-\d{2} \d{2}:\d{2}:\d{2}$')": 1,
+    "regexp_like('](+', '^[]][(][^[:alpha:]]$')": 1,
     "to_unixtime(1700000000123)": 1700000000,
     "to_unixtime(1700000000123456789)": 1700000000,
     "to_unixtime('2023-11-14T22:13:20Z')": 1700000000,

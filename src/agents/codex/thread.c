@@ -49,7 +49,9 @@ static struct str id_in_name(struct str path)
     str_split(&name, '.', &stem);
     str_split(&stem, '_', &id);
     size_t prefix_len = sizeof("rollout-2026-01-02T03-04-05-") - 1;
-    return str_starts(id, "rollout-") && id.len > prefix_len ? str_skip(id, prefix_len) : id;
+    bool has_time =
+        str_starts(id, "rollout-") && id.len > prefix_len && id.ptr[prefix_len - 1] == '-';
+    return has_time ? str_skip(id, prefix_len) : id;
 }
 
 struct str codex_subject(struct str type, struct str id, struct records *out)

@@ -10,8 +10,9 @@
 #include <string.h>
 
 #define PATTERN_MAX_BYTES 4096
-/* The compiler writes a counted repetition out; this bounds what that may come to. */
+/* The compiler writes repetitions out; this bounds what that may come to. */
 #define REGEX_MAX_EXPANDED 20000
+#define REGEX_MAX_DEPTH 64
 
 /* Takes one character off each, if the pattern's stands for the text's. */
 static bool take_match(struct str *text, struct str *pattern)
@@ -106,29 +107,87 @@ static size_t repetitions(const char *text)
     return most < REGEX_MAX_EXPANDED ? most + 1 : REGEX_MAX_EXPANDED;
 }
 
-/* Writes \d, \s and \w as POSIX does. Returns false for any other letter or digit after a
- * backslash, which would mean something else, and for a pattern that is too large. */
-static bool add_posix_pattern(struct buf *out, const char *pattern)
+/* How many items a pattern comes to, so far, once its repetitions are written out. */
+struct expansion {
+    size_t total;
+    size_t last;                    /* of the item or group that a repetition would repeat */
+    size_t before[REGEX_MAX_DEPTH]; /* the total where each open group began */
+    size_t depth;
+};
+
+/* Takes in the item or operator at `at`. Returns false once the pattern is too large. */
+static bool expand(struct expansion *size, const char *at)
 {
-    size_t expanded = strlen(pattern);
-    bool in_brackets = false;
-    for (const char *at = pattern; *at && expanded <= REGEX_MAX_EXPANDED; at++) {
-        bool is_escape = *at == '\\' && at[1];
-        if (is_escape && escaped_class(at[1])) {
-            buf_printf(out, in_brackets ? "%s" : "[%s]", escaped_class(*++at));
-        } else if (is_escape && isalnum((unsigned char)at[1])) {
+    if (strchr("*+?{", *at)) {
+        size_t copies = *at == '{' ? repetitions(at + 1) : 2;
+        size->total += size->last * (copies - 1);
+        size->last *= copies;
+    } else if (*at == '(') {
+        if (size->depth == REGEX_MAX_DEPTH)
             return false;
-        } else if (is_escape) {
-            buf_printf(out, in_brackets ? "[.%c.]" : "\\%c", *++at);
-        } else {
-            if (*at == '{' && !in_brackets)
-                expanded *= repetitions(at + 1);
-            if (*at == '[' || (*at == ']' && (at == pattern || at[-1] != ':')))
-                in_brackets = *at == '[';
+        size->before[size->depth++] = size->total++;
+        size->last = 1;
+    } else if (*at == ')' && size->depth > 0) {
+        size->last = size->total - size->before[--size->depth];
+    } else {
+        size->total++;
+        size->last = 1;
+    }
+    return size->total <= REGEX_MAX_EXPANDED;
+}
+
+/* Copies the class that opens at `at`, and returns its last byte. NULL for a bad escape. */
+static const char *add_class(struct buf *out, const char *at)
+{
+    buf_add_char(out, *at++);
+    if (*at == '^')
+        buf_add_char(out, *at++);
+    for (const char *first = at; *at && (*at != ']' || at == first); at++) {
+        const char *name_end = at[0] == '[' && at[1] == ':' ? strstr(at + 2, ":]") : NULL;
+        if (name_end) {
+            buf_add(out, at, (size_t)(name_end + 2 - at));
+            at = name_end + 1;
+        } else if (*at != '\\' || !at[1]) {
             buf_add_char(out, *at);
+        } else if (escaped_class(*++at)) {
+            buf_add_cstr(out, escaped_class(*at));
+        } else if (isalnum((unsigned char)*at)) {
+            return NULL;
+        } else {
+            buf_printf(out, "[.%c.]", *at);
         }
     }
-    return expanded <= REGEX_MAX_EXPANDED;
+    buf_add_char(out, ']');
+    return *at ? at : NULL;
+}
+
+/* Copies the item or operator at `at`, and returns its last byte. Writes \d, \s and \w as POSIX
+ * does. NULL for any other letter or digit after a backslash, which would mean something else. */
+static const char *add_item(struct buf *out, const char *at)
+{
+    if (*at == '[')
+        return add_class(out, at);
+    bool is_escape = *at == '\\' && at[1];
+    if (is_escape && escaped_class(at[1])) {
+        buf_printf(out, "[%s]", escaped_class(at[1]));
+        return at + 1;
+    }
+    const char *last = *at == '{' ? at + 1 + strspn(at + 1, "0123456789,") : at + is_escape;
+    if ((*at == '{' && *last != '}') || (is_escape && isalnum((unsigned char)*last)))
+        return NULL;
+    buf_add(out, at, (size_t)(last + 1 - at));
+    return last;
+}
+
+/* Returns false for a pattern that is too large, or that POSIX cannot say. */
+static bool add_posix_pattern(struct buf *out, const char *pattern)
+{
+    struct expansion size = {0};
+    for (const char *at = pattern; *at; at++) {
+        if (!expand(&size, at) || !(at = add_item(out, at)))
+            return false;
+    }
+    return true;
 }
 
 static void free_regex(void *regex)
