@@ -1,4 +1,4 @@
-"""A new start with 15,000 sessions imported, and 64 more that were at work a moment ago."""
+"""A new start with 15,000 sessions imported, and 2 or 64 more that were at work a moment ago."""
 
 import statistics
 import time
@@ -41,26 +41,42 @@ def start(ours: Tma1, hook: Hook) -> Start:
         return Start(first_answer, max(later), daemon.ask("/status")["ingest"]["bytes_read"])
 
 
+def judge_starts(section: Section, ours: Tma1, condition: str, hook: Hook) -> int:
+    """Returns the most bytes of transcripts that a start read."""
+    starts = [start(ours, hook) for _ in range(STARTS)]
+    first_answer = statistics.median(each.first_answer for each in starts)
+    slowest_later = statistics.median(each.slowest_later for each in starts)
+    section.add(f"Until a prompt's hook is answered, {condition}", duration(first_answer))
+    section.add("The slowest hook in the second after that", duration(slowest_later))
+    slowest = max(first_answer, slowest_later)
+    target = f"Answers hooks within 100 ms, {condition}"
+    section.judge(target, duration(slowest), slowest < SECONDS_MAX)
+    return max(each.bytes_read for each in starts)
+
+
+def prompt_in(session: list[Hook]) -> Hook:
+    """Its answer needs the session's past and the project's state."""
+    return session[0] | {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
+
+
+def send(ours: Tma1, sessions: list[list[Hook]]) -> None:
+    with ours.daemon() as daemon:
+        for events in sessions:
+            for hook in events:
+                daemon.request("/api/hooks", hook)
+
+
 def measure(bench: Bench) -> Section:
     section = Section("Restart", ["", f"Median of {STARTS} starts"])
     ours, _ = bench.many_sessions
     project = hooks.new_project(bench.new_folder())
-    with ours.daemon() as daemon:
-        for seed in range(LIVE_PAIRS):
-            events = list(hooks.session(project, EVENTS, seed))
-            for hook in events:
-                daemon.request("/api/hooks", hook)
-    # Its answer needs the session's past and the project's state.
-    prompt = events[0] | {"hook_event_name": "UserPromptSubmit", "prompt": "Go on."}
-    starts = [start(ours, prompt) for _ in range(STARTS)]
-    first_answer = statistics.median(each.first_answer for each in starts)
-    slowest_later = statistics.median(each.slowest_later for each in starts)
-    bytes_read = max(each.bytes_read for each in starts)
+    pairs = [list(hooks.session(project, EVENTS, seed)) for seed in range(LIVE_PAIRS)]
+    send(ours, pairs[:1])
+    bytes_read = judge_starts(section, ours, "2 live sessions", prompt_in(pairs[0]))
+    send(ours, pairs[1:])
+    many = f"{2 * LIVE_PAIRS} live sessions"
+    bytes_read += judge_starts(section, ours, many, prompt_in(pairs[-1]))
     floor = typical(lambda: run([ours.program, "version"], {}), STARTS).wall
-    section.add("Until a prompt's hook is answered", duration(first_answer))
-    section.add("The slowest hook in the second after that", duration(slowest_later))
     section.add("Floor: `tma1 version`", duration(floor))
-    slowest = max(first_answer, slowest_later)
-    section.judge("Answers hooks within 100 ms", duration(slowest), slowest < SECONDS_MAX)
     section.judge("Reads no file again", f"{bytes_read:,} bytes", bytes_read == 0)
     return section

@@ -46,9 +46,12 @@ class Server:
 
 @contextmanager
 def serving(command: Command, environment: Environment, port: int) -> Iterator[Server]:
-    """Does not wait for the program to listen."""
+    """Does not wait for it to listen. Like a service, it has a session of its own: Linux shares
+    the processors among sessions first."""
     started = time.perf_counter()
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as child:
+    with subprocess.Popen(
+        command, env=environment, stdout=subprocess.DEVNULL, start_new_session=True
+    ) as child:
         try:
             yield Server(child.pid, port, started)
         finally:
