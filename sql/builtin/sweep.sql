@@ -17,6 +17,9 @@ SELECT count(*) FROM (SELECT 1 FROM :table LIMIT :rows);
 -- A negative number starts a merge of all segments, a positive one carries it on.
 INSERT INTO :index (:index, rank) VALUES ('merge', :pages);
 
+-- name: pages
+PRAGMA page_count;
+
 -- name: free-pages
 PRAGMA freelist_count;
 

@@ -170,6 +170,24 @@ def test_rows_expire_at_start(store):
     wait_until(lambda: store.rows("SELECT s FROM t") == [])
 
 
+def test_no_piece_of_an_expired_row_stays_in_a_page_that_others_use(store):
+    def is_on_disk(text):
+        with contextlib.suppress(FileNotFoundError):
+            return any(text in path.read_bytes() for path in store.data.iterdir())
+        return True
+
+    store.run(TABLE)
+    now_ms = int(time.time()) * 1000
+    rows = [
+        f"({n}, '{'zqxold ' * (1 + n * 37 % 400)}'), ({now_ms + n}, '{'zqxnew ' * 12}')"
+        for n in range(1000)
+    ]
+    store.run(f"INSERT INTO t VALUES {','.join(rows)}")
+    store.run("ALTER TABLE t SET 'ttl' = '1d'")
+    wait_until(lambda: not is_on_disk(b"zqxold"), "the text to leave")
+    assert store.value("SELECT count(*) FROM \"_tma1_text.t.s\"('zqxnew')") == 1000
+
+
 def test_expired_text_leaves_the_disk(store):
     store.run(f"{TABLE}; INSERT INTO t VALUES (now(), 'recent')")
     for start in range(0, 2500, 500):

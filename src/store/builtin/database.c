@@ -90,3 +90,12 @@ struct str database_text(sqlite3_stmt *statement, int column)
     const char *text = (const char *)sqlite3_column_text(statement, column);
     return (struct str){text, text ? (size_t)sqlite3_column_bytes(statement, column) : 0};
 }
+
+/* SQLite attaches the copy that it builds. No other statement may attach anything. */
+int database_rewrite(sqlite3 *db, struct error *err)
+{
+    int limit = sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 1);
+    int rc = database_run(db, sql_text("builtin/sweep#rewrite"), err);
+    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, limit);
+    return rc;
+}

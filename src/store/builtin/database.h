@@ -37,5 +37,9 @@ int database_read_int(sqlite3 *db, struct str sql, int64_t *value, struct error 
 int database_step(sqlite3_stmt *statement, struct error *err);
 /* A column of the current row, valid until the next step. */
 struct str database_text(sqlite3_stmt *statement, int column);
+/* Outside a transaction: builds the file anew, without the copies of rows that SQLite leaves in
+ * the unused parts of pages. The text indexes name rows by number, and SQLite keeps those of a
+ * table that has an index, as all of ours do. */
+int database_rewrite(sqlite3 *db, struct error *err);
 
 #endif

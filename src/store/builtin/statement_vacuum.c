@@ -1,6 +1,5 @@
 /* VACUUM: rewrites the file, its text indexes and its log, so that no deleted row is left in them.
- * The text indexes name rows by number, and SQLite keeps those of a table that has an index, as
- * all of ours do. */
+ */
 #include "database.h"
 #include "statement.h"
 
@@ -22,22 +21,13 @@ static int merge_text_indexes(struct batch *batch, sqlite3 *db, struct error *er
     return rc;
 }
 
-/* SQLite attaches the copy that it builds. No other statement may attach anything. */
-static int rewrite(sqlite3 *db, struct error *err)
-{
-    int limit = sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, 1);
-    int rc = database_run(db, sql_text("builtin/sweep#rewrite"), err);
-    sqlite3_limit(db, SQLITE_LIMIT_ATTACHED, limit);
-    return rc;
-}
-
 int statement_vacuum(struct batch *batch, struct error *err)
 {
     if (!batch->catalog)
         return error_set_code(err, FAILURE_NOT_PERMITTED, "this request may only read");
     sqlite3 *db = catalog_db(batch->catalog);
     if (lexer_expect_end(&batch->lexer, err) < 0 || merge_text_indexes(batch, db, err) < 0 ||
-        rewrite(db, err) < 0)
+        database_rewrite(db, err) < 0)
         return -1;
     if (sqlite3_wal_checkpoint_v2(db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL) != SQLITE_OK)
         return error_set_code(err, FAILURE_INTERRUPTED, "a long query is still reading the log");

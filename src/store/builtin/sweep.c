@@ -9,6 +9,9 @@
 /* A text index keeps the words of removed rows until its segments are merged, which it does by
  * itself as it grows. Merging all of it is worth the work once this part of a table has gone. */
 #define MERGE_FROM_ONE_IN 16
+/* Pieces of removed rows can stay in pages that others still use. Rewriting the file holds up
+ * writes, and is worth that once this part of it has expired. */
+#define REWRITE_FROM_ONE_IN 4
 
 /* What one step works with. */
 struct step {
@@ -85,6 +88,7 @@ static int sweep_rows(struct step *step, const struct catalog_table *table, stru
     if (ttl_ms > 0 && remove_expired(step, table, ttl_ms, &removed, err) < 0)
         return -1;
     sweep->removed_rows += removed;
+    sweep->has_removed |= removed > 0;
     return removed == ROWS_PER_STEP ? 0 : finish_rows(step, table, err);
 }
 
@@ -113,9 +117,11 @@ static int merge_text(struct step *step, const struct catalog_table *table, stru
 
 static int free_pages(struct step *step, struct error *err)
 {
-    int64_t pages;
-    if (database_read_int(step->db, sql_text("builtin/sweep#free-pages"), &pages, err) < 0)
+    int64_t pages, all_pages;
+    if (database_read_int(step->db, sql_text("builtin/sweep#free-pages"), &pages, err) < 0 ||
+        database_read_int(step->db, sql_text("builtin/sweep#pages"), &all_pages, err) < 0)
         return -1;
+    step->sweep->rewrites |= step->sweep->has_removed && pages * REWRITE_FROM_ONE_IN >= all_pages;
     if (pages <= PAGES_PER_STEP)
         step->sweep->phase = SWEEP_DONE;
     if (pages == 0)
@@ -148,7 +154,10 @@ int sweep_step(struct sweep *sweep, struct catalog *catalog, int64_t now_ms, str
         return -1;
     int rc = catalog_end(catalog, advance(&step, err), err);
     arena_release(&step.arena);
-    if (rc == 0 && sweep->phase == SWEEP_DONE)
-        catalog_checkpoint(catalog);
+    if (rc < 0 || sweep->phase != SWEEP_DONE)
+        return rc;
+    if (sweep->rewrites)
+        rc = database_rewrite(catalog_db(catalog), err);
+    catalog_checkpoint(catalog);
     return rc;
 }

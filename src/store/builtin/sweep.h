@@ -1,5 +1,6 @@
 /* One pass that removes expired rows and gives their space back, in steps short enough for
- * writes to go between them. For the catalog's thread. A zeroed sweep is at its start. */
+ * writes to go between them, unless much has expired. For the catalog's thread. A zeroed sweep is
+ * at its start. */
 #ifndef TMA1_STORE_BUILTIN_SWEEP_H
 #define TMA1_STORE_BUILTIN_SWEEP_H
 
@@ -17,6 +18,8 @@ struct sweep {
     int64_t removed_rows; /* of that table */
     size_t column;        /* whose text index is being merged */
     bool merging;
+    bool has_removed;        /* from any table */
+    bool rewrites;           /* the file, in its last step */
     int64_t shortest_ttl_ms; /* of the tables passed; 0 when none has a TTL */
 };
 
